@@ -1,0 +1,15 @@
+//! What the assemblers share: source files, diagnostics and symbol tables.
+
+mod diagnostic;
+mod files;
+mod render;
+mod source;
+mod suggest;
+mod symbols;
+
+pub use diagnostic::{Details, Diagnostic, Diagnostics, Note, Severity};
+pub use files::{Files, MAX_FILE_BYTES, MemoryFiles};
+pub use render::{Colour, render};
+pub use source::{SourceFile, Sources, Span};
+pub use suggest::closest;
+pub use symbols::{Case, Definition, SymbolTable};

@@ -1,0 +1,185 @@
+//! Source is kept as bytes, since a string in a DOS program means its bytes, in any encoding.
+
+use std::borrow::Cow;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use asmlab_machine::{FileId, Location};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::{Diagnostic, Files, closest};
+
+/// A stretch of one file, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(file: FileId, range: Range<usize>) -> Span {
+        Span { file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    /// From here to the end of `last`. Just this, if a macro brought `last` from elsewhere.
+    pub fn to(self, last: Span) -> Span {
+        if last.file == self.file && last.end >= self.end {
+            Span { end: last.end, ..self }
+        } else {
+            self
+        }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    pub id: FileId,
+    pub path: PathBuf,
+    /// With no byte-order mark, and with UTF-16 turned into UTF-8.
+    pub text: Arc<[u8]>,
+    lines: Arc<[Range<usize>]>,
+}
+
+impl SourceFile {
+    fn new(id: FileId, path: PathBuf, bytes: &[u8]) -> SourceFile {
+        let mut text = Vec::with_capacity(bytes.len());
+        let mut reader =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        reader.read_to_end(&mut text).expect("reading from memory cannot fail");
+        SourceFile { id, path, lines: split_lines(&text).into(), text: text.into() }
+    }
+
+    /// Each line with its span, less its LF, CR LF or CR.
+    pub fn lines(&self) -> impl Iterator<Item = (Span, &[u8])> {
+        self.lines.iter().map(|line| (Span::new(self.id, line.clone()), &self.text[line.clone()]))
+    }
+
+    pub fn line_count(&self) -> u32 {
+        self.lines.len() as u32
+    }
+
+    /// `line` counts from 1.
+    pub fn line_span(&self, line: u32) -> Span {
+        Span::new(self.id, self.lines[line as usize - 1].clone())
+    }
+
+    /// For showing. `line` counts from 1.
+    pub fn line_text(&self, line: u32) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.text[self.line_span(line).range()])
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+}
+
+/// There is always at least one line.
+fn split_lines(text: &[u8]) -> Vec<Range<usize>> {
+    let mut lines = Vec::new();
+    let mut start = 0;
+    while let Some(length) = text[start..].iter().position(|byte| matches!(byte, b'\n' | b'\r')) {
+        let end = start + length;
+        lines.push(start..end);
+        start = end + if text[end..].starts_with(b"\r\n") { 2 } else { 1 };
+    }
+    if start < text.len() || lines.is_empty() {
+        lines.push(start..text.len());
+    }
+    lines
+}
+
+/// Every file that a build has read.
+#[derive(Clone, Debug, Default)]
+pub struct Sources(Vec<SourceFile>);
+
+impl Sources {
+    pub fn add(&mut self, path: impl Into<PathBuf>, bytes: &[u8]) -> FileId {
+        let id = FileId(self.0.len() as u32);
+        self.0.push(SourceFile::new(id, path.into(), bytes));
+        id
+    }
+
+    /// Reads the file that the source at `at` names, relative to that source. Including a file
+    /// again gives the same id.
+    pub fn include(
+        &mut self,
+        files: &dyn Files,
+        name: &str,
+        at: Span,
+    ) -> Result<FileId, Diagnostic> {
+        let path = files.resolve(self.file(at.file).folder(), name);
+        if let Some(file) = self.0.iter().find(|file| file.path == path) {
+            return Ok(file.id);
+        }
+        match files.read(&path) {
+            Ok(bytes) => Ok(self.add(path, &bytes)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                let names = files.list(path.parent().unwrap_or(Path::new("")));
+                let missing = Diagnostic::error(at, format!("cannot find the file `{name}`"));
+                Err(match closest(name, names.iter().map(String::as_str)) {
+                    None => missing.help("put it in the same folder as this file"),
+                    suggestion => missing.suggest(suggestion),
+                })
+            }
+            Err(error) => Err(Diagnostic::error(at, format!("cannot read `{name}`: {error}"))),
+        }
+    }
+
+    pub fn file(&self, id: FileId) -> &SourceFile {
+        &self.0[id.0 as usize]
+    }
+
+    pub fn files(&self) -> &[SourceFile] {
+        &self.0
+    }
+
+    pub fn text(&self, span: Span) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.file(span.file).text[span.range()])
+    }
+
+    /// The line on which a span starts.
+    pub fn location(&self, span: Span) -> Location {
+        let lines = &self.file(span.file).lines;
+        let line = lines.partition_point(|line| line.start <= span.start as usize);
+        Location { file: span.file, line: line as u32 }
+    }
+
+    /// The character at which a span starts, counted from 1.
+    pub fn column(&self, span: Span) -> usize {
+        let line = self.file(span.file).line_span(self.location(span).line);
+        self.text(Span { end: span.start, ..line }).chars().count() + 1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lines_of(bytes: &[u8]) -> Vec<Vec<u8>> {
+        let mut sources = Sources::default();
+        let id = sources.add("a.asm", bytes);
+        sources.file(id).lines().map(|(_, line)| line.to_vec()).collect()
+    }
+
+    #[test]
+    fn files_read_the_same_however_they_were_saved() {
+        let saved: [&[u8]; 5] =
+            [b"a\nb\n", b"a\r\nb", b"a\rb\r", b"\xef\xbb\xbfa\nb", b"\xff\xfea\0\r\0\n\0b\0"];
+        for bytes in saved {
+            assert_eq!(lines_of(bytes), [b"a", b"b"]);
+        }
+    }
+
+    #[test]
+    fn bytes_of_old_encodings_are_kept() {
+        assert_eq!(lines_of(b"\xc9\xcd\xbb"), [b"\xc9\xcd\xbb"]);
+    }
+}

@@ -1,0 +1,18 @@
+//! The devices that every board shares. None has an address: boards put adapters in front of them.
+
+mod console;
+mod keyboard;
+mod timer;
+
+pub use console::Console;
+pub use keyboard::{Keyboard, Supply};
+pub use timer::Timer;
+
+use asmlab_machine::{Devices, Setup};
+
+/// Adds the devices that front ends count on finding.
+pub fn add_shared(devices: &mut Devices, setup: &Setup) {
+    devices.add(Console::default());
+    devices.add(Keyboard::default());
+    devices.add(Timer::new(setup.start_time));
+}

@@ -1,0 +1,133 @@
+use std::ops::RangeInclusive;
+
+use crate::{Access, BadAccess, Clock, Device, Devices, Flow, Layout, Memory, Stop, Trap, Width};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Memory,
+    Ports,
+}
+
+struct Mapping {
+    space: Space,
+    addresses: RangeInclusive<u32>,
+    device: usize,
+}
+
+/// Everything that a CPU can reach.
+pub struct Bus {
+    pub memory: Memory,
+    pub devices: Devices,
+    pub clock: Clock,
+    /// The step count at which the engine next looks up from running. Anything that may need its
+    /// attention brings this forward.
+    pub deadline: u64,
+    /// How many times the program has used a device or a service.
+    pub activity: u64,
+    mappings: Vec<Mapping>,
+    stop: Option<Stop>,
+}
+
+impl Bus {
+    pub fn new(layout: &Layout, steps_per_second: u64) -> Bus {
+        Bus {
+            memory: Memory::new(layout),
+            devices: Devices::default(),
+            clock: Clock::new(steps_per_second),
+            deadline: 0,
+            activity: 0,
+            mappings: Vec::new(),
+            stop: None,
+        }
+    }
+
+    /// Adds a device that answers at `addresses`, wherever there is no RAM.
+    pub fn map(&mut self, space: Space, addresses: RangeInclusive<u32>, device: impl Device) {
+        self.mappings.push(Mapping { space, addresses, device: self.devices.count() });
+        self.devices.add(device);
+    }
+
+    #[inline(always)]
+    pub fn load(&mut self, width: Width, address: u32) -> Flow<u32> {
+        if self.memory.is_misaligned(width, address) {
+            return Err(Trap::Load(BadAccess::Misaligned(width), address));
+        }
+        match self.memory.data_offset(address, width.bytes() as usize) {
+            Some(offset) => Ok(self.memory.load_at(offset, width)),
+            None => self.read_device(Space::Memory, width, address),
+        }
+    }
+
+    #[inline(always)]
+    pub fn store(&mut self, width: Width, address: u32, value: u32) -> Flow {
+        if self.memory.is_misaligned(width, address) {
+            return Err(Trap::Store(BadAccess::Misaligned(width), address));
+        }
+        let Some(offset) = self.memory.data_offset(address, width.bytes() as usize) else {
+            return self.write_device(Space::Memory, width, address, value);
+        };
+        if !self.memory.try_store_at(offset, width, value) {
+            self.store_tagged(offset, width, value);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn store_tagged(&mut self, offset: usize, width: Width, value: u32) {
+        self.memory.write_at(offset, &value.to_le_bytes()[..width.bytes() as usize]);
+        if self.memory.has_changed_code() {
+            self.deadline = 0;
+        }
+    }
+
+    #[cold]
+    pub fn read_device(&mut self, space: Space, width: Width, address: u32) -> Flow<u32> {
+        let index =
+            self.device_at(space, address).ok_or(Trap::Load(BadAccess::Unmapped, address))?;
+        let access = Access { address, width, clock: self.clock };
+        let value = self.use_device(index, |device, others| device.read(access, others))?;
+        Ok(value & width.mask())
+    }
+
+    #[cold]
+    pub fn write_device(&mut self, space: Space, width: Width, address: u32, value: u32) -> Flow {
+        let index =
+            self.device_at(space, address).ok_or(Trap::Store(BadAccess::Unmapped, address))?;
+        let access = Access { address, width, clock: self.clock };
+        self.use_device(index, |device, others| device.write(access, value & width.mask(), others))
+    }
+
+    /// What is at a memory address, with nothing changed.
+    pub fn peek(&self, width: Width, address: u32) -> Option<u32> {
+        if let Some(offset) = self.memory.offset_of(address, width.bytes() as usize) {
+            return Some(self.memory.load_at(offset, width));
+        }
+        let device = self.devices.at(self.device_at(Space::Memory, address)?);
+        let access = Access { address, width, clock: self.clock };
+        Some(device.peek(access, &self.devices) & width.mask())
+    }
+
+    /// Why an access gave [`Trap::Stopped`].
+    pub fn take_stop(&mut self) -> Stop {
+        self.stop.take().expect("a device stopped the machine")
+    }
+
+    fn device_at(&self, space: Space, address: u32) -> Option<usize> {
+        let answers =
+            |mapping: &&Mapping| mapping.space == space && mapping.addresses.contains(&address);
+        self.mappings.iter().find(answers).map(|mapping| mapping.device)
+    }
+
+    fn use_device<T>(
+        &mut self,
+        index: usize,
+        act: impl FnOnce(&mut dyn Device, &mut Devices) -> Result<T, Stop>,
+    ) -> Flow<T> {
+        self.deadline = 0;
+        self.activity += 1;
+        self.devices.lend(index, act).map_err(|stop| {
+            self.stop = Some(stop);
+            Trap::Stopped
+        })
+    }
+}

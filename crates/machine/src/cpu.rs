@@ -1,0 +1,117 @@
+use crate::{Core, Domain, Flow, Stop, Trap};
+
+pub const MAX_CELLS: usize = 128;
+
+/// Names one cell of a CPU's state. Cells need not be what a programmer sees: flags may be
+/// kept as the operands that set them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Register(pub u8);
+
+impl Register {
+    #[inline(always)]
+    pub const fn index(self) -> usize {
+        self.0 as usize % MAX_CELLS
+    }
+}
+
+/// What the compiler may assume about a register.
+#[derive(Clone, Copy, Debug)]
+pub struct Cell {
+    /// The only bits that are ever set.
+    pub mask: u32,
+    /// It seldom changes (a segment, a mode), so code is compiled for its present value.
+    pub steady: bool,
+}
+
+impl Cell {
+    pub const fn bits(count: u32) -> Cell {
+        Cell { mask: u32::MAX >> (32 - count), steady: false }
+    }
+
+    pub const fn steady(self) -> Cell {
+        Cell { steady: true, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Decoded<I> {
+    pub instruction: I,
+    pub byte_count: u8,
+    /// The program counter of the instruction that follows.
+    pub next: u32,
+}
+
+/// An instruction set. It holds no state: that is all in a [`Core`].
+pub trait Cpu: 'static {
+    type Instruction: Copy + Send;
+
+    /// The longest instruction, in bytes.
+    const MAX_LENGTH: usize;
+
+    fn cell(register: Register) -> Cell;
+
+    /// The bus address that a program counter points at. They differ where there are segments.
+    #[inline(always)]
+    fn address_of(pc: u32) -> u32 {
+        pc
+    }
+
+    /// `bytes` starts at the instruction and is `MAX_LENGTH` long. Nonsense decodes to an
+    /// instruction that traps.
+    fn decode(pc: u32, bytes: &[u8]) -> Decoded<Self::Instruction>;
+
+    /// The instruction's meaning.
+    fn execute<D: Domain>(domain: &mut D, instruction: &Self::Instruction) -> Flow;
+
+    /// Finishes, in plain Rust, an instruction whose meaning trapped. `core.current` is its
+    /// program counter and `core.pc` is where the machine goes next.
+    fn finish(core: &mut Core, instruction: &Self::Instruction, trap: Trap) -> Result<(), Stop>;
+
+    fn disassemble(pc: u32, bytes: &[u8]) -> String;
+
+    fn describe() -> Description;
+
+    /// Reads the register that [`RegisterInfo::id`] names.
+    fn read_register(core: &Core, id: u16) -> u32;
+
+    /// `value` fits [`RegisterInfo::bits`].
+    fn write_register(core: &mut Core, id: u16, value: u32);
+}
+
+/// What front ends need in order to show a CPU that they know nothing about.
+#[derive(Clone, Debug)]
+pub struct Description {
+    pub name: &'static str,
+    /// In the order shown. One of them answers to the name `pc`.
+    pub registers: Vec<RegisterInfo>,
+    /// Hex digits in an address.
+    pub address_digits: usize,
+    /// A program counter as this CPU's programmers write it.
+    pub format_pc: fn(u32) -> String,
+}
+
+/// A register as a programmer sees it.
+#[derive(Clone, Debug, Default)]
+pub struct RegisterInfo {
+    /// Means something only to the CPU.
+    pub id: u16,
+    /// Lower case, with no `$`.
+    pub name: String,
+    pub aliases: Vec<String>,
+    pub bits: u32,
+    /// The heading it is listed under. The first group is the everyday one. `None` for a part
+    /// of another register, which can be named but is not listed.
+    pub group: Option<&'static str>,
+    /// Named bits, and their positions.
+    pub flags: &'static [(&'static str, u32)],
+    /// The bits are an IEEE single.
+    pub float: bool,
+}
+
+impl Description {
+    /// Finds a register by any of its names, in any case, with or without `$`.
+    pub fn register(&self, name: &str) -> Option<&RegisterInfo> {
+        let name = name.strip_prefix('$').unwrap_or(name).to_ascii_lowercase();
+        self.registers.iter().find(|info| info.name == name || info.aliases.contains(&name))
+    }
+}

@@ -1,0 +1,21 @@
+//! What every CPU, device and board agrees on. Nothing here knows an ISA or a device.
+
+mod bus;
+mod clock;
+mod cpu;
+mod device;
+mod domain;
+mod image;
+mod machine;
+mod memory;
+mod op;
+
+pub use bus::{Bus, Space};
+pub use clock::Clock;
+pub use cpu::{Cell, Cpu, Decoded, Description, MAX_CELLS, Register, RegisterInfo};
+pub use device::{Access, Device, Devices};
+pub use domain::{BadAccess, Domain, Flow, Operand, Trap, Width};
+pub use image::{Chunk, Content, FileId, Image, Line, Location, Symbol};
+pub use machine::{Board, Core, Machine, Setup, Snapshot, Stop};
+pub use memory::{Layout, Memory, MemorySnapshot, PLAIN_TAG, Window};
+pub use op::Op;

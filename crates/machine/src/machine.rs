@@ -1,0 +1,177 @@
+use dyn_clone::DynClone;
+
+use crate::{
+    Bus, Clock, Devices, Domain, Flow, MAX_CELLS, MemorySnapshot, Op, Register, Trap, Width,
+};
+
+/// Why the machine cannot go on. It is left standing at [`Core::current`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The program ended, with this exit code.
+    Exited(u32),
+    /// The instruction needs input that has not come. It changed nothing, and will be run again.
+    Waiting,
+    /// The program did something impossible: what, in a student's words. Any lines after the
+    /// first are advice.
+    Fault(String),
+}
+
+/// What a board is told when it boots.
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    pub seed: u64,
+    /// The date at the first step, in seconds since 1970.
+    pub start_time: u64,
+    pub arguments: Vec<String>,
+}
+
+/// The system around a CPU: its services, and its interrupts. A plain value, like a device.
+pub trait Board: DynClone + Send {
+    /// Answers [`Trap::Service`]. `core.pc` is already past the instruction.
+    fn service(&mut self, number: u32, core: &mut Core) -> Result<(), Stop>;
+
+    /// Asked before the instruction at `core.pc` is decoded, whether or not there is RAM there.
+    /// `core.current` is the instruction that led here. Consent is remembered until the
+    /// instruction's bytes change, so it must depend on nothing else that changes.
+    fn check_fetch(&self, _core: &Core) -> Result<(), Stop> {
+        Ok(())
+    }
+
+    /// Takes any interrupt that is due, and returns the step count at which one next may be.
+    /// Called by then, after each use of a device or service, and at other times that differ
+    /// from run to run, when it must change nothing.
+    fn interrupt(&mut self, _core: &mut Core) -> Option<u64> {
+        None
+    }
+}
+
+dyn_clone::clone_trait_object!(Board);
+
+/// A CPU's registers and its bus. As a [`Domain`] of plain numbers, it is the interpreter.
+pub struct Core {
+    pub registers: [u32; MAX_CELLS],
+    /// The program counter of the next instruction.
+    pub pc: u32,
+    /// That of the instruction being run, or last run. A service that stops the machine may
+    /// point this at its caller, so that the program's own line is blamed.
+    pub current: u32,
+    pub bus: Bus,
+}
+
+impl Core {
+    pub fn new(bus: Bus, pc: u32) -> Core {
+        Core { registers: [0; MAX_CELLS], pc, current: pc, bus }
+    }
+
+    #[inline(always)]
+    pub fn register(&self, register: Register) -> u32 {
+        self.registers[register.index()]
+    }
+}
+
+impl Domain for Core {
+    type Value = u32;
+
+    #[inline(always)]
+    fn constant(&mut self, n: u32) -> u32 {
+        n
+    }
+
+    #[inline(always)]
+    fn known(&self, value: u32) -> Option<u32> {
+        Some(value)
+    }
+
+    #[inline(always)]
+    fn binary(&mut self, op: Op, a: u32, b: u32) -> u32 {
+        op.apply(a, b)
+    }
+
+    #[inline(always)]
+    fn choose(&mut self, condition: u32, a: u32, b: u32) -> u32 {
+        if condition != 0 { a } else { b }
+    }
+
+    #[inline(always)]
+    fn get(&mut self, register: Register) -> u32 {
+        self.register(register)
+    }
+
+    #[inline(always)]
+    fn put(&mut self, register: Register, value: u32) {
+        self.registers[register.index()] = value;
+    }
+
+    #[inline(always)]
+    fn load(&mut self, width: Width, address: u32) -> Flow<u32> {
+        self.bus.load(width, address)
+    }
+
+    #[inline(always)]
+    fn store(&mut self, width: Width, address: u32, value: u32) -> Flow {
+        self.bus.store(width, address, value)
+    }
+
+    #[inline(always)]
+    fn jump_if(&mut self, condition: u32, target: u32) {
+        if condition != 0 {
+            self.pc = target;
+        }
+    }
+
+    #[inline(always)]
+    fn trap_if(&mut self, condition: u32, trap: Trap) -> Flow {
+        if condition != 0 { Err(trap) } else { Ok(()) }
+    }
+}
+
+pub struct Machine {
+    pub core: Core,
+    pub board: Box<dyn Board>,
+}
+
+/// The whole state of a machine. Caches are not state, and are not in it.
+#[derive(Clone)]
+pub struct Snapshot {
+    registers: [u32; MAX_CELLS],
+    pc: u32,
+    current: u32,
+    memory: MemorySnapshot,
+    devices: Devices,
+    clock: Clock,
+    activity: u64,
+    board: Box<dyn Board>,
+}
+
+impl Machine {
+    pub fn new(core: Core, board: impl Board + 'static) -> Machine {
+        Machine { core, board: Box::new(board) }
+    }
+
+    pub fn snapshot(&mut self) -> Snapshot {
+        let Core { registers, pc, current, ref mut bus } = self.core;
+        Snapshot {
+            registers,
+            pc,
+            current,
+            memory: bus.memory.snapshot(),
+            devices: bus.devices.clone(),
+            clock: bus.clock,
+            activity: bus.activity,
+            board: self.board.clone(),
+        }
+    }
+
+    /// `snapshot` is of this machine, or of one booted in the same way.
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        let core = &mut self.core;
+        core.registers = snapshot.registers;
+        core.pc = snapshot.pc;
+        core.current = snapshot.current;
+        core.bus.memory.restore(&snapshot.memory);
+        core.bus.devices = snapshot.devices.clone();
+        core.bus.clock = snapshot.clock;
+        core.bus.activity = snapshot.activity;
+        self.board = snapshot.board.clone();
+    }
+}

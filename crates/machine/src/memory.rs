@@ -1,0 +1,341 @@
+//! RAM: a few flat windows onto one buffer, with a tag beside each byte.
+//!
+//! A store whose tags are all [`PLAIN_TAG`] just happens. Any other store goes the slow way,
+//! which notes the page for the next snapshot and reports code that changed.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::Width;
+
+const PAGE: usize = 4096;
+
+/// The page was written since the last snapshot. Zero means that it was not, so that the tags of
+/// untouched memory cost nothing to set up.
+const WRITTEN: u8 = 1;
+/// The byte is part of an instruction that the engine has decoded.
+const CODE: u8 = 2;
+pub const PLAIN_TAG: u8 = WRITTEN;
+
+/// How a board lays out its RAM. Values are little-endian.
+#[derive(Clone, Debug, Default)]
+pub struct Layout {
+    /// An address counts units of `1 << unit_shift` bytes.
+    pub unit_shift: u32,
+    /// Loads and stores must be at a multiple of their size. Only for byte addresses.
+    pub aligned: bool,
+    /// Addresses to load, store and run, most used first.
+    pub data: Vec<Range<u32>>,
+    /// Addresses that can be run, but that a program cannot load or store.
+    pub code_only: Vec<Range<u32>>,
+}
+
+/// One of a layout's ranges, and where it lies in the buffer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Window {
+    pub start: u32,
+    pub byte_count: usize,
+    pub offset: usize,
+}
+
+pub struct Memory {
+    /// The bytes of every window, and then as many tags. One buffer, so that compiled code
+    /// reaches both from one pointer.
+    buffer: Box<[u8]>,
+    size: usize,
+    unit_shift: u32,
+    alignment_mask: u32,
+    windows: Vec<Window>,
+    data_window_count: usize,
+    /// Each page as of the last snapshot or restore.
+    saved: MemorySnapshot,
+    written_pages: Vec<usize>,
+    changed_code: Vec<usize>,
+}
+
+/// Shares each unchanged page with the snapshot before it. `None` is a page of zeros.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MemorySnapshot(Vec<Option<Arc<[u8]>>>);
+
+impl MemorySnapshot {
+    fn page(&self, page: usize) -> &[u8] {
+        self.0[page].as_deref().unwrap_or(&[0; PAGE])
+    }
+
+    fn shares_page(&self, other: &MemorySnapshot, page: usize) -> bool {
+        self.0[page].as_ref().map(Arc::as_ptr) == other.0[page].as_ref().map(Arc::as_ptr)
+    }
+}
+
+impl Memory {
+    pub fn new(layout: &Layout) -> Memory {
+        let mut size = 0;
+        let mut windows = Vec::new();
+        for range in layout.data.iter().chain(&layout.code_only) {
+            let byte_count = range.len() << layout.unit_shift;
+            windows.push(Window { start: range.start, byte_count, offset: size });
+            size += byte_count.next_multiple_of(PAGE);
+        }
+        Memory {
+            buffer: vec![0; 2 * size].into_boxed_slice(),
+            size,
+            unit_shift: layout.unit_shift,
+            alignment_mask: if layout.aligned { u32::MAX } else { 0 },
+            windows,
+            data_window_count: layout.data.len(),
+            saved: MemorySnapshot(vec![None; size / PAGE]),
+            written_pages: Vec::new(),
+            changed_code: Vec::new(),
+        }
+    }
+
+    pub fn unit_shift(&self) -> u32 {
+        self.unit_shift
+    }
+
+    pub fn data_windows(&self) -> &[Window] {
+        &self.windows[..self.data_window_count]
+    }
+
+    #[inline(always)]
+    pub fn is_misaligned(&self, width: Width, address: u32) -> bool {
+        address & (width.bytes() - 1) & self.alignment_mask != 0
+    }
+
+    /// The bytes from `address` to the end of its window. Empty if there is no RAM there.
+    pub fn bytes_from(&self, address: u32) -> &[u8] {
+        let within = |window: &Window| {
+            let start = self.offset_in(window, address, 1)?;
+            Some(&self.buffer[start..window.offset + window.byte_count])
+        };
+        self.windows.iter().find_map(within).unwrap_or_default()
+    }
+
+    /// Writes to any window, as a loader does. `None`, with nothing written, if it does not fit.
+    pub fn write(&mut self, address: u32, bytes: &[u8]) -> Option<()> {
+        let offset = self.offset_of(address, bytes.len())?;
+        self.write_at(offset, bytes);
+        Some(())
+    }
+
+    /// Where `byte_count` bytes at `address` lie in the buffer.
+    pub fn offset_of(&self, address: u32, byte_count: usize) -> Option<usize> {
+        self.windows.iter().find_map(|window| self.offset_in(window, address, byte_count))
+    }
+
+    /// Like [`Memory::offset_of`], for what a program can load and store.
+    #[inline(always)]
+    pub fn data_offset(&self, address: u32, byte_count: usize) -> Option<usize> {
+        self.data_windows().iter().find_map(|window| self.offset_in(window, address, byte_count))
+    }
+
+    #[inline(always)]
+    fn offset_in(&self, window: &Window, address: u32, byte_count: usize) -> Option<usize> {
+        let start = u64::from(address.wrapping_sub(window.start)) << self.unit_shift;
+        let fits = start + byte_count as u64 <= window.byte_count as u64;
+        fits.then(|| window.offset + start as usize)
+    }
+
+    #[inline(always)]
+    pub(crate) fn load_at(&self, offset: usize, width: Width) -> u32 {
+        // The tags follow the bytes, so four can always be read.
+        self.four_bytes(offset) & width.mask()
+    }
+
+    /// Stores, unless the store has to go the slow way.
+    #[inline(always)]
+    pub(crate) fn try_store_at(&mut self, offset: usize, width: Width, value: u32) -> bool {
+        #[inline(always)]
+        fn put<const N: usize>(memory: &mut Memory, offset: usize, bytes: [u8; N]) -> bool {
+            let plain = memory.buffer[memory.size + offset..][..N] == [PLAIN_TAG; N];
+            if plain {
+                memory.buffer[offset..][..N].copy_from_slice(&bytes);
+            }
+            plain
+        }
+        match width {
+            Width::W8 => put(self, offset, [value as u8]),
+            Width::W16 => put(self, offset, (value as u16).to_le_bytes()),
+            Width::W32 => put(self, offset, value.to_le_bytes()),
+        }
+    }
+
+    #[inline(always)]
+    fn four_bytes(&self, offset: usize) -> u32 {
+        u32::from_le_bytes(self.buffer[offset..offset + 4].try_into().expect("four bytes"))
+    }
+
+    pub(crate) fn write_at(&mut self, offset: usize, bytes: &[u8]) {
+        self.note_written(offset, bytes.len());
+        self.replace(offset, bytes);
+    }
+
+    /// Copies as `memmove` does. `None`, with nothing copied, unless both are data with no code
+    /// at the destination.
+    pub fn copy_data(&mut self, from: u32, to: u32, byte_count: usize) -> Option<()> {
+        let from = self.data_offset(from, byte_count)?;
+        let to = self.open_data(to, byte_count)?;
+        self.buffer.copy_within(from..from + byte_count, to);
+        Some(())
+    }
+
+    /// A stretch of data to fill. `None` if it holds code.
+    pub fn data_mut(&mut self, address: u32, byte_count: usize) -> Option<&mut [u8]> {
+        let offset = self.open_data(address, byte_count)?;
+        Some(&mut self.buffer[offset..offset + byte_count])
+    }
+
+    fn open_data(&mut self, address: u32, byte_count: usize) -> Option<usize> {
+        let offset = self.data_offset(address, byte_count)?;
+        self.note_written(offset, byte_count);
+        (!self.holds_code(offset, byte_count)).then_some(offset)
+    }
+
+    fn tags_mut(&mut self, offset: usize, byte_count: usize) -> &mut [u8] {
+        &mut self.buffer[self.size + offset..][..byte_count]
+    }
+
+    fn holds_code(&self, offset: usize, byte_count: usize) -> bool {
+        let tags = &self.buffer[self.size + offset..][..byte_count];
+        tags.iter().fold(0, |all, tag| all | tag) & CODE != 0
+    }
+
+    fn note_written(&mut self, offset: usize, byte_count: usize) {
+        for page in offset / PAGE..(offset + byte_count).div_ceil(PAGE) {
+            let tags = self.tags_mut(page * PAGE, PAGE);
+            if tags[0] & WRITTEN == 0 {
+                tags.iter_mut().for_each(|tag| *tag |= WRITTEN);
+                self.written_pages.push(page);
+            }
+        }
+    }
+
+    fn replace(&mut self, offset: usize, bytes: &[u8]) {
+        if self.holds_code(offset, bytes.len()) {
+            for (at, &byte) in (offset..).zip(bytes) {
+                if self.buffer[self.size + at] & CODE != 0 && self.buffer[at] != byte {
+                    self.buffer[self.size + at] &= !CODE;
+                    self.changed_code.push(at);
+                }
+            }
+        }
+        self.buffer[offset..offset + bytes.len()].copy_from_slice(bytes);
+    }
+
+    /// Asks to be told, through [`Memory::pop_changed_code`], when one of these bytes changes.
+    pub fn mark_code(&mut self, offset: usize, byte_count: usize) {
+        let byte_count = byte_count.min(self.size - offset);
+        self.tags_mut(offset, byte_count).iter_mut().for_each(|tag| *tag |= CODE);
+    }
+
+    pub fn has_changed_code(&self) -> bool {
+        !self.changed_code.is_empty()
+    }
+
+    /// The offset of a byte of code that has changed.
+    pub fn pop_changed_code(&mut self) -> Option<usize> {
+        self.changed_code.pop()
+    }
+
+    /// For compiled code: the bytes, and [`Memory::size`] further on, their tags.
+    pub fn buffer_mut(&mut self) -> &mut [u8] {
+        &mut self.buffer
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub fn snapshot(&mut self) -> MemorySnapshot {
+        for page in self.take_written_pages() {
+            if self.page(page) != self.saved.page(page) {
+                self.saved.0[page] = Some(self.page(page).into());
+            }
+        }
+        self.saved.clone()
+    }
+
+    pub fn restore(&mut self, snapshot: &MemorySnapshot) {
+        let mut pages = self.take_written_pages();
+        pages.extend(self.pages_not_shared_with(snapshot));
+        for page in pages {
+            self.replace(page * PAGE, snapshot.page(page));
+        }
+        self.saved.clone_from(snapshot);
+    }
+
+    /// Whether memory is as it was at the last snapshot or restore.
+    pub fn is_unchanged(&self) -> bool {
+        self.written_pages.iter().all(|&page| self.page(page) == self.saved.page(page))
+    }
+
+    fn pages_not_shared_with(&self, snapshot: &MemorySnapshot) -> impl Iterator<Item = usize> {
+        (0..self.size / PAGE).filter(|&page| !self.saved.shares_page(snapshot, page))
+    }
+
+    fn page(&self, page: usize) -> &[u8] {
+        &self.buffer[page * PAGE..][..PAGE]
+    }
+
+    fn take_written_pages(&mut self) -> Vec<usize> {
+        let pages = std::mem::take(&mut self.written_pages);
+        for &page in &pages {
+            self.tags_mut(page * PAGE, PAGE).iter_mut().for_each(|tag| *tag &= !WRITTEN);
+        }
+        pages
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn two_windows() -> Memory {
+        let data = vec![0x1000..0x4000, 0x8000..0x8010];
+        Memory::new(&Layout { data, ..Layout::default() })
+    }
+
+    #[test]
+    fn a_write_must_fit_one_window() {
+        let mut memory = two_windows();
+        assert_eq!(memory.write(0x800e, b"ab"), Some(()));
+        assert_eq!(memory.write(0x800f, b"cd"), None);
+        assert_eq!(memory.write(0xfff, b"e"), None);
+        assert_eq!(memory.bytes_from(0x800e), b"ab");
+    }
+
+    #[test]
+    fn snapshots_restore_in_any_order_and_share_pages() {
+        let mut memory = two_windows();
+        memory.write(0x1000, b"first");
+        let first = memory.snapshot();
+        memory.write(0x3000, b"second");
+        let second = memory.snapshot();
+        assert!(first.shares_page(&second, 0));
+        memory.write(0x1000, b"third");
+        assert!(!memory.is_unchanged());
+
+        memory.restore(&first);
+        assert!(memory.bytes_from(0x1000).starts_with(b"first"));
+        assert_eq!(memory.bytes_from(0x3000)[0], 0);
+        memory.restore(&second);
+        assert!(memory.bytes_from(0x3000).starts_with(b"second"));
+    }
+
+    #[test]
+    fn only_code_whose_bytes_differ_is_reported() {
+        let mut memory = two_windows();
+        memory.write(0x1000, b"code data");
+        let before = memory.snapshot();
+        memory.mark_code(0, 4);
+        memory.write(0x1000, b"code DATA");
+        memory.restore(&before);
+        assert_eq!(memory.pop_changed_code(), None);
+
+        memory.write(0x1000, b"coda");
+        assert_eq!(memory.pop_changed_code(), Some(3));
+        memory.mark_code(0, 4);
+        memory.restore(&before);
+        assert_eq!(memory.pop_changed_code(), Some(3));
+    }
+}
