@@ -111,6 +111,11 @@ impl Memory {
         self.windows.iter().find_map(within).unwrap_or_default()
     }
 
+    /// `count` bytes from `address`, with zeros for any that are past the end of its window.
+    pub fn padded_bytes(&self, address: u32, count: usize) -> Vec<u8> {
+        self.bytes_from(address).iter().copied().chain(std::iter::repeat(0)).take(count).collect()
+    }
+
     /// Writes to any window, as a loader does. `None`, with nothing written, if it does not fit.
     pub fn write(&mut self, address: u32, bytes: &[u8]) -> Option<()> {
         let offset = self.offset_of(address, bytes.len())?;

@@ -1,1 +1,22 @@
+//! The one door to a machine. Above this crate nothing knows which ISA is running.
 
+mod build;
+mod loop_watch;
+mod platform;
+mod program;
+mod runner;
+mod session;
+
+pub use asmlab_asm_core::{
+    Colour, Diagnostic, Files, MAX_FILE_BYTES, MemoryFiles, Severity, SourceFile, Sources, Span,
+    closest, render,
+};
+pub use asmlab_devices::Supply;
+pub use asmlab_engine::BackEnd;
+pub use asmlab_machine::{
+    Content, Description, FileId, Image, Line, Location, RegisterInfo, Setup, Symbol, Width,
+};
+pub use build::{Build, Goal, build};
+pub use platform::{Typing, machine_names};
+pub use program::Program;
+pub use session::{Fault, Session, State};

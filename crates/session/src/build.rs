@@ -1,0 +1,103 @@
+//! From files to a program, on whichever platform they are written for.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Severity, Sources, Span};
+
+use crate::platform::{Input, Job, PLATFORMS, Platform};
+use crate::{Program, machine_names};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// Names that another file should define are no error, and there need be no program.
+    Assemble,
+    Link,
+}
+
+pub struct Build {
+    pub sources: Arc<Sources>,
+    /// In the order of the source.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Present if the goal was to link and there is no error.
+    pub program: Option<Program>,
+}
+
+impl Build {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+}
+
+/// Builds `paths` together. With no `machine`, their content decides.
+pub fn build(paths: &[PathBuf], files: &dyn Files, machine: Option<&str>, goal: Goal) -> Build {
+    let mut sources = Sources::default();
+    let mut diagnostics = Diagnostics::default();
+    let inputs: Vec<Input> =
+        paths.iter().filter_map(|path| diagnostics.check(read(path, files))).collect();
+    let platform = if diagnostics.has_errors() {
+        None
+    } else {
+        diagnostics.check(choose_platform(&inputs, machine, &mut sources))
+    };
+    let executable = platform.and_then(|platform| {
+        let (sources, diagnostics) = (&mut sources, &mut diagnostics);
+        (platform.build)(&mut Job { inputs: &inputs, machine, goal, files, sources, diagnostics })
+    });
+    let sources = Arc::new(sources);
+    let program = platform.zip(executable).filter(|_| !diagnostics.has_errors()).map(
+        |(platform, executable)| Program {
+            platform,
+            executable: executable.into(),
+            sources: sources.clone(),
+        },
+    );
+    Build { sources, diagnostics: diagnostics.into_sorted(), program }
+}
+
+fn read(path: &PathBuf, files: &dyn Files) -> Result<Input, Diagnostic> {
+    match files.read(path) {
+        Ok(bytes) => Ok(Input { path: path.clone(), bytes }),
+        Err(error) => Err(Diagnostic::unplaced(format!("cannot read {}: {error}", path.display()))),
+    }
+}
+
+fn choose_platform(
+    inputs: &[Input],
+    machine: Option<&str>,
+    sources: &mut Sources,
+) -> Result<&'static Platform, Diagnostic> {
+    let first = inputs.first().ok_or_else(|| Diagnostic::unplaced("there is no file to build"))?;
+    let machines = || machine_names().collect::<Vec<_>>().join(", ");
+    if let Some(name) = machine {
+        let named = PLATFORMS.iter().copied().find(|platform| platform.machines.contains(&name));
+        return named.ok_or_else(|| {
+            Diagnostic::unplaced(format!("there is no machine called `{name}`"))
+                .help(format!("the machines are {}", machines()))
+        });
+    }
+    if let Some(platform) = PLATFORMS.iter().find(|platform| inputs.iter().any(platform.is_binary))
+    {
+        return Ok(platform);
+    }
+    if let Some(platform) = likeliest_platform(inputs) {
+        return Ok(platform);
+    }
+    let start = Span::new(sources.add(&first.path, &first.bytes), 0..0);
+    let isas: Vec<&str> = PLATFORMS.iter().map(|platform| platform.isa).collect();
+    Err(Diagnostic::error(start, "cannot tell which assembly language this file is in")
+        .help(format!("no line of it looks like {}", isas.join(" or ")))
+        .help(format!("if it is one of those, choose with --machine: {}", machines())))
+}
+
+fn likeliest_platform(inputs: &[Input]) -> Option<&'static Platform> {
+    let mut texts = Sources::default();
+    for input in inputs {
+        texts.add(&input.path, &input.bytes);
+    }
+    let evidence = |platform: &Platform| -> usize {
+        texts.files().iter().map(|file| (platform.source_evidence)(&file.text)).sum()
+    };
+    let weighed = PLATFORMS.iter().map(|&platform| (evidence(platform), platform));
+    weighed.filter(|&(lines, _)| lines > 0).max_by_key(|&(lines, _)| lines).map(|(_, found)| found)
+}

@@ -1,0 +1,83 @@
+//! The one list of machines, and what each must supply.
+
+mod lc3;
+mod mips;
+mod x86;
+
+use std::path::PathBuf;
+
+use asmlab_asm_core::{Diagnostics, Files, Sources};
+use asmlab_engine::BackEnd;
+use asmlab_machine::{Image, Machine, Setup};
+
+use crate::Goal;
+use crate::runner::Runner;
+
+pub(crate) const PLATFORMS: &[&Platform] = &[];
+
+/// An ISA with its assembler and boards.
+pub(crate) struct Platform {
+    /// As people write it.
+    pub isa: &'static str,
+    pub machines: &'static [&'static str],
+    /// How many lines of a source are plainly written for this ISA. The most wins.
+    pub source_evidence: fn(&[u8]) -> usize,
+    /// Whether a file is one of this platform's objects or executables. Its content must agree
+    /// with its name. Platforms are asked in the order listed.
+    pub is_binary: fn(&Input) -> bool,
+    /// `None` if there were errors, or if the goal was only to assemble.
+    pub build: fn(&mut Job) -> Option<Box<dyn Executable>>,
+    pub runner: fn(BackEnd) -> Box<dyn Runner>,
+    /// Turns the console's bytes into text.
+    pub decode: fn(&[u8]) -> String,
+    pub typing: Typing,
+}
+
+/// How a platform's programs expect to be typed at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Typing {
+    /// They take each key as it is pressed, and do their own echoing.
+    Keys,
+    /// They take whole lines, which the console has already shown and let the user edit.
+    Lines,
+}
+
+/// A file named to be built, as it is on disk.
+pub(crate) struct Input {
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+}
+
+impl Input {
+    pub fn has_extension(&self, extension: &str) -> bool {
+        self.path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    }
+}
+
+pub(crate) struct Job<'a> {
+    /// At least one. A platform adds those that are source to `sources`.
+    pub inputs: &'a [Input],
+    /// One of the platform's own, if the user chose.
+    pub machine: Option<&'a str>,
+    pub goal: Goal,
+    pub files: &'a dyn Files,
+    pub sources: &'a mut Sources,
+    pub diagnostics: &'a mut Diagnostics,
+}
+
+/// A program that has been built for one machine.
+pub(crate) trait Executable: Send + Sync {
+    fn machine(&self) -> &'static str;
+
+    fn image(&self) -> &Image;
+
+    /// A machine that stands at the program's first instruction.
+    fn boot(&self, setup: &Setup) -> Result<Machine, String>;
+
+    /// The program as a file. `format` is an extension, in lower case. The error lists the formats.
+    fn export(&self, format: &str) -> Result<Vec<u8>, String>;
+}
+
+pub fn machine_names() -> impl Iterator<Item = &'static str> {
+    PLATFORMS.iter().flat_map(|platform| platform.machines).copied()
+}

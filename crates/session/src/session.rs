@@ -1,0 +1,243 @@
+use std::collections::BTreeSet;
+
+use asmlab_asm_core::{Diagnostic, Severity, Span};
+use asmlab_devices::{Console, Keyboard, Supply};
+use asmlab_engine::{BackEnd, Pause};
+use asmlab_machine::{
+    Content, Description, Line, Location, Machine, RegisterInfo, Setup, Snapshot, Stop, Width,
+};
+
+use crate::Program;
+use crate::loop_watch::{Circle, LoopWatch};
+use crate::runner::Runner;
+
+/// Where a run has got to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum State {
+    /// It has run the steps asked for.
+    Paused,
+    Breakpoint,
+    /// Nothing will happen until there is more input.
+    Waiting,
+    /// It is in a loop that provably cannot end.
+    Stuck,
+    Exited(u32),
+    Faulted(Fault),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// One line, in a student's words.
+    pub message: String,
+    pub location: Option<Location>,
+    /// The same with the source line and advice, to be rendered with the program's sources.
+    pub diagnostic: Diagnostic,
+}
+
+/// A program on its machine.
+pub struct Session {
+    program: Program,
+    machine: Machine,
+    runner: Box<dyn Runner>,
+    description: Description,
+    booted: Snapshot,
+    /// How the program ended, once it has.
+    ending: Option<State>,
+    loop_watch: LoopWatch,
+    breakpoints: BTreeSet<Location>,
+}
+
+impl Session {
+    /// Boots the machine, which then stands at the program's first instruction.
+    pub fn new(program: &Program, setup: &Setup, back_end: BackEnd) -> Result<Session, String> {
+        let mut machine = program.executable.boot(setup)?;
+        let runner = (program.platform.runner)(back_end);
+        Ok(Session {
+            program: program.clone(),
+            description: runner.describe(),
+            runner,
+            booted: machine.snapshot(),
+            ending: None,
+            loop_watch: LoopWatch::new(&machine.core),
+            machine,
+            breakpoints: BTreeSet::new(),
+        })
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// Goes back to the first instruction, with no input or output. Breakpoints stay, and so does
+    /// compiled code, so this is much cheaper than a new session.
+    pub fn reset(&mut self) {
+        self.machine.restore(&self.booted);
+        self.ending = None;
+        self.note_outside_change();
+    }
+
+    /// Runs at most `steps` more. Once the program has ended, says so again.
+    pub fn run(&mut self, steps: u64) -> State {
+        if let Some(ending) = &self.ending {
+            return ending.clone();
+        }
+        let until = self.steps().saturating_add(steps);
+        while self.steps() < until {
+            let due = self.loop_watch.due(&self.machine.core);
+            let pause = match self.runner.run(&mut self.machine, until.min(due)) {
+                Ok(pause) => pause,
+                Err(stop) => return self.stopped(stop),
+            };
+            let circle = self.loop_watch.look(&mut self.machine.core);
+            if circle.is_some() {
+                self.note_outside_change();
+            }
+            match (pause, circle) {
+                (Pause::Breakpoint, _) => return State::Breakpoint,
+                (_, Some(Circle::WaitsForKey)) => return State::Waiting,
+                (_, Some(Circle::Endless)) => return State::Stuck,
+                (Pause::Steps, None) => {}
+            }
+        }
+        State::Paused
+    }
+
+    fn stopped(&mut self, stop: Stop) -> State {
+        let ending = match stop {
+            Stop::Waiting => return State::Waiting,
+            Stop::Exited(code) => State::Exited(code),
+            Stop::Fault(text) => State::Faulted(self.explain(&text)),
+        };
+        self.ending.insert(ending).clone()
+    }
+
+    fn explain(&self, text: &str) -> Fault {
+        let line = self.line_at(self.machine.core.current);
+        let location = line.map(|line| line.location);
+        let mut lines = text.lines();
+        let message = lines.next().unwrap_or_default().to_owned();
+        let mut diagnostic = self.diagnostic_at(location, &message);
+        if line.is_some_and(|line| line.content == Content::Data) {
+            diagnostic = diagnostic.label("this is data, but the program ran it as an instruction");
+        }
+        if location.is_none() {
+            let core = &self.machine.core;
+            let at = (self.description.format_pc)(core.current);
+            let instruction = self.runner.disassemble(core, core.current);
+            diagnostic = diagnostic.help(format!("the instruction was `{instruction}`, at {at}"));
+        }
+        Fault { message, location, diagnostic: lines.fold(diagnostic, Diagnostic::help) }
+    }
+
+    /// An error that underlines the text of a source line.
+    pub fn diagnostic_at(&self, location: Option<Location>, message: &str) -> Diagnostic {
+        let span = location.map(|location| {
+            let file = self.program.sources().file(location.file);
+            let line = file.line_span(location.line);
+            let text = &file.text[line.range()];
+            let start = line.start as usize + text.len() - text.trim_ascii_start().len();
+            Span::new(file.id, start..start + text.trim_ascii().len())
+        });
+        Diagnostic::new(Severity::Error, span, message)
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.machine.core.bus.clock.steps
+    }
+
+    /// Machine time since the start.
+    pub fn micros(&self) -> u64 {
+        self.machine.core.bus.clock.micros()
+    }
+
+    /// Whether the program has lately looked for a key and found none. If its steps run out like
+    /// this, it was waiting rather than working.
+    pub fn is_polling(&self) -> bool {
+        self.loop_watch.is_polling(&self.machine.core)
+    }
+
+    pub fn type_text(&mut self, text: &[u8]) {
+        self.keyboard().type_text(text);
+        self.note_outside_change();
+    }
+
+    pub fn set_supply(&mut self, supply: Supply) {
+        self.keyboard().supply = supply;
+    }
+
+    fn keyboard(&mut self) -> &mut Keyboard {
+        self.machine.core.bus.devices.get_mut()
+    }
+
+    /// What has been printed and not yet taken. [`Program::decode`] makes it text.
+    pub fn output(&self) -> &[u8] {
+        self.machine.core.bus.devices.get::<Console>().output()
+    }
+
+    pub fn take_output(&mut self) -> Vec<u8> {
+        self.machine.core.bus.devices.get_mut::<Console>().take_output()
+    }
+
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+
+    pub fn register(&self, register: &RegisterInfo) -> u32 {
+        self.runner.read_register(&self.machine.core, register.id)
+    }
+
+    pub fn set_register(&mut self, register: &RegisterInfo, value: u32) {
+        let value = value & (u32::MAX >> (32 - register.bits));
+        self.runner.write_register(&mut self.machine.core, register.id, value);
+        self.note_outside_change();
+    }
+
+    /// The size of what one address holds.
+    pub fn address_unit(&self) -> Width {
+        [Width::W8, Width::W16, Width::W32][self.machine.core.bus.memory.unit_shift() as usize]
+    }
+
+    /// What is at a bus address, if anything. Looking changes nothing.
+    pub fn peek(&self, width: Width, address: u32) -> Option<u32> {
+        self.machine.core.bus.peek(width, address)
+    }
+
+    pub fn pc(&self) -> u32 {
+        self.machine.core.pc
+    }
+
+    /// The bus address that a program counter points at.
+    pub fn address_of(&self, pc: u32) -> u32 {
+        self.runner.address_of(pc)
+    }
+
+    /// The instruction that will run next.
+    pub fn disassemble_next(&self) -> String {
+        self.runner.disassemble(&self.machine.core, self.pc())
+    }
+
+    /// The source line that will run next. `None` inside the machine's own services.
+    pub fn location(&self) -> Option<Location> {
+        self.line_at(self.pc()).map(|line| line.location)
+    }
+
+    fn line_at(&self, pc: u32) -> Option<&Line> {
+        self.program.image().line_at(self.address_of(pc))
+    }
+
+    pub fn breakpoints(&self) -> &BTreeSet<Location> {
+        &self.breakpoints
+    }
+
+    /// A run stops on arriving at the code of any of these lines.
+    pub fn set_breakpoints(&mut self, lines: BTreeSet<Location>) {
+        let wanted =
+            self.program.image().lines.iter().filter(|line| lines.contains(&line.location));
+        self.runner.set_breakpoints(&wanted.map(|line| line.address).collect::<Vec<_>>());
+        self.breakpoints = lines;
+    }
+
+    fn note_outside_change(&mut self) {
+        self.loop_watch = LoopWatch::new(&self.machine.core);
+    }
+}
