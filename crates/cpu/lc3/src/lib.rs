@@ -1,1 +1,60 @@
+//! The LC-3, as the second edition of Patt and Patel's textbook has it, with PennSim's SUB, MUL,
+//! JMPT and RTT. Addresses count 16-bit words. It has no privilege levels and no interrupts.
 
+mod decode;
+mod disassemble;
+mod execute;
+mod faults;
+mod registers;
+
+use asmlab_machine::{Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Trap};
+
+pub use decode::{Instruction, USER_START, decode};
+pub use disassemble::{disassemble, format_word};
+pub use registers::{R0, R7, R7_BEFORE_TRAP};
+
+pub struct Lc3;
+
+impl Cpu for Lc3 {
+    type Instruction = Instruction;
+
+    const MAX_LENGTH: usize = 2;
+
+    fn cell(_register: Register) -> Cell {
+        Cell::bits(16)
+    }
+
+    fn decode(pc: u32, bytes: &[u8]) -> Decoded<Instruction> {
+        let next = (pc as u16).wrapping_add(1).into();
+        Decoded { instruction: decode(pc as u16, word_of(bytes)), byte_count: 2, next }
+    }
+
+    #[inline(always)]
+    fn execute<D: Domain>(domain: &mut D, instruction: &Instruction) -> Flow {
+        execute::execute(domain, instruction)
+    }
+
+    fn finish(core: &mut Core, instruction: &Instruction, trap: Trap) -> Result<(), Stop> {
+        Err(Stop::Fault(faults::explain(core, instruction, trap)))
+    }
+
+    fn disassemble(pc: u32, bytes: &[u8]) -> String {
+        disassemble(pc as u16, word_of(bytes))
+    }
+
+    fn describe() -> Description {
+        registers::describe()
+    }
+
+    fn read_register(core: &Core, id: u16) -> u32 {
+        registers::read(core, id)
+    }
+
+    fn write_register(core: &mut Core, id: u16, value: u32) {
+        registers::write(core, id, value);
+    }
+}
+
+fn word_of(bytes: &[u8]) -> u16 {
+    u16::from_le_bytes([bytes[0], bytes[1]])
+}
