@@ -1,1 +1,61 @@
-fn main() {}
+//! The `asmlab` command. It owns the host's files, clock and terminal, and knows no ISA.
+
+mod build;
+mod console;
+mod host;
+mod mars;
+mod messages;
+mod options;
+mod report;
+mod run;
+mod terminal;
+mod window;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// The exit status when the program did not build, faulted, hit a limit or lost marks.
+const PROGRAM_AT_FAULT: u8 = 1;
+/// The exit status when the command line or the assignment is wrong.
+const REQUEST_AT_FAULT: u8 = 2;
+
+/// Assembles, runs, debugs and marks x86, MIPS and LC-3 programs
+#[derive(Parser)]
+#[command(name = "asmlab", version, args_conflicts_with_subcommands = true)]
+struct CommandLine {
+    /// Files, or a folder with an asmlab.toml, to open in the window
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Build a program and run it here
+    Run(run::Options),
+    /// Build a program and report every error
+    Build(build::Options),
+    /// Take the arguments of `java -jar Mars.jar`, and print what it prints
+    #[command(disable_help_flag = true)]
+    Mars {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
+}
+
+fn main() -> ExitCode {
+    let command_line = CommandLine::parse();
+    let result = match command_line.command {
+        None => window::main(command_line.paths),
+        Some(Command::Run(options)) => run::main(&options),
+        Some(Command::Build(options)) => build::main(&options),
+        Some(Command::Mars { args }) => Ok(mars::main(&args)),
+    };
+    result.unwrap_or_else(|mistake| {
+        messages::say(&mistake.render(messages::colour()));
+        ExitCode::from(REQUEST_AT_FAULT)
+    })
+}

@@ -1,9 +1,13 @@
 //! The one door to a machine. Above this crate nothing knows which ISA is running.
 
 mod build;
+mod ending;
 mod loop_watch;
+mod manifest;
+mod mistake;
 mod platform;
 mod program;
+mod project;
 mod runner;
 mod session;
 
@@ -17,6 +21,10 @@ pub use asmlab_machine::{
     Content, Description, FileId, Image, Line, Location, RegisterInfo, Setup, Symbol, Width,
 };
 pub use build::{Build, Goal, build};
+pub use ending::{Ending, Outcome};
+pub use manifest::Manifest;
+pub use mistake::{Mistake, TextFile};
 pub use platform::{Typing, machine_names};
 pub use program::Program;
-pub use session::{Fault, Session, State};
+pub use project::Project;
+pub use session::{Fault, Session, State, fixed_setup};

@@ -241,3 +241,8 @@ impl Session {
         self.loop_watch = LoopWatch::new(&self.machine.core);
     }
 }
+
+/// A setup that is the same on every day and every host. The date is noon on 1 January 2000.
+pub fn fixed_setup(seed: u64) -> Setup {
+    Setup { seed, start_time: 946_728_000, ..Setup::default() }
+}

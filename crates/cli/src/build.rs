@@ -1,0 +1,40 @@
+//! `asmlab build`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use asmlab_session::{Goal, Mistake};
+use clap::Args;
+
+use crate::PROGRAM_AT_FAULT;
+use crate::host::OutputFile;
+use crate::options::ProgramOptions;
+
+#[derive(Args)]
+pub struct Options {
+    #[command(flatten)]
+    program: ProgramOptions,
+    /// Write the program to this file, in the format that its extension names
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Assemble without linking, so that names from other files are no error
+    #[arg(short = 'c', conflicts_with = "output")]
+    assemble_only: bool,
+}
+
+pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
+    let goal = if options.assemble_only { Goal::Assemble } else { Goal::Link };
+    let (build, inputs) = options.program.build(goal)?;
+    if build.has_errors() {
+        return Ok(ExitCode::from(PROGRAM_AT_FAULT));
+    }
+    if let Some((path, program)) = options.output.as_ref().zip(build.program) {
+        let file = OutputFile::new(path, &inputs)?;
+        let bytes =
+            program.export(&path.extension().unwrap_or_default().to_string_lossy()).map_err(
+                |reason| Mistake::new(format!("cannot write {}", path.display())).help(reason),
+            )?;
+        file.write(&bytes)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

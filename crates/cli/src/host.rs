@@ -1,0 +1,68 @@
+//! The host's disk.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use asmlab_session::{Files, MAX_FILE_BYTES, Mistake};
+
+/// Reads only ordinary files of a sensible size, since a device or a pipe may never end.
+pub struct HostFiles;
+
+impl Files for HostFiles {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let metadata = fs::metadata(path)?;
+        if metadata.is_dir() {
+            return Err(io::Error::new(ErrorKind::IsADirectory, "it is a folder, not a file"));
+        }
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not an ordinary file"));
+        }
+        read_limited(File::open(path)?)
+    }
+
+    fn list(&self, folder: &Path) -> Vec<String> {
+        let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut names: Vec<String> =
+            entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        names.sort();
+        names
+    }
+}
+
+fn read_limited(file: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        let message = format!("it is larger than {} MB", MAX_FILE_BYTES >> 20);
+        return Err(io::Error::new(ErrorKind::FileTooLarge, message));
+    }
+    Ok(bytes)
+}
+
+/// A file that a command may write, because it is none of those that the command read.
+pub struct OutputFile<'a>(&'a Path);
+
+impl OutputFile<'_> {
+    pub fn new<'a>(path: &'a Path, inputs: &[PathBuf]) -> Result<OutputFile<'a>, Mistake> {
+        match inputs.iter().find(|input| is_same_file(input, path)) {
+            None => Ok(OutputFile(path)),
+            Some(input) => Err(Mistake::new(format!(
+                "writing {} would overwrite {}, which is part of the program",
+                path.display(),
+                input.display()
+            ))
+            .help("choose another name for it")),
+        }
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> Result<(), Mistake> {
+        fs::write(self.0, bytes)
+            .map_err(|error| Mistake::new(format!("cannot write {}: {error}", self.0.display())))
+    }
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    same_file::is_same_file(one, other).unwrap_or(false)
+}

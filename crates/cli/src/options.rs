@@ -1,0 +1,72 @@
+//! Options that several commands share.
+
+use std::cell::RefCell;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use asmlab_session::{BackEnd, Build, Files, Goal, Mistake, Project, machine_names};
+use clap::builder::PossibleValuesParser;
+use clap::{Args, ValueEnum};
+
+use crate::host::HostFiles;
+use crate::messages;
+
+#[derive(Args)]
+pub struct ProgramOptions {
+    /// Source, object or executable files, or a folder with an asmlab.toml
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// The machine to build for [default: told from the program's content]
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(machine_names()))]
+    machine: Option<String>,
+}
+
+impl ProgramOptions {
+    /// Builds and shows the errors. Also returns every file that was read, so that none of them
+    /// is overwritten.
+    pub fn build(&self, goal: Goal) -> Result<(Build, Vec<PathBuf>), Mistake> {
+        let files = NotedFiles::default();
+        let mut project = Project::locate(&self.paths, &files)?;
+        project.machine = self.machine.clone().or(project.machine);
+        let build = project.build(&files, goal);
+        messages::show_all(&build.diagnostics, &build.sources);
+        Ok((build, files.read.into_inner()))
+    }
+}
+
+#[derive(Default)]
+struct NotedFiles {
+    read: RefCell<Vec<PathBuf>>,
+}
+
+impl Files for NotedFiles {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        HostFiles.read(path).inspect(|_| self.read.borrow_mut().push(path.to_owned()))
+    }
+
+    fn list(&self, folder: &Path) -> Vec<String> {
+        HostFiles.list(folder)
+    }
+}
+
+#[derive(Args)]
+pub struct EngineOptions {
+    /// How to run instructions. The results are the same either way
+    #[arg(long, value_name = "NAME", default_value = "compiler")]
+    engine: Engine,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Engine {
+    Compiler,
+    Interpreter,
+}
+
+impl EngineOptions {
+    pub fn back_end(&self) -> BackEnd {
+        match self.engine {
+            Engine::Compiler => BackEnd::Compiler,
+            Engine::Interpreter => BackEnd::Interpreter,
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! `asmlab run`.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::SystemTime;
+
+use asmlab_session::{Diagnostic, Ending, Goal, Mistake, Outcome, Session, Setup, fixed_setup};
+use clap::Args;
+
+use crate::console::{self, Interruption};
+use crate::host::OutputFile;
+use crate::options::{EngineOptions, ProgramOptions};
+use crate::report::Report;
+use crate::{PROGRAM_AT_FAULT, messages};
+
+#[derive(Args)]
+pub struct Options {
+    #[command(flatten)]
+    program: ProgramOptions,
+    /// Stop after this many instructions; 0 is no limit
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    max_steps: u64,
+    /// Fix random numbers and the date, so that the run can be repeated
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Write how the run ended, and the registers, to this JSON file
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    engine: EngineOptions,
+    /// Exit with the program's own exit code
+    #[arg(long)]
+    exit_code: bool,
+    /// Arguments for the program
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<String>,
+}
+
+pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
+    let (mut build, inputs) = options.program.build(Goal::Link)?;
+    let report_file = options.report.as_ref().map(|path| OutputFile::new(path, &inputs));
+    let report_file = report_file.transpose()?;
+    let setup = Setup {
+        arguments: options.arguments.clone(),
+        ..options.seed.map_or_else(host_setup, fixed_setup)
+    };
+    let back_end = options.engine.back_end();
+    let booted = build.program.as_ref().map(|program| Session::new(program, &setup, back_end));
+    let (report, status) = match booted {
+        Some(Ok(mut session)) => run(&mut session, setup.seed, options),
+        Some(Err(reason)) => {
+            let error = Diagnostic::unplaced(reason);
+            messages::show(&error, &build.sources);
+            build.diagnostics.push(error);
+            (Report::of_build(&build, setup.seed), PROGRAM_AT_FAULT)
+        }
+        None => (Report::of_build(&build, setup.seed), PROGRAM_AT_FAULT),
+    };
+    if let Some(file) = report_file {
+        file.write(report.to_json().as_bytes())?;
+    }
+    Ok(ExitCode::from(status))
+}
+
+/// A new seed, short enough to type again, and today's date.
+pub fn host_setup() -> Setup {
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    let seed = RandomState::new().hash_one(now) as u32;
+    Setup { start_time: now.as_secs(), ..fixed_setup(seed.into()) }
+}
+
+/// Returns the report and the exit status.
+fn run(session: &mut Session, seed: u64, options: &Options) -> (Report, u8) {
+    let max_steps = if options.max_steps == 0 { u64::MAX } else { options.max_steps };
+    let ending = match console::run(session, max_steps) {
+        Ok(ending) => ending,
+        Err(interruption) => {
+            let report = Report::of_run(session, seed, Outcome::Interrupted, None, None);
+            return (report, explain_interruption(interruption, session));
+        }
+    };
+    let problem = ending.explain(session);
+    if let Some(problem) = &problem {
+        messages::show(problem, session.program().sources());
+    }
+    let exit_code = if let Ending::Exited(code) = ending { Some(code) } else { None };
+    let status = match exit_code {
+        None => PROGRAM_AT_FAULT,
+        // A status is one byte, and a failure must not become a success.
+        Some(code) if options.exit_code => (code as u8).max(u8::from(code != 0)),
+        Some(0) => 0,
+        Some(code) => {
+            messages::say(&format!("note: the program ended with exit code {}", code as i32));
+            0
+        }
+    };
+    (Report::of_run(session, seed, ending.outcome(), exit_code, problem.as_ref()), status)
+}
+
+/// Returns the exit status.
+fn explain_interruption(interruption: Interruption, session: &Session) -> u8 {
+    match interruption {
+        Interruption::ClosedPipe => 0,
+        Interruption::CannotWrite(error) => {
+            messages::say(&format!("error: cannot write the program's output: {error}"));
+            crate::REQUEST_AT_FAULT
+        }
+        Interruption::Signal(number) => {
+            let place = session.location().map(|at| {
+                let path = &session.program().sources().file(at.file).path;
+                format!(" at {}:{}", path.display(), at.line)
+            });
+            let (place, steps) = (place.unwrap_or_default(), session.steps());
+            messages::say(&format!("note: stopped{place}, after {steps} steps"));
+            // As shells report a signal.
+            128 + number
+        }
+    }
+}

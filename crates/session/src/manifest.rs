@@ -1,0 +1,170 @@
+//! `asmlab.toml`, which makes a folder a program and an assignment.
+
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+use asmlab_asm_core::{Files, closest};
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::DeTable;
+
+use crate::{Mistake, TextFile, machine_names};
+
+const KEYS: [&str; 5] = ["title", "sources", "submit", "data", "machine"];
+
+/// Every path is relative to `folder`, stays inside it, and names a file that can be read.
+#[derive(Clone, Debug)]
+pub struct Manifest {
+    pub folder: PathBuf,
+    pub title: Option<String>,
+    /// Built together, in this order. There is at least one.
+    pub sources: Vec<PathBuf>,
+    /// Those of `sources` and `data` that a hand-in replaces. There is at least one.
+    pub submit: Vec<PathBuf>,
+    /// Other files that the program may include or open.
+    pub data: Vec<PathBuf>,
+    pub machine: Option<String>,
+}
+
+type Names = Spanned<Vec<Spanned<String>>>;
+
+#[derive(Deserialize)]
+struct Written {
+    title: Option<String>,
+    sources: Option<Names>,
+    submit: Option<Names>,
+    data: Option<Names>,
+    machine: Option<Spanned<String>>,
+}
+
+impl Manifest {
+    pub const FILE_NAME: &str = "asmlab.toml";
+
+    /// `None` if `folder` has no manifest, or is not a folder.
+    pub fn read(folder: &Path, files: &dyn Files) -> Result<Option<Manifest>, Mistake> {
+        // Messages read better with `main.s` than with `./main.s`.
+        let folder = folder.strip_prefix(".").unwrap_or(folder);
+        let path = folder.join(Manifest::FILE_NAME);
+        match files.read(&path) {
+            Ok(bytes) => {
+                Reader { file: TextFile::new(&path, &bytes), folder, files }.manifest().map(Some)
+            }
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Ok(None)
+            }
+            Err(error) => Err(Mistake::new(format!("cannot read {}: {error}", path.display()))),
+        }
+    }
+
+    /// The sources, and then the data.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.sources.iter().chain(&self.data)
+    }
+}
+
+struct Reader<'a> {
+    file: TextFile,
+    folder: &'a Path,
+    files: &'a dyn Files,
+}
+
+impl Reader<'_> {
+    fn manifest(&self) -> Result<Manifest, Mistake> {
+        let written = self.parse()?;
+        let Some(sources) = &written.sources else {
+            let mistake = self.file.mistake(0..0, "this file does not say what to build");
+            return Err(mistake.help(r#"add a line such as `sources = ["main.asm"]`"#));
+        };
+        let sources = self.some_paths(sources)?;
+        let data = written.data.map(|names| self.paths(&names)).transpose()?.unwrap_or_default();
+        let submit = match &written.submit {
+            Some(names) => self.submitted(names, &[&sources[..], &data].concat())?,
+            None => sources.clone(),
+        };
+        let machine = written.machine.map(|name| self.machine(name)).transpose()?;
+        let folder = self.folder.to_owned();
+        Ok(Manifest { folder, title: written.title, sources, submit, data, machine })
+    }
+
+    fn parse(&self) -> Result<Written, Mistake> {
+        let explain = |error: toml::de::Error| {
+            let message = error.message().replace("a sequence", r#"a list such as ["main.asm"]"#);
+            self.file.mistake(error.span().unwrap_or_default(), message)
+        };
+        let table = DeTable::parse(self.file.text()).map_err(explain)?;
+        if let Some(key) = table.get_ref().keys().find(|key| !KEYS.contains(&&**key.get_ref())) {
+            let message = format!("there is no setting called `{key}`");
+            let advice = format!("the settings are {}", KEYS.join(", "));
+            let mistake = self.file.mistake(key.span(), message);
+            return Err(mistake.suggest_or(closest(key.get_ref(), KEYS), advice));
+        }
+        Written::deserialize(toml::Deserializer::from(table)).map_err(explain)
+    }
+
+    fn submitted(&self, names: &Names, known: &[PathBuf]) -> Result<Vec<PathBuf>, Mistake> {
+        let paths = self.some_paths(names)?;
+        let Some(stray) = paths.iter().position(|path| !known.contains(path)) else {
+            return Ok(paths);
+        };
+        let name = &names.get_ref()[stray];
+        let mistake =
+            self.file.mistake(name.span(), format!("`{name}` is not part of the program"));
+        Err(mistake.help("name it in `sources` too, or in `data` if another file includes it"))
+    }
+
+    fn some_paths(&self, names: &Names) -> Result<Vec<PathBuf>, Mistake> {
+        if names.get_ref().is_empty() {
+            return Err(self.file.mistake(names.span(), "this list must name at least one file"));
+        }
+        self.paths(names)
+    }
+
+    fn paths(&self, names: &Names) -> Result<Vec<PathBuf>, Mistake> {
+        let mut paths = Vec::new();
+        for name in names.get_ref() {
+            let path = self.path(name)?;
+            if paths.contains(&path) {
+                return Err(self.file.mistake(name.span(), format!("`{name}` is listed twice")));
+            }
+            paths.push(path);
+        }
+        Ok(paths)
+    }
+
+    fn path(&self, name: &Spanned<String>) -> Result<PathBuf, Mistake> {
+        let mistake = |message: String| self.file.mistake(name.span(), message);
+        let found = self.files.resolve(self.folder, name.get_ref());
+        let inside = found
+            .strip_prefix(self.folder)
+            .ok()
+            .map(|path| path.strip_prefix(".").unwrap_or(path))
+            .filter(|path| path.components().all(|part| matches!(part, Component::Normal(_))));
+        let Some(path) = inside else {
+            let outside = mistake(format!("`{name}` is outside this folder"));
+            return Err(outside.help("copy it in, so that the folder holds the whole program"));
+        };
+        match self.files.read(&found) {
+            Ok(_) => Ok(path.to_owned()),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                let neighbours = self.files.list(self.folder);
+                let near = closest(name.get_ref(), neighbours.iter().map(String::as_str));
+                let advice = format!("put it in the same folder as {}", Manifest::FILE_NAME);
+                Err(mistake(format!("cannot find the file `{name}`")).suggest_or(near, advice))
+            }
+            Err(error) => Err(mistake(format!("cannot read `{name}`: {error}"))),
+        }
+    }
+
+    fn machine(&self, name: Spanned<String>) -> Result<String, Mistake> {
+        let machines: Vec<&str> = machine_names().collect();
+        if machines.contains(&name.get_ref().as_str()) {
+            return Ok(name.into_inner());
+        }
+        let mistake =
+            self.file.mistake(name.span(), format!("there is no machine called `{name}`"));
+        let advice = format!("the machines are {}", machines.join(", "));
+        Err(mistake.suggest_or(closest(name.get_ref(), machines), advice))
+    }
+}

@@ -1,0 +1,87 @@
+//! Errors in what surrounds a program: the command line, the manifest and test scripts.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+
+use asmlab_asm_core::{Colour, Diagnostic, Sources, Span, render};
+use asmlab_machine::FileId;
+
+/// An error, with the text that it points into. It shows itself as build errors do.
+#[derive(Clone, Debug)]
+pub struct Mistake {
+    diagnostic: Diagnostic,
+    sources: Sources,
+}
+
+impl Mistake {
+    pub fn new(message: impl Into<String>) -> Mistake {
+        Mistake { diagnostic: Diagnostic::unplaced(message), sources: Sources::default() }
+    }
+
+    pub fn help(self, text: impl Into<String>) -> Mistake {
+        Mistake { diagnostic: self.diagnostic.help(text), ..self }
+    }
+
+    /// Adds "did you mean" if there is something to suggest, and other advice if not.
+    pub fn suggest_or(self, name: Option<&str>, advice: impl Into<String>) -> Mistake {
+        match name {
+            Some(_) => Mistake { diagnostic: self.diagnostic.suggest(name), ..self },
+            None => self.help(advice),
+        }
+    }
+
+    pub fn render(&self, colour: Colour) -> String {
+        render(&self.diagnostic, &self.sources, colour)
+    }
+}
+
+impl fmt::Display for Mistake {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.render(Colour::None))
+    }
+}
+
+impl std::error::Error for Mistake {}
+
+/// A manifest or a script as UTF-8 with line feeds, however it was saved.
+#[derive(Clone, Debug)]
+pub struct TextFile {
+    text: String,
+    sources: Sources,
+}
+
+/// What word processors and slides put in, and what was meant.
+const LOOKALIKES: [(&[char], &str); 3] = [
+    (&['“', '”', '‘', '’'], "this line has a curly quote; type a straight one (\") instead"),
+    (&['\u{a0}'], "this line has a no-break space; type an ordinary space instead"),
+    (&['–', '—', '−'], "this line has a long dash; type a plain one (-) instead"),
+];
+
+impl TextFile {
+    pub fn new(path: &Path, bytes: &[u8]) -> TextFile {
+        let mut saved = Sources::default();
+        let id = saved.add(path, bytes);
+        let lines: Vec<&[u8]> = saved.file(id).lines().map(|(_, line)| line).collect();
+        let text = String::from_utf8_lossy(&lines.join(&b'\n')).trim_end_matches('\x1a').to_owned();
+        let mut sources = Sources::default();
+        sources.add(path, text.as_bytes());
+        TextFile { text, sources }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// An error that underlines these bytes of the text.
+    pub fn mistake(&self, range: Range<usize>, message: impl Into<String>) -> Mistake {
+        let file = self.sources.file(FileId(0));
+        let within = |offset: usize| offset.min(file.text.len());
+        let span = Span::new(file.id, within(range.start)..within(range.end));
+        let line = file.line_text(self.sources.location(span).line);
+        let lookalikes = LOOKALIKES.iter().filter(|(characters, _)| line.contains(*characters));
+        let diagnostic = lookalikes
+            .fold(Diagnostic::error(span, message), |error, (_, advice)| error.help(*advice));
+        Mistake { diagnostic, sources: self.sources.clone() }
+    }
+}

@@ -1,0 +1,76 @@
+//! From the paths that someone names to the files that make up the program.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use asmlab_asm_core::{Files, closest};
+
+use crate::{Build, Goal, Manifest, Mistake, build};
+
+/// Files to be built together.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Project {
+    pub paths: Vec<PathBuf>,
+    /// With none, the content decides.
+    pub machine: Option<String>,
+}
+
+impl Project {
+    /// A folder with a manifest stands for that whole program, and so do the manifest itself and
+    /// any file beside it that it names. Other files stand for themselves.
+    pub fn locate(paths: &[PathBuf], files: &dyn Files) -> Result<Project, Mistake> {
+        let mut project = Project::default();
+        for path in paths {
+            let Some(manifest) = manifest_for(path, files)? else {
+                project.add(path.clone());
+                continue;
+            };
+            manifest.sources.iter().for_each(|source| project.add(manifest.folder.join(source)));
+            project.machine = project.machine.or(manifest.machine);
+        }
+        Ok(project)
+    }
+
+    pub fn build(&self, files: &dyn Files, goal: Goal) -> Build {
+        build(&self.paths, files, self.machine.as_deref(), goal)
+    }
+
+    fn add(&mut self, path: PathBuf) {
+        if !self.paths.contains(&path) {
+            self.paths.push(path);
+        }
+    }
+}
+
+fn manifest_for(path: &Path, files: &dyn Files) -> Result<Option<Manifest>, Mistake> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let name = Path::new(path.file_name().unwrap_or_default());
+    let Err(error) = files.read(path) else {
+        let names_it = |manifest: &Manifest| {
+            name == Manifest::FILE_NAME || manifest.files().any(|file| file == name)
+        };
+        return Ok(Manifest::read(folder, files)?.filter(names_it));
+    };
+    let shown = path.display();
+    if !files.list(path).is_empty() {
+        let not_a_program = || {
+            Mistake::new(format!("{shown} is a folder with no {}", Manifest::FILE_NAME))
+                .help("name the source file inside it instead")
+        };
+        return Manifest::read(path, files)?.ok_or_else(not_a_program).map(Some);
+    }
+    if error.kind() != ErrorKind::NotFound {
+        return Err(Mistake::new(format!("cannot read {shown}: {error}")));
+    }
+    let near = near_name(&name.to_string_lossy(), &files.list(folder))
+        .map(|near| folder.join(near).display().to_string());
+    Err(Mistake::new(format!("there is no file called {shown}"))
+        .suggest_or(near.as_deref(), "check its spelling, and which folder you are in"))
+}
+
+/// Windows hides extensions, so people leave them off, or save `a.asm` as `a.asm.txt`.
+fn near_name(name: &str, names: &[String]) -> Option<String> {
+    let names = || names.iter().map(String::as_str);
+    let extended = names().find(|other| Path::new(other).file_stem() == Some(name.as_ref()));
+    extended.or_else(|| closest(name, names())).map(str::to_owned)
+}

@@ -1,0 +1,92 @@
+//! Runs the binary in a scratch folder.
+
+use std::fs;
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A scratch folder, in which commands run.
+pub struct Folder(TempDir);
+
+/// How a command ended.
+#[derive(Debug)]
+pub struct Finished {
+    pub status: i32,
+    /// `stdout` is these as text.
+    pub bytes: Vec<u8>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Folder {
+    /// A folder holding these names and texts.
+    pub fn with(files: &[(&str, &str)]) -> Folder {
+        let folder = Folder(TempDir::new().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
+    /// `asmlab` with these words as its arguments, not yet started.
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_asmlab"));
+        command.args(words.split_whitespace()).current_dir(self.0.path());
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command
+    }
+
+    /// As in `folder.asmlab("run a.asm --seed 1")`.
+    pub fn asmlab(&self, words: &str) -> Finished {
+        self.asmlab_typing(words, "")
+    }
+
+    pub fn asmlab_typing(&self, words: &str, input: impl AsRef<[u8]>) -> Finished {
+        let mut stdin = tempfile::tempfile().unwrap();
+        stdin.write_all(input.as_ref()).unwrap();
+        stdin.rewind().unwrap();
+        let output = self.command(words).stdin(stdin).output().unwrap();
+        Finished {
+            status: output.status.code().expect("no signal should end asmlab"),
+            stdout: String::from_utf8_lossy(&output.stdout).into(),
+            stderr: String::from_utf8_lossy(&output.stderr).into(),
+            bytes: output.stdout,
+        }
+    }
+}
+
+impl Finished {
+    /// Checks the exit status, and that standard error holds each of `phrases`.
+    #[track_caller]
+    pub fn expect(self, status: i32, phrases: &[&str]) -> Finished {
+        assert_eq!(self.status, status, "{}{}", self.stdout, self.stderr);
+        assert_holds(&self.stderr, phrases);
+        self
+    }
+}
+
+#[track_caller]
+pub fn assert_holds(text: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(text.contains(phrase), "`{phrase}` is not in:\n{text}");
+    }
+}
