@@ -1,1 +1,68 @@
+//! MIPS32, little-endian, as MARS has it: release 1 without branch-likely, with floating point
+//! and the four registers of coprocessor 0 that exceptions need.
 
+mod decode;
+mod disassemble;
+mod exception;
+mod execute;
+mod forms;
+mod native;
+pub mod registers;
+
+use asmlab_machine::{Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Trap};
+
+pub use decode::Instruction;
+pub use exception::{Exception, raise};
+pub use execute::leave_delay_slot;
+pub use forms::{FORMS, Field, Form, Operation};
+
+pub struct Mips;
+
+impl Cpu for Mips {
+    type Instruction = Instruction;
+
+    const MAX_LENGTH: usize = 4;
+
+    fn cell(register: Register) -> Cell {
+        registers::cell(register)
+    }
+
+    fn decode(pc: u32, bytes: &[u8]) -> Decoded<Instruction> {
+        let instruction = Instruction::decode(pc, first_word(bytes));
+        Decoded { instruction, byte_count: 4, next: instruction.next }
+    }
+
+    #[inline(always)]
+    fn execute<D: Domain>(domain: &mut D, instruction: &Instruction) -> Flow {
+        execute::execute(domain, instruction)
+    }
+
+    fn finish(core: &mut Core, instruction: &Instruction, trap: Trap) -> Result<(), Stop> {
+        if trap != Trap::Native {
+            return exception::take(core, instruction, trap);
+        }
+        native::run(core, instruction);
+        leave_delay_slot(core);
+        Ok(())
+    }
+
+    fn disassemble(pc: u32, bytes: &[u8]) -> String {
+        disassemble::disassemble(pc, first_word(bytes))
+    }
+
+    fn describe() -> Description {
+        registers::describe()
+    }
+
+    fn read_register(core: &Core, id: u16) -> u32 {
+        registers::read(core, id)
+    }
+
+    fn write_register(core: &mut Core, id: u16, value: u32) {
+        registers::write(core, id, value);
+    }
+}
+
+fn first_word(bytes: &[u8]) -> u32 {
+    u32::from_le_bytes(*bytes.first_chunk().expect("MAX_LENGTH bytes"))
+}
