@@ -10,6 +10,7 @@ mod program;
 mod project;
 mod runner;
 mod session;
+mod stepping;
 
 pub use asmlab_asm_core::{
     Colour, Diagnostic, Files, MAX_FILE_BYTES, MemoryFiles, Severity, SourceFile, Sources, Span,
@@ -28,3 +29,4 @@ pub use platform::{Typing, machine_names};
 pub use program::Program;
 pub use project::Project;
 pub use session::{Fault, Session, State, fixed_setup};
+pub use stepping::Motion;

@@ -44,6 +44,12 @@ impl fmt::Display for Mistake {
 
 impl std::error::Error for Mistake {}
 
+impl From<Mistake> for crate::Build {
+    fn from(Mistake { diagnostic, sources }: Mistake) -> crate::Build {
+        crate::Build { sources: sources.into(), diagnostics: vec![diagnostic], program: None }
+    }
+}
+
 /// A manifest or a script as UTF-8 with line feeds, however it was saved.
 #[derive(Clone, Debug)]
 pub struct TextFile {

@@ -76,6 +76,16 @@ impl Session {
         self.note_outside_change();
     }
 
+    /// Does something to the machine, and then undoes it.
+    pub(crate) fn try_out<T>(&mut self, act: impl FnOnce(&mut Session) -> T) -> T {
+        let (snapshot, ending) = (self.machine.snapshot(), self.ending.clone());
+        let result = act(self);
+        self.machine.restore(&snapshot);
+        self.ending = ending;
+        self.note_outside_change();
+        result
+    }
+
     /// Runs at most `steps` more. Once the program has ended, says so again.
     pub fn run(&mut self, steps: u64) -> State {
         if let Some(ending) = &self.ending {

@@ -1,0 +1,162 @@
+//! What the program prints, and the keyboard that it reads.
+
+use asmlab_session::Typing;
+use egui::{
+    Align, Event, EventFilter, Frame, Id, Key, Label, Layout, Margin, Rect, RichText, Role,
+    ScrollArea, Sense, Stroke, StrokeKind, Ui, WidgetInfo, vec2,
+};
+
+use crate::run::Run;
+use crate::theme::{self, Palette, ROW_HEIGHT};
+
+const MARGIN: Margin = Margin { left: 10, right: 2, top: 0, bottom: 4 };
+/// Arrows and Escape must not take the focus away in the middle of a game. Tab may.
+const KEPT_KEYS: EventFilter =
+    EventFilter { tab: false, horizontal_arrows: true, vertical_arrows: true, escape: true };
+
+#[derive(Default)]
+pub struct ConsolePane {
+    /// The line being edited, where the program takes whole lines.
+    draft: String,
+    wants_focus: bool,
+    wants_bottom: bool,
+}
+
+impl ConsolePane {
+    /// Takes the keyboard, and scrolls to the latest output.
+    pub fn focus(&mut self) {
+        self.wants_focus = true;
+        self.wants_bottom = true;
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, run: &mut Run) {
+        let palette = Palette::of(ui);
+        let (area, id) = (ui.max_rect(), Id::unique("console"));
+        let response = ui.interact(area, id, Sense::click());
+        response.widget_info(|| WidgetInfo::labeled(Role::Terminal, true, "Console"));
+        let has_focus = ui.memory(|memory| memory.has_focus(id));
+        if has_focus {
+            ui.memory_mut(|memory| memory.set_focus_lock_filter(id, KEPT_KEYS));
+            if !run.has_ended() {
+                self.take_keys(ui, run);
+            }
+        }
+
+        theme::heading(ui, "Console", |ui| show_prompt(ui, run, has_focus));
+        Frame::new().inner_margin(MARGIN).show(ui, |ui| self.show_text(ui, run, has_focus));
+        if run.is_waiting() {
+            ui.painter().rect_stroke(area, 0, Stroke::new(2.0, palette.accent), StrokeKind::Inside);
+        }
+
+        // The text can be selected, so it takes clicks that are meant for the console too.
+        let clicked = response.contains_pointer() && ui.input(|input| input.pointer.any_click());
+        if (std::mem::take(&mut self.wants_focus) || clicked) && !response.has_focus() {
+            response.request_focus();
+            ui.ctx().request_repaint();
+        }
+    }
+
+    fn take_keys(&mut self, ui: &Ui, run: &mut Run) {
+        let typed: String = ui.input(|input| input.events.iter().filter_map(text_of).collect());
+        if typed.is_empty() {
+            return;
+        }
+        self.wants_bottom = true;
+        match run.session.program().typing() {
+            Typing::Keys => run.send(&typed),
+            Typing::Lines => typed.chars().for_each(|character| self.edit(character, run)),
+        }
+    }
+
+    fn edit(&mut self, character: char, run: &mut Run) {
+        match character {
+            '\n' => run.send(&(std::mem::take(&mut self.draft) + "\n")),
+            '\x08' => _ = self.draft.pop(),
+            '\x1b' => self.draft.clear(),
+            '\t' => self.draft.push(' '),
+            _ if character.is_control() => {}
+            _ => self.draft.push(character),
+        }
+    }
+
+    fn show_text(&mut self, ui: &mut Ui, run: &Run, has_focus: bool) {
+        let character_width = theme::character_width(ui);
+        let room = ui.available_width() - ui.spacing().scroll.allocated_width();
+        let columns = ((room / character_width) as usize).max(1);
+
+        let transcript = &run.transcript;
+        let mut last = transcript.last_line().to_vec();
+        let cursor = transcript.column() + self.draft.chars().count();
+        last.resize(last.len().max(cursor + 1), ' ');
+        last.splice(transcript.column()..cursor, self.draft.chars());
+        let mut rows: Vec<&[char]> = Vec::new();
+        for line in transcript.finished_lines() {
+            rows.extend(line.chunks(columns).chain(line.is_empty().then_some(line)));
+        }
+        let cursor_row = rows.len() + cursor / columns;
+        rows.extend(last.chunks(columns));
+
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let mut area =
+            ScrollArea::vertical().id_salt("output").auto_shrink(false).stick_to_bottom(true);
+        if std::mem::take(&mut self.wants_bottom) || run.is_moving() {
+            let hidden = rows.len() as f32 * ROW_HEIGHT - ui.available_height();
+            area = area.vertical_scroll_offset(hidden.max(0.0));
+        }
+        area.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, visible| {
+            for index in visible {
+                let row = show_row(ui, rows[index]);
+                if index == cursor_row && !run.has_ended() {
+                    let offset = vec2((cursor % columns) as f32 * character_width, 1.0);
+                    let size = vec2(character_width, ROW_HEIGHT - 2.0);
+                    paint_cursor(ui, Rect::from_min_size(row.min + offset, size), has_focus);
+                }
+            }
+        });
+    }
+}
+
+fn text_of(event: &Event) -> Option<&str> {
+    match event {
+        Event::Text(text) | Event::Paste(text) => Some(text),
+        Event::Key { key: Key::Enter, pressed: true, .. } => Some("\n"),
+        Event::Key { key: Key::Backspace, pressed: true, .. } => Some("\x08"),
+        Event::Key { key: Key::Escape, pressed: true, .. } => Some("\x1b"),
+        _ => None,
+    }
+}
+
+fn show_prompt(ui: &mut Ui, run: &Run, has_focus: bool) {
+    if !run.is_waiting() {
+        return;
+    }
+    let advice = match (has_focus, run.session.program().typing()) {
+        (false, _) => "click here, then type",
+        (true, Typing::Keys) => "press a key",
+        (true, Typing::Lines) => "type, then press Enter",
+    };
+    let palette = Palette::of(ui);
+    let badge = Frame::new().fill(palette.accent).corner_radius(4);
+    badge.inner_margin(Margin::symmetric(8, 0)).show(ui, |ui| {
+        ui.colored_label(palette.paper, format!("The program is waiting: {advice}"));
+    });
+}
+
+fn show_row(ui: &mut Ui, characters: &[char]) -> Rect {
+    let text = String::from_iter(characters);
+    let size = vec2(ui.available_width(), ROW_HEIGHT);
+    let row = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+        ui.set_min_height(ROW_HEIGHT);
+        ui.add(Label::new(RichText::new(text.trim_end()).monospace()).extend());
+    });
+    row.response.rect
+}
+
+fn paint_cursor(ui: &Ui, cell: Rect, has_focus: bool) {
+    let palette = Palette::of(ui);
+    if has_focus {
+        ui.painter().rect_filled(cell, 1, palette.accent.gamma_multiply(0.7));
+    } else {
+        ui.painter().rect_stroke(cell, 1, Stroke::new(1.0, palette.border), StrokeKind::Inside);
+    }
+}

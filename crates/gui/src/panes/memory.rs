@@ -1,0 +1,217 @@
+//! A stretch of memory around one address. A label starts a new row.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use asmlab_session::{Content, Image, Session, Width, closest};
+use egui::{Align, Color32, Frame, Key, Layout, Margin, ScrollArea, TextEdit, Ui};
+
+use super::{TextRow, signed};
+use crate::theme::{self, Palette, ROW_HEIGHT};
+
+/// How many addresses can be scrolled through without going somewhere else.
+const STRETCH: u64 = 1 << 16;
+const BYTES_PER_ROW: u64 = 8;
+const WIDTHS: [Width; 3] = [Width::W8, Width::W16, Width::W32];
+
+pub struct MemoryPane {
+    width: Width,
+    /// The address last gone to.
+    target: u32,
+    scroll_to_target: bool,
+    labels: BTreeMap<u32, String>,
+    /// The addresses in each row.
+    rows: Vec<Range<u64>>,
+    /// Where the stretch began before the last step or run, and what it held.
+    before: (u64, Vec<Option<u32>>),
+    typed: String,
+    complaint: Option<String>,
+}
+
+impl MemoryPane {
+    pub fn new(session: &Session) -> MemoryPane {
+        let image = session.program().image();
+        let labels = image.symbols.iter().rev();
+        let mut pane = MemoryPane {
+            width: session.address_unit(),
+            target: 0,
+            scroll_to_target: false,
+            labels: labels.filter_map(|label| Some((label.address?, label.name.clone()))).collect(),
+            rows: Vec::new(),
+            before: (0, Vec::new()),
+            typed: String::new(),
+            complaint: None,
+        };
+        pane.go_to(first_data(image).unwrap_or(session.address_of(image.entry)), session);
+        pane
+    }
+
+    /// From now on, marks what differs from the present.
+    pub fn remember(&mut self, session: &Session) {
+        let (stretch, unit) = (self.stretch(session), session.address_unit());
+        self.before =
+            (stretch.start, stretch.map(|address| session.peek(unit, address as u32)).collect());
+    }
+
+    fn stretch(&self, session: &Session) -> Range<u64> {
+        let start = u64::from(self.target).saturating_sub(STRETCH / 2) & !0xf;
+        let start = start.min(address_count(session).saturating_sub(STRETCH));
+        start..(start + STRETCH).min(address_count(session))
+    }
+
+    fn go_to(&mut self, address: u32, session: &Session) {
+        self.target = address;
+        self.scroll_to_target = true;
+        let row_length =
+            if self.width == Width::W8 { BYTES_PER_ROW } else { self.cell_length(session) };
+        let Range { mut start, end } = self.stretch(session);
+        self.rows.clear();
+        while start < end {
+            let next_label = self.labels.range(start as u32..).map(|(&at, _)| u64::from(at));
+            let breaks = next_label.take(2).chain([address.into(), end, start + row_length]);
+            let next = breaks.filter(|&at| at > start).min().unwrap_or(end);
+            self.rows.push(start..next);
+            start = next;
+        }
+    }
+
+    /// How many addresses one value takes up.
+    fn cell_length(&self, session: &Session) -> u64 {
+        (self.width.bytes() / session.address_unit().bytes()).into()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &Session) {
+        theme::heading(ui, "Memory", |ui| self.show_controls(ui, session));
+        Frame::new().inner_margin(Margin { left: 10, ..Margin::ZERO }).show(ui, |ui| {
+            if let Some(complaint) = &self.complaint {
+                ui.colored_label(Palette::of(ui).error, complaint);
+            }
+            ui.spacing_mut().item_spacing.y = 0.0;
+            let mut area = ScrollArea::vertical().id_salt("memory").auto_shrink(false);
+            if std::mem::take(&mut self.scroll_to_target) {
+                let row = self.rows.partition_point(|row| row.start < self.target.into());
+                area = area.vertical_scroll_offset(row as f32 * ROW_HEIGHT);
+            }
+            area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, visible| {
+                for row in &self.rows[visible] {
+                    self.show_row(ui, session, row.clone());
+                }
+            });
+        });
+    }
+
+    fn show_controls(&mut self, ui: &mut Ui, session: &Session) {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            if session.address_unit() == Width::W8 {
+                for width in WIDTHS.into_iter().rev() {
+                    let name = format!("{}-bit", width.bytes() * 8);
+                    if ui.selectable_value(&mut self.width, width, name).changed() {
+                        self.go_to(self.target, session);
+                    }
+                }
+                ui.add_space(6.0);
+            }
+            let field = TextEdit::singleline(&mut self.typed)
+                .hint_text("Go to label or address")
+                .desired_width(f32::INFINITY);
+            let field = ui.add(field).accessible_name("Go to");
+            if field.changed() {
+                self.complaint = None;
+            }
+            if field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+                match find_address(self.typed.trim(), session) {
+                    Ok(address) => self.go_to(address, session),
+                    Err(complaint) => self.complaint = Some(complaint),
+                }
+            }
+        });
+    }
+
+    /// Bytes come several to a row, with their text. A wider value has a row to itself, with its
+    /// decimal.
+    fn show_row(&self, ui: &mut Ui, session: &Session, addresses: Range<u64>) {
+        let palette = Palette::of(ui);
+        let mut row = TextRow::default();
+        let address_digits = session.description().address_digits;
+        row.push(&format!("{:0address_digits$X} ", addresses.start), palette.faint);
+
+        // A label may cut a wide value short, and then what is left is shown as bytes.
+        let is_whole = addresses.end - addresses.start >= self.cell_length(session);
+        let (width, length) =
+            if is_whole { (self.width, self.cell_length(session)) } else { (Width::W8, 1) };
+        let digits = width.bytes() as usize * 2;
+        let (mut text, mut any_changed) = (String::new(), false);
+        for address in addresses.clone().step_by(length as usize) {
+            let value = session.peek(width, address as u32);
+            let changed = (address..address + length).any(|at| self.has_changed(session, at));
+            any_changed |= changed;
+            let hex = value.map_or("-".repeat(digits), |value| format!("{value:0digits$X}"));
+            let colour =
+                if value.unwrap_or(0) == 0 && !changed { palette.faint } else { palette.text };
+            row.push(" ", colour);
+            row.push_on(&hex, colour, if changed { palette.changed } else { Color32::TRANSPARENT });
+            text += &value.map(|value| interpret(value, width)).unwrap_or_default();
+        }
+
+        let (hex_width, text_width) = match self.width {
+            Width::W8 => (3 * BYTES_PER_ROW as usize, BYTES_PER_ROW as usize),
+            wide => (wide.bytes() as usize * 2 + 1, interpret(0, wide).len()),
+        };
+        let padding = (address_digits + 1 + hex_width).saturating_sub(row.0.text.len());
+        row.push(&format!("{:padding$}  {text:text_width$}  ", ""), palette.text);
+        if let Some(label) = self.labels.get(&(addresses.start as u32)) {
+            row.push(label, palette.accent);
+        }
+        let words = row.0.text.split_whitespace().collect::<Vec<_>>().join(" ");
+        row.show(ui, &(words + if any_changed { ", changed" } else { "" }));
+    }
+
+    fn has_changed(&self, session: &Session, address: u64) -> bool {
+        let (start, values) = &self.before;
+        let before = address.checked_sub(*start).and_then(|index| values.get(index as usize));
+        before.is_some_and(|&before| before != session.peek(session.address_unit(), address as u32))
+    }
+}
+
+/// A byte as a character, or a wider value in decimal and as a character if it is one.
+fn interpret(value: u32, width: Width) -> String {
+    let character = char::from_u32(value).filter(|character| matches!(character, ' '..='~'));
+    let quoted = character.map_or(String::new(), |character| format!("'{character}'"));
+    match width {
+        Width::W8 => character.unwrap_or('.').into(),
+        Width::W16 => format!("{:6} {quoted:3}", signed(value, 16)),
+        Width::W32 => format!("{:11} {quoted:3}", signed(value, 32)),
+    }
+}
+
+fn address_count(session: &Session) -> u64 {
+    1 << (4 * session.description().address_digits)
+}
+
+/// The first data with a name, since a stack or padding may come before it.
+fn first_data(image: &Image) -> Option<u32> {
+    let is_data =
+        |address: &u32| image.line_at(*address).is_some_and(|line| line.content == Content::Data);
+    let named = image.symbols.iter().filter_map(|symbol| symbol.address).filter(is_data).min();
+    named.or_else(|| image.lines.iter().map(|line| line.address).find(is_data))
+}
+
+/// A label, or else hexadecimal as any assembler writes it.
+fn find_address(text: &str, session: &Session) -> Result<u32, String> {
+    let image = session.program().image();
+    if let Some(symbol) = image.symbol(text) {
+        return symbol.address.ok_or(format!("{text} is a constant, not a place in memory."));
+    }
+    let lower = text.to_ascii_lowercase();
+    let digits = ["0x", "x"].iter().find_map(|prefix| lower.strip_prefix(prefix));
+    let digits = digits.or(lower.strip_suffix('h')).unwrap_or(&lower);
+    match u64::from_str_radix(digits, 16) {
+        Ok(address) if address < address_count(session) => Ok(address as u32),
+        Ok(_) => Err(format!("The last address is {:X}.", address_count(session) - 1)),
+        Err(_) => Err(match closest(text, image.symbols.iter().map(|symbol| &*symbol.name)) {
+            Some(name) => format!("There is no such label. Did you mean {name}?"),
+            None => "Type a label, or an address in hexadecimal.".into(),
+        }),
+    }
+}

@@ -1,0 +1,62 @@
+use asmlab_session::{Severity, State};
+use egui::{Align, Color32, Label, Layout, RichText, Ui};
+
+use super::count;
+use crate::document::Document;
+use crate::run::{Activity, Run};
+use crate::theme::Palette;
+
+pub fn show(ui: &mut Ui, document: &Document) {
+    let palette = Palette::of(ui);
+    let (text, colour) = match &document.run {
+        Some(run) => describe_run(document, run, palette),
+        None => (describe_failure(document), palette.error),
+    };
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if let Some(Run { session, .. }) = &document.run {
+                let (cpu, machine) = (session.description().name, session.program().machine());
+                ui.label(format!("{cpu} ({machine})")).on_hover_text("The processor and machine");
+                ui.separator();
+                ui.label(count(session.steps(), "step")).on_hover_text("Instructions run so far");
+                ui.separator();
+            }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(RichText::new(text).color(colour)).truncate());
+            });
+        });
+    });
+}
+
+fn describe_failure(document: &Document) -> String {
+    let errors = document.problems().filter(|problem| problem.severity == Severity::Error);
+    let errors = count(errors.count() as u64, "error");
+    if document.build.sources.files().is_empty() {
+        return format!("Could not open the program: {errors}");
+    }
+    format!("Could not build: {errors}. Edit and save the file, then come back or press Reload.")
+}
+
+fn describe_run(document: &Document, run: &Run, palette: &Palette) -> (String, Color32) {
+    let place = match run.current_line() {
+        Some(line) => document.name_line(line),
+        None => (run.session.description().format_pc)(run.session.pc()),
+    };
+    let state = match run.activity() {
+        Activity::Ready => return (format!("Ready at {place}"), palette.text),
+        Activity::Moving(_) => return ("Running…".into(), palette.accent),
+        Activity::Waiting(_) => &State::Waiting,
+        Activity::Stopped(state) => state,
+    };
+    match state {
+        State::Paused => (format!("Paused at {place}"), palette.text),
+        State::Breakpoint => (format!("Breakpoint at {place}"), palette.text),
+        State::Waiting => (format!("Waiting for input at {place}"), palette.accent),
+        State::Stuck => {
+            (format!("Stuck at {place}, in a loop that can never end"), palette.warning)
+        }
+        State::Exited(0) => ("Finished".into(), palette.success),
+        State::Exited(code) => (format!("Finished with exit code {code}"), palette.success),
+        State::Faulted(fault) => (format!("Fault at {place}: {}", fault.message), palette.error),
+    }
+}
