@@ -1,1 +1,26 @@
+//! The LC-3 assembler, for the dialects of PennSim, both editions of the textbook's tools and
+//! lc3-ensemble, and the files that those tools exchange.
+//!
+//! A source goes through `token`, `parse`, `layout` and `encode`. `link` loads the result
+//! together with any object files.
 
+mod digits;
+mod encode;
+mod export;
+mod layout;
+mod link;
+mod number;
+mod object;
+mod operation;
+mod parse;
+mod recognise;
+mod token;
+
+pub use digits::Digits;
+pub use export::export;
+pub use link::{Externals, Part, build};
+pub use object::is_object;
+pub use recognise::source_evidence;
+
+/// The addresses from here up belong to devices.
+pub const MEMORY_END: u32 = 0xFE00;

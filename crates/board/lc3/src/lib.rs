@@ -1,1 +1,7 @@
+//! The machine around an LC-3: its memory, its devices and its operating system.
 
+mod adapters;
+mod board;
+mod os;
+
+pub use board::boot;

@@ -1,0 +1,173 @@
+//! Several files, loaded together.
+
+use std::path::Path;
+
+use asmlab_asm_core::{Diagnostic, Diagnostics, Severity, Sources, Span};
+use asmlab_machine::{Chunk, Content, FileId, Image, Symbol};
+
+use crate::encode::Encoder;
+use crate::layout::{Layout, Place, lay_out};
+use crate::recognise::check_is_lc3;
+use crate::{Digits, MEMORY_END, digits, object};
+
+/// Where the textbook's programs start.
+const USUAL_ENTRY: u32 = 0x3000;
+/// Below this are the tables of trap and interrupt vectors.
+const VECTORS_END: u32 = 0x200;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Part<'a> {
+    Source(FileId),
+    /// Machine code typed as text.
+    Digits(FileId, Digits),
+    Object(&'a Path, &'a [u8]),
+}
+
+/// Whether the names that `.EXTERNAL` declares must be found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Externals {
+    Required,
+    MayBeMissing,
+}
+
+/// Words that are ready to load.
+pub struct Loaded {
+    pub origin: u32,
+    pub words: Vec<u16>,
+}
+
+/// The memory that one block takes.
+struct Extent<'a> {
+    origin: u32,
+    length: u32,
+    may_be_code: bool,
+    path: &'a Path,
+    span: Option<Span>,
+}
+
+/// The image is complete only if there are no errors.
+pub fn build(
+    parts: &[Part],
+    sources: &Sources,
+    externals: Externals,
+    diagnostics: &mut Diagnostics,
+) -> Image {
+    let mut image = Image::default();
+    let (mut layouts, mut extents, mut loaded) = (Vec::new(), Vec::new(), Vec::new());
+    for &part in parts {
+        let (path, blocks) = match part {
+            Part::Source(id) => {
+                let file = sources.file(id);
+                if diagnostics.check(check_is_lc3(file)).is_some() {
+                    let layout = lay_out(file, diagnostics);
+                    extents.extend(extents_of(&layout, &file.path));
+                    layouts.push(layout);
+                }
+                continue;
+            }
+            Part::Digits(id, radix) => {
+                let file = sources.file(id);
+                let block = digits::read(file, radix, &mut image.lines, diagnostics);
+                (file.path.as_path(), block.into_iter().collect())
+            }
+            Part::Object(path, bytes) => {
+                (path, diagnostics.check(object::read(path, bytes)).unwrap_or_default())
+            }
+        };
+        extents.extend(blocks.iter().map(|block: &Loaded| {
+            let length = block.words.len() as u32;
+            Extent { origin: block.origin, length, may_be_code: true, path, span: None }
+        }));
+        loaded.extend(blocks);
+    }
+    image.entry = entry(&extents);
+    check_extents(extents, diagnostics);
+
+    for layout in &layouts {
+        let labels = &layout.labels;
+        let mut encoder = Encoder { labels, layouts: &layouts, externals, diagnostics };
+        for block in &layout.blocks {
+            loaded.push(Loaded { origin: block.origin.unwrap_or(0), words: encoder.encode(block) });
+            image.lines.extend(block.items.iter().map(|(line, _)| *line));
+        }
+    }
+    image.chunks = loaded.iter().map(chunk).collect();
+    image.lines.sort_by_key(|line| line.address);
+    image.symbols = layouts.iter().flat_map(|layout| symbols(layout, &image)).collect();
+    image
+}
+
+fn extents_of<'a>(layout: &Layout, path: &'a Path) -> Vec<Extent<'a>> {
+    let placed = layout.blocks.iter().filter_map(|block| {
+        let may_be_code = block.items.iter().any(|(line, _)| line.content == Content::Code);
+        let (origin, length, span) = (block.origin?, block.length, Some(block.span));
+        Some(Extent { origin, length, may_be_code, path, span })
+    });
+    placed.collect()
+}
+
+/// x3000 if code starts there. Otherwise the first block of code that is no vector table.
+fn entry(extents: &[Extent]) -> u32 {
+    let best = extents.iter().min_by_key(|extent| {
+        (!extent.may_be_code, extent.origin != USUAL_ENTRY, extent.origin < VECTORS_END)
+    });
+    best.map_or(USUAL_ENTRY, |extent| extent.origin)
+}
+
+fn check_extents(mut extents: Vec<Extent>, diagnostics: &mut Diagnostics) {
+    extents.retain(|extent| extent.length > 0);
+    extents.sort_by_key(|extent| extent.origin);
+    let mut highest: Option<&Extent> = None;
+    for extent in &extents {
+        if extent.end() > MEMORY_END {
+            let message = format!("{} goes past xFDFF, the end of memory", extent.describe());
+            diagnostics.push(Diagnostic::new(Severity::Error, extent.span, message));
+        }
+        if let Some(earlier) = highest.filter(|earlier| earlier.end() > extent.origin) {
+            diagnostics.push(overlap(earlier, extent));
+        }
+        highest = highest.filter(|earlier| earlier.end() > extent.end()).or(Some(extent));
+    }
+}
+
+fn overlap(earlier: &Extent, later: &Extent) -> Diagnostic {
+    let message = format!("{} overlaps {}", later.describe(), earlier.describe());
+    let mut error = Diagnostic::new(Severity::Error, later.span, message);
+    if let Some(span) = earlier.span {
+        error = error.note(span, "the other block starts here");
+    }
+    error.help(format!(
+        "change one `.ORIG`: the other block ends just before x{:04X}",
+        earlier.end()
+    ))
+}
+
+impl Extent<'_> {
+    fn end(&self) -> u32 {
+        self.origin + self.length
+    }
+
+    fn describe(&self) -> String {
+        format!("x{:04X}-x{:04X} of {}", self.origin, self.end() - 1, self.path.display())
+    }
+}
+
+fn chunk(block: &Loaded) -> Chunk {
+    let bytes = block.words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    Chunk { address: block.origin, bytes }
+}
+
+fn symbols(layout: &Layout, image: &Image) -> Vec<Symbol> {
+    let defined = layout.labels.iter().filter_map(|label| {
+        let Place::At(address, location) = label.value else { return None };
+        let is_data = image.line_at(address).is_some_and(|line| line.content == Content::Data);
+        Some(Symbol {
+            name: label.name.clone(),
+            value: address,
+            address: Some(address),
+            element_size: is_data.then_some(2),
+            defined_at: Some(location),
+        })
+    });
+    defined.collect()
+}

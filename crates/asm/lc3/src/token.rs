@@ -1,0 +1,140 @@
+//! A line as words and strings. Commas are optional in LC-3 source, so they count as spaces.
+
+use asmlab_asm_core::{Diagnostic, Span};
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take, take_while1};
+use nom::character::complete::{char, one_of, satisfy};
+use nom::combinator::{opt, recognize};
+use nom::multi::many0_count;
+use nom::sequence::{delimited, preceded};
+use nom::{IResult, Parser};
+
+type Parsed<'a, T> = IResult<&'a [u8], T, ()>;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a> {
+    pub kind: Kind<'a>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind<'a> {
+    /// A mnemonic, register, number or label.
+    Word(&'a str),
+    /// A word with a colon after it.
+    Label(&'a str),
+    /// What is between double quotes, escapes and all.
+    String(&'a [u8]),
+    /// What is between single quotes.
+    Character(&'a [u8]),
+}
+
+impl<'a> Token<'a> {
+    pub fn word(&self) -> Option<&'a str> {
+        match self.kind {
+            Kind::Word(word) => Some(word),
+            _ => None,
+        }
+    }
+}
+
+/// The tokens before the line's comment, or before the error.
+pub fn tokenise(line: &[u8], line_span: Span) -> (Vec<Token<'_>>, Option<Diagnostic>) {
+    let span_of = |from: &[u8], length: usize| {
+        let start = line_span.end as usize - from.len();
+        Span::new(line_span.file, start..start + length)
+    };
+    let mut tokens = Vec::new();
+    let mut rest = skip_spaces(line);
+    while !matches!(rest, [] | [b';', ..]) {
+        let Ok((after, kind)) = token(rest) else {
+            return (tokens, Some(unreadable(rest, span_of)));
+        };
+        let length = match kind {
+            Kind::Label(name) => name.len(),
+            _ => rest.len() - after.len(),
+        };
+        tokens.push(Token { kind, span: span_of(rest, length) });
+        rest = skip_spaces(after);
+    }
+    (tokens, None)
+}
+
+/// Text pasted from slides brings no-break and zero-width spaces, and DOS editors add a Ctrl-Z.
+pub fn skip_spaces(input: &[u8]) -> &[u8] {
+    let plain = take_while1(|byte| b" \t,\x0b\x0c\x1a\xa0".contains(&byte));
+    let space = alt((plain, tag("\u{a0}"), tag("\u{200b}"), tag("\u{3000}"), tag("\u{feff}")));
+    let skipped: Parsed<usize> = many0_count(space).parse(input);
+    skipped.map_or(input, |(rest, _)| rest)
+}
+
+fn token(input: &[u8]) -> Parsed<'_, Kind<'_>> {
+    let string = delimited(char('"'), recognize(many0_count(quoted('"'))), char('"'));
+    let character = delimited(char('\''), quoted('\''), char('\''));
+    alt((word, string.map(Kind::String), character.map(Kind::Character))).parse(input)
+}
+
+fn word(input: &[u8]) -> Parsed<'_, Kind<'_>> {
+    let in_word = |byte: u8| byte.is_ascii_alphanumeric() || b"_.#+-$?@".contains(&byte);
+    let (rest, word) = take_while1(in_word).map_res(str::from_utf8).parse(input)?;
+    let (rest, colon) = opt(preceded(many0_count(one_of(" \t")), char(':'))).parse(rest)?;
+    Ok((rest, if colon.is_some() { Kind::Label(word) } else { Kind::Word(word) }))
+}
+
+/// One character, or one escape, inside quotes.
+fn quoted<'a>(quote: char) -> impl Parser<&'a [u8], Output = &'a [u8], Error = ()> {
+    let escape = recognize((char('\\'), take(1_usize)));
+    alt((escape, take(1_usize).and_then(recognize(satisfy(move |next| next != quote)))))
+}
+
+fn unreadable(rest: &[u8], span_of: impl Fn(&[u8], usize) -> Span) -> Diagnostic {
+    let valid = rest.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
+    let Some(found) = valid else {
+        return Diagnostic::error(span_of(rest, 1), "this is not a plain keyboard character")
+            .help("if it is a quote or a dash that was pasted in, type it again");
+    };
+    let at = span_of(rest, found.len_utf8());
+    let help = match found {
+        '"' => {
+            return Diagnostic::error(span_of(rest, rest.len()), "this string never ends")
+                .help("close it with `\"` on the same line; for a backslash, write `\\\\`");
+        }
+        '\'' => {
+            return Diagnostic::error(at, "single quotes hold exactly one character")
+                .help("a string goes in double quotes, as in `.STRINGZ \"hello\"`");
+        }
+        '/' => "a comment starts with `;`",
+        ':' => "a colon goes only after a label; a comment starts with `;`",
+        '(' | '[' => "operands are just listed, as in `LDR R0, R1, #0`",
+        '“' | '”' => "this is a curly quote; type a plain `\"` instead",
+        '‘' | '’' => "this is a curly quote; type a plain `'` instead",
+        '–' | '—' | '−' => "this is a long dash; type a plain `-` instead",
+        '，' | '；' | '：' => "this is full-width punctuation; type `,`, `;` or `:` instead",
+        _ => "labels are made of English letters, digits and `_`; a comment starts with `;`",
+    };
+    Diagnostic::error(at, format!("`{}` cannot go here", found.escape_debug())).help(help)
+}
+
+/// The bytes that quoted text stands for. A backslash that starts no escape stands for itself,
+/// as it does in pictures drawn with text.
+pub fn unescape(mut quoted: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(quoted.len());
+    while let [first, rest @ ..] = quoted {
+        let escaped = rest.first().filter(|_| *first == b'\\').and_then(|&letter| escape(letter));
+        bytes.push(escaped.unwrap_or(*first));
+        quoted = &rest[usize::from(escaped.is_some())..];
+    }
+    bytes
+}
+
+fn escape(letter: u8) -> Option<u8> {
+    match letter {
+        b'n' => Some(b'\n'),
+        b't' => Some(b'\t'),
+        b'r' => Some(b'\r'),
+        b'e' => Some(0x1B),
+        b'0' => Some(0),
+        b'"' | b'\'' | b'\\' => Some(letter),
+        _ => None,
+    }
+}
