@@ -5,17 +5,20 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use asmlab_session::{Ending, Session, State, Supply, Typing};
 use signal_hook::consts::TERM_SIGNALS;
 
 use crate::terminal::SingleKeys;
 
-/// Output is written, and Ctrl-C noticed, between slices of this many steps.
-const SLICE: u64 = 1 << 20;
-/// How long a wait goes on before it looks for Ctrl-C.
-const NAP: Duration = Duration::from_millis(20);
+/// Output is written, and Ctrl-C noticed, between slices.
+const STEPS_PER_SLICE: u64 = 1 << 20;
+const USES_PER_SLICE: u64 = 256;
+/// Output is gathered until there is this much, or for a moment, to save system calls.
+const BATCH_BYTES: usize = 1 << 15;
+/// Too short for a person to notice.
+const MOMENT: Duration = Duration::from_millis(10);
 
 /// Why a run was cut short from outside.
 pub enum Interruption {
@@ -29,20 +32,10 @@ pub fn run(session: &mut Session, max_steps: u64) -> Result<Ending, Interruption
     let mut console = Console::new();
     // Until the program first asks, standard input and the terminal are left alone.
     session.set_supply(Supply::OnDemand);
-    loop {
-        let state = session.run(SLICE.min(max_steps - session.steps()));
-        if state == State::Waiting && console.keyboard.is_none() {
-            console.keyboard = Some(Keyboard::connect(session));
-            continue;
-        }
-        console.show_output(session)?;
-        console.check_signal()?;
-        match state {
-            State::Paused if session.steps() < max_steps => console.type_what_is_ready(session),
-            State::Waiting if console.wait_for_input(session)? => {}
-            state => return Ok(Ending::of(state, session)),
-        }
-    }
+    let result = console.drive(session, max_steps);
+    let shown = console.show_output(session);
+    console.end_line();
+    result.and_then(|ending| shown.map(|()| ending))
 }
 
 struct Console {
@@ -51,6 +44,7 @@ struct Console {
     keyboard: Option<Keyboard>,
     is_watched: bool,
     is_mid_line: bool,
+    last_shown: Instant,
 }
 
 impl Console {
@@ -61,7 +55,68 @@ impl Console {
                 .expect("these signals can be caught");
         }
         let is_watched = io::stdout().is_terminal();
-        Console { signal, keyboard: None, is_watched, is_mid_line: false }
+        Console {
+            signal,
+            keyboard: None,
+            is_watched,
+            is_mid_line: false,
+            last_shown: Instant::now(),
+        }
+    }
+
+    fn drive(&mut self, session: &mut Session, max_steps: u64) -> Result<Ending, Interruption> {
+        // For a person, each sleep must come between the right two pieces of output.
+        let uses = if self.is_watched { 1 } else { USES_PER_SLICE };
+        loop {
+            let slept_before = session.slept_micros();
+            let state = session.run_slice(STEPS_PER_SLICE.min(max_steps - session.steps()), uses);
+            if self.is_watched && session.slept_micros() > slept_before {
+                self.show_output(session)?;
+                self.sleep(Duration::from_micros(session.slept_micros() - slept_before))?;
+            }
+            self.check_signal()?;
+            match state {
+                State::Paused if session.steps() < max_steps => self.keep_up(session)?,
+                State::Waiting if self.wait_for_input(session)? => {}
+                state => return Ok(Ending::of(state, session)),
+            }
+        }
+    }
+
+    /// Shows output that is due, and passes on a person's keys. A pipe waits to be asked.
+    fn keep_up(&mut self, session: &mut Session) -> Result<(), Interruption> {
+        if let Some(keyboard) = self.keyboard.as_mut().filter(|own| own.supply == Supply::Live) {
+            keyboard.receive(session, Duration::ZERO);
+        }
+        let is_due = session.output().len() >= BATCH_BYTES || self.last_shown.elapsed() >= MOMENT;
+        if is_due { self.show_output(session) } else { Ok(()) }
+    }
+
+    /// False if the program already knew that the input has ended.
+    fn wait_for_input(&mut self, session: &mut Session) -> Result<bool, Interruption> {
+        if self.keyboard.is_none() {
+            // A program that only polled may now go on.
+            self.keyboard = Some(Keyboard::connect(session));
+            return Ok(true);
+        }
+        self.show_output(session)?;
+        while let Some(keyboard) = self.keyboard.as_mut().filter(|own| own.supply != Supply::Ended)
+        {
+            if keyboard.receive(session, MOMENT) {
+                return Ok(true);
+            }
+            self.check_signal()?;
+        }
+        Ok(false)
+    }
+
+    fn sleep(&self, length: Duration) -> Result<(), Interruption> {
+        let started = Instant::now();
+        while let Some(left) = length.checked_sub(started.elapsed()) {
+            thread::sleep(left.min(MOMENT));
+            self.check_signal()?;
+        }
+        Ok(())
     }
 
     fn check_signal(&self) -> Result<(), Interruption> {
@@ -75,6 +130,7 @@ impl Console {
         let mut output = session.take_output();
         let Some(&last) = output.last() else { return Ok(()) };
         self.is_mid_line = last != b'\n';
+        self.last_shown = Instant::now();
         if self.is_watched {
             output = session.program().decode(&output).into_bytes();
         }
@@ -87,29 +143,8 @@ impl Console {
         })
     }
 
-    /// A person's keys arrive when pressed. A pipe's wait to be asked for.
-    fn type_what_is_ready(&mut self, session: &mut Session) {
-        if let Some(keyboard) = self.keyboard.as_mut().filter(|own| own.supply == Supply::Live) {
-            keyboard.receive(session, Duration::ZERO);
-        }
-    }
-
-    /// False if the program already knew that the input has ended.
-    fn wait_for_input(&mut self, session: &mut Session) -> Result<bool, Interruption> {
-        while let Some(keyboard) = self.keyboard.as_mut().filter(|own| own.supply != Supply::Ended)
-        {
-            if keyboard.receive(session, NAP) {
-                return Ok(true);
-            }
-            self.check_signal()?;
-        }
-        Ok(false)
-    }
-}
-
-impl Drop for Console {
     /// What comes next on a terminal, a message or the shell's prompt, starts on its own line.
-    fn drop(&mut self) {
+    fn end_line(&self) {
         if self.is_watched && self.is_mid_line && io::stderr().is_terminal() {
             crate::messages::say("");
         }

@@ -9,6 +9,7 @@ mod options;
 mod report;
 mod run;
 mod terminal;
+mod test;
 mod window;
 
 use std::path::PathBuf;
@@ -38,6 +39,8 @@ enum Command {
     Run(run::Options),
     /// Build a program and report every error
     Build(build::Options),
+    /// Mark one hand-in against an assignment's tests
+    Test(test::Options),
     /// Take the arguments of `java -jar Mars.jar`, and print what it prints
     #[command(disable_help_flag = true)]
     Mars {
@@ -52,6 +55,7 @@ fn main() -> ExitCode {
         None => window::main(command_line.paths),
         Some(Command::Run(options)) => run::main(&options),
         Some(Command::Build(options)) => build::main(&options),
+        Some(Command::Test(options)) => test::main(&options),
         Some(Command::Mars { args }) => Ok(mars::main(&args)),
     };
     result.unwrap_or_else(|mistake| {

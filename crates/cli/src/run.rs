@@ -99,7 +99,7 @@ fn run(session: &mut Session, seed: u64, options: &Options) -> (Report, u8) {
 }
 
 /// Returns the exit status.
-fn explain_interruption(interruption: Interruption, session: &Session) -> u8 {
+fn explain_interruption(interruption: Interruption, session: &mut Session) -> u8 {
     match interruption {
         Interruption::ClosedPipe => 0,
         Interruption::CannotWrite(error) => {
@@ -107,7 +107,7 @@ fn explain_interruption(interruption: Interruption, session: &Session) -> u8 {
             crate::REQUEST_AT_FAULT
         }
         Interruption::Signal(number) => {
-            let place = session.location().map(|at| {
+            let place = session.line_in_progress().map(|at| {
                 let path = &session.program().sources().file(at.file).path;
                 format!(" at {}:{}", path.display(), at.line)
             });

@@ -128,7 +128,7 @@ impl Run {
                 (fault.location, Some(fault.diagnostic.clone()))
             }
             Activity::Stopped(State::Stuck) => {
-                (self.session.location(), Ending::Stuck.explain(&self.session))
+                (self.session.location(), Ending::Stuck.explain(&mut self.session))
             }
             _ => (self.session.line_in_progress(), None),
         };

@@ -24,6 +24,8 @@ pub struct Bus {
     pub deadline: u64,
     /// How many times the program has used a device or a service.
     pub activity: u64,
+    /// A run returns early once `activity` reaches this. It is not part of the machine's state.
+    pub activity_limit: u64,
     mappings: Vec<Mapping>,
     stop: Option<Stop>,
 }
@@ -36,9 +38,16 @@ impl Bus {
             clock: Clock::new(steps_per_second),
             deadline: 0,
             activity: 0,
+            activity_limit: u64::MAX,
             mappings: Vec::new(),
             stop: None,
         }
+    }
+
+    /// Whether a run that may go on to the step count `until` has further to go.
+    #[inline]
+    pub fn may_run(&self, until: u64) -> bool {
+        self.clock.steps < until && self.activity < self.activity_limit
     }
 
     /// Adds a device that answers at `addresses`, wherever there is no RAM.

@@ -54,7 +54,7 @@ impl Manifest {
             {
                 Ok(None)
             }
-            Err(error) => Err(Mistake::new(format!("cannot read {}: {error}", path.display()))),
+            Err(error) => Err(Mistake::unreadable(&path, &error)),
         }
     }
 

@@ -1,10 +1,11 @@
 //! Errors in what surrounds a program: the command line, the manifest and test scripts.
 
 use std::fmt;
+use std::io;
 use std::ops::Range;
 use std::path::Path;
 
-use asmlab_asm_core::{Colour, Diagnostic, Sources, Span, render};
+use asmlab_asm_core::{Colour, Diagnostic, Files, Sources, Span, closest, render};
 use asmlab_machine::FileId;
 
 /// An error, with the text that it points into. It shows itself as build errors do.
@@ -17,6 +18,23 @@ pub struct Mistake {
 impl Mistake {
     pub fn new(message: impl Into<String>) -> Mistake {
         Mistake { diagnostic: Diagnostic::unplaced(message), sources: Sources::default() }
+    }
+
+    pub fn unreadable(path: &Path, error: &io::Error) -> Mistake {
+        Mistake::new(format!("cannot read {}: {error}", path.display()))
+    }
+
+    /// Suggests a file with a name like it.
+    pub fn no_such_file(path: &Path, files: &dyn Files) -> Mistake {
+        let name = path.file_name().unwrap_or_default();
+        let neighbours = files.list(path.parent().unwrap_or(Path::new("")));
+        let names = || neighbours.iter().map(String::as_str);
+        // Windows hides extensions, so people leave them off, or save `a.asm` as `a.asm.txt`.
+        let extended = names().find(|other| Path::new(other).file_stem() == Some(name));
+        let near = extended.or_else(|| closest(&name.to_string_lossy(), names()));
+        let near = near.map(|near| path.with_file_name(near).display().to_string());
+        Mistake::new(format!("there is no file called {}", path.display()))
+            .suggest_or(near.as_deref(), "check its spelling, and which folder you are in")
     }
 
     pub fn help(self, text: impl Into<String>) -> Mistake {

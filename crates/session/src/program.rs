@@ -31,6 +31,13 @@ impl Program {
         self.platform.typing
     }
 
+    /// Whether a file has any line that is plainly in this program's language.
+    pub fn looks_like_source(&self, bytes: &[u8]) -> bool {
+        let mut sources = Sources::default();
+        let file = sources.add("", bytes);
+        (self.platform.source_evidence)(&sources.file(file).text) > 0
+    }
+
     /// What this program printed, as text.
     pub fn decode(&self, output: &[u8]) -> String {
         (self.platform.decode)(output)

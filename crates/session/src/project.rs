@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use asmlab_asm_core::{Files, closest};
+use asmlab_asm_core::Files;
 
 use crate::{Build, Goal, Manifest, Mistake, build};
 
@@ -51,26 +51,15 @@ fn manifest_for(path: &Path, files: &dyn Files) -> Result<Option<Manifest>, Mist
         };
         return Ok(Manifest::read(folder, files)?.filter(names_it));
     };
-    let shown = path.display();
     if !files.list(path).is_empty() {
         let not_a_program = || {
-            Mistake::new(format!("{shown} is a folder with no {}", Manifest::FILE_NAME))
+            Mistake::new(format!("{} is a folder with no {}", path.display(), Manifest::FILE_NAME))
                 .help("name the source file inside it instead")
         };
         return Manifest::read(path, files)?.ok_or_else(not_a_program).map(Some);
     }
-    if error.kind() != ErrorKind::NotFound {
-        return Err(Mistake::new(format!("cannot read {shown}: {error}")));
-    }
-    let near = near_name(&name.to_string_lossy(), &files.list(folder))
-        .map(|near| folder.join(near).display().to_string());
-    Err(Mistake::new(format!("there is no file called {shown}"))
-        .suggest_or(near.as_deref(), "check its spelling, and which folder you are in"))
-}
-
-/// Windows hides extensions, so people leave them off, or save `a.asm` as `a.asm.txt`.
-fn near_name(name: &str, names: &[String]) -> Option<String> {
-    let names = || names.iter().map(String::as_str);
-    let extended = names().find(|other| Path::new(other).file_stem() == Some(name.as_ref()));
-    extended.or_else(|| closest(name, names())).map(str::to_owned)
+    Err(match error.kind() {
+        ErrorKind::NotFound => Mistake::no_such_file(path, files),
+        _ => Mistake::unreadable(path, &error),
+    })
 }

@@ -4,7 +4,8 @@ use asmlab_asm_core::{Diagnostic, Severity, Span};
 use asmlab_devices::{Console, Keyboard, Supply};
 use asmlab_engine::{BackEnd, Pause};
 use asmlab_machine::{
-    Content, Description, Line, Location, Machine, RegisterInfo, Setup, Snapshot, Stop, Width,
+    Clock, Content, Description, Line, Location, Machine, RegisterInfo, Setup, Snapshot, Stop,
+    Width,
 };
 
 use crate::Program;
@@ -92,7 +93,7 @@ impl Session {
             return ending.clone();
         }
         let until = self.steps().saturating_add(steps);
-        while self.steps() < until {
+        while self.machine.core.bus.may_run(until) {
             let due = self.loop_watch.due(&self.machine.core);
             let pause = match self.runner.run(&mut self.machine, until.min(due)) {
                 Ok(pause) => pause,
@@ -110,6 +111,16 @@ impl Session {
             }
         }
         State::Paused
+    }
+
+    /// Like [`Session::run`], but also pauses after `uses` uses of a device or a service. One step
+    /// may print a long string or sleep for an hour, so steps alone do not keep a slice short.
+    pub fn run_slice(&mut self, steps: u64, uses: u64) -> State {
+        let bus = &mut self.machine.core.bus;
+        bus.activity_limit = bus.activity.saturating_add(uses);
+        let state = self.run(steps);
+        self.machine.core.bus.activity_limit = u64::MAX;
+        state
     }
 
     fn stopped(&mut self, stop: Stop) -> State {
@@ -158,6 +169,11 @@ impl Session {
     /// Machine time since the start.
     pub fn micros(&self) -> u64 {
         self.machine.core.bus.clock.micros()
+    }
+
+    /// The part of that time that the program spent asleep.
+    pub fn slept_micros(&self) -> u64 {
+        Clock { steps: 0, ..self.machine.core.bus.clock }.micros()
     }
 
     /// Whether the program has lately looked for a key and found none. If its steps run out like

@@ -1,0 +1,166 @@
+//! `asmlab test`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use asmlab_grade::{Assignment, HandIn, Marks, TestMark};
+use asmlab_session::{Colour, Files, Manifest, Mistake, Outcome};
+use clap::builder::styling::{AnsiColor, Style};
+use clap::{Args, ValueEnum};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::host::HostFiles;
+use crate::options::EngineOptions;
+use crate::{PROGRAM_AT_FAULT, REQUEST_AT_FAULT, messages};
+
+#[derive(Args)]
+pub struct Options {
+    /// A folder with an asmlab.toml and a tests.star [default: the current folder]
+    assignment: Option<PathBuf>,
+    /// Files, a folder or a zip [default: the assignment's own files]
+    #[arg(value_name = "HANDIN")]
+    hand_in: Vec<PathBuf>,
+    /// How to print the marks
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    engine: EngineOptions,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
+    let paths: Vec<&Path> =
+        options.assignment.iter().chain(&options.hand_in).map(|path| &**path).collect();
+    if let Some(absent) = paths.iter().find(|path| path.symlink_metadata().is_err()) {
+        return Err(Mistake::no_such_file(absent, &HostFiles));
+    }
+    let (manifest, hand_in) = find_assignment(&paths)?;
+    let assignment = Assignment::load(manifest, &HostFiles, options.engine.back_end())?;
+    let marks = match hand_in {
+        [] => assignment.mark(assignment.own_hand_in()),
+        paths => assignment.mark(&read_hand_in(paths)),
+    };
+    let printed = match options.format {
+        Format::Text => as_text(&marks, assignment.title(), messages::colour_for(&io::stdout())),
+        Format::Json => serde_json::to_string_pretty(&marks).expect("marks are plain data"),
+    };
+    match writeln!(io::stdout(), "{printed}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Mistake::new(format!("cannot write the marks: {error}")))
+        }
+        _ if marks.count(Outcome::TestError) > 0 => Ok(ExitCode::from(REQUEST_AT_FAULT)),
+        _ if marks.count(Outcome::Passed) < marks.tests.len() => {
+            Ok(ExitCode::from(PROGRAM_AT_FAULT))
+        }
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
+/// The first path if that is an assignment, or else the current folder; and the paths left over.
+fn find_assignment<'a>(paths: &'a [&'a Path]) -> Result<(Manifest, &'a [&'a Path]), Mistake> {
+    if let [first, rest @ ..] = paths {
+        let is_manifest = first.ends_with(Manifest::FILE_NAME);
+        let folder = first.parent().filter(|_| is_manifest).unwrap_or(first);
+        if let Some(manifest) = Manifest::read(folder, &HostFiles)? {
+            return Ok((manifest, rest));
+        }
+    }
+    let manifest = Manifest::read(Path::new(""), &HostFiles)?.ok_or_else(|| {
+        let what = paths.first().map_or("this folder".into(), |path| path.to_string_lossy());
+        Mistake::new(format!("{what} is not an assignment")).help(format!(
+            "name the folder that holds {} first: `asmlab test ASSIGNMENT HANDIN`",
+            Manifest::FILE_NAME
+        ))
+    })?;
+    Ok((manifest, paths))
+}
+
+/// Symbolic links are never followed, since one could lead to the solution.
+fn read_hand_in(paths: &[&Path]) -> HandIn {
+    let mut hand_in = HandIn::default();
+    let is_wanted = |entry: &DirEntry| {
+        entry.depth() == 0 || !HandIn::is_clutter(&entry.file_name().to_string_lossy())
+    };
+    for root in paths {
+        let walk = WalkDir::new(root).follow_root_links(false).sort_by_file_name();
+        for entry in walk.into_iter().filter_entry(is_wanted) {
+            match entry {
+                _ if hand_in.is_full() => break,
+                Ok(entry) => add_entry(&mut hand_in, root, &entry),
+                Err(error) => hand_in.skip(error.path().unwrap_or(root), &error),
+            }
+        }
+    }
+    hand_in
+}
+
+fn add_entry(hand_in: &mut HandIn, root: &Path, entry: &DirEntry) {
+    let origin = entry.path();
+    let below_root = origin.strip_prefix(root).ok().filter(|_| entry.depth() > 0);
+    let within = below_root.unwrap_or(Path::new(entry.file_name()));
+    if entry.path_is_symlink() {
+        hand_in.skip(origin, "it is a symbolic link");
+    } else if !entry.file_type().is_dir() {
+        match HostFiles.read(origin) {
+            Ok(bytes) => hand_in.add(within, origin, bytes),
+            Err(error) => hand_in.skip(origin, error),
+        }
+    }
+}
+
+fn as_text(marks: &Marks, title: Option<&str>, colour: Colour) -> String {
+    let mut lines: Vec<String> = title.into_iter().map(str::to_owned).collect();
+    for file in &marks.files {
+        let renamed = !Path::new(&file.from).ends_with(&file.name);
+        let role = if renamed { format!(" as {}", file.name) } else { String::new() };
+        lines.push(format!("Marking {}{role}", file.from));
+    }
+    lines.extend(marks.skipped.iter().cloned());
+    let mut last_message = "";
+    let mut wants_gap = !lines.is_empty();
+    for test in &marks.tests {
+        lines.extend(wants_gap.then(String::new));
+        lines.push(heading(test, colour));
+        // A build error fails every test alike, and is worth reading once.
+        wants_gap = !test.message.is_empty() && test.message != last_message;
+        if wants_gap {
+            last_message = &test.message;
+            lines.extend(last_message.lines().map(|line| format!("    {line}").trim_end().into()));
+        }
+    }
+    lines.push(format!("\n{}", summary(marks)));
+    lines.join("\n")
+}
+
+fn heading(test: &TestMark, colour: Colour) -> String {
+    let style = match (colour, test.outcome) {
+        (Colour::None, _) => Style::new(),
+        (_, Outcome::Passed) => AnsiColor::Green.on_default(),
+        (_, Outcome::TestError) => AnsiColor::Yellow.on_default().bold(),
+        _ => AnsiColor::Red.on_default().bold(),
+    };
+    let score = test.score.map_or("-".to_owned(), |score| score.to_string());
+    let score = format!("{score}/{}", test.max_score);
+    let hidden = if test.hidden { " (hidden)" } else { "" };
+    format!("{style}{:<11}{style:#} {score:>5}  {}{hidden}", test.outcome.name(), test.name)
+}
+
+fn summary(marks: &Marks) -> String {
+    let (passed, count) = (marks.count(Outcome::Passed), marks.tests.len());
+    let tests = if count == 1 { "test" } else { "tests" };
+    let score = format!("Score: {}/{}", marks.score, marks.max_score);
+    let tally = format!("{score} ({passed} of {count} {tests} passed)");
+    match marks.count(Outcome::TestError) {
+        0 => tally,
+        errors => format!(
+            "{tally}\n{errors} could not be marked, and the score leaves that out. \
+             The assignment is at fault, not the hand-in."
+        ),
+    }
+}
