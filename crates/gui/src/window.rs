@@ -186,15 +186,22 @@ impl Window {
             return clicked;
         }
 
+        let heights = 100.0..=(ui.available_height() - 130.0).max(100.0);
         let below = |name: &str, share: f32| {
             let panel = Panel::bottom(name).frame(paper).resizable(true);
-            panel.default_size(size.y * share).size_range(100.0..=(size.y * 0.6).max(100.0))
+            panel.default_size(size.y * share).size_range(heights.clone())
         };
         if let (Some(run), Some(memory)) = (&mut document.run, &mut self.memory) {
             let side = Panel::right("machine").frame(paper).default_size(480.0);
             side.size_range(380.0..=(size.x * 0.6).max(380.0)).show(ui, |ui| {
-                below("memory", 0.3).show(ui, |ui| memory.show(ui, &run.session));
-                self.registers.show(ui, &run.session);
+                let session = &run.session;
+                Panel::top(("registers", session.description().name))
+                    .frame(paper)
+                    .resizable(true)
+                    .default_size(self.registers.wanted_height(session).min(size.y * 0.58))
+                    .size_range(heights.clone())
+                    .show(ui, |ui| self.registers.show(ui, session));
+                memory.show(ui, session);
             });
             below("console", 0.3).show(ui, |ui| self.console.show(ui, run));
         }

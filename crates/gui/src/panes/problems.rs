@@ -2,7 +2,7 @@
 
 use asmlab_session::{Diagnostic, Location, Severity, Span};
 use egui::text::LayoutJob;
-use egui::{Color32, Frame, Margin, ScrollArea, TextFormat, TextStyle, Ui};
+use egui::{Align, Color32, Frame, Margin, ScrollArea, TextFormat, TextStyle, Ui};
 
 use crate::document::Document;
 use crate::theme::{self, MONO, Palette};
@@ -66,10 +66,10 @@ fn show_problem(
 fn prose(ui: &Ui, text: &str, colour: Color32) -> LayoutJob {
     let palette = Palette::of(ui);
     let words = TextFormat::simple(TextStyle::Body.resolve(ui.style()), colour);
-    let code = TextFormat { background: palette.chrome, ..TextFormat::simple(MONO, palette.text) };
+    let code = TextFormat::simple(MONO, palette.code);
     let mut job = LayoutJob::default();
     for (piece, format) in text.split('`').zip([words, code].iter().cycle()) {
-        job.append(piece, 0.0, format.clone());
+        job.append(piece, 0.0, TextFormat { valign: Align::Center, ..format.clone() });
     }
     job
 }

@@ -1,5 +1,7 @@
 use asmlab_session::{RegisterInfo, Session};
-use egui::{CollapsingHeader, Color32, Frame, Margin, RichText, ScrollArea, Ui};
+use egui::{
+    CollapsingHeader, Color32, Frame, Label, Margin, RichText, Role, ScrollArea, Ui, WidgetInfo,
+};
 
 use super::{TextRow, signed};
 use crate::theme::{self, Palette, ROW_HEIGHT};
@@ -30,14 +32,34 @@ impl RegistersPane {
         theme::heading(ui, "Registers", |ui| _ = ui.weak("hexadecimal and signed decimal"));
         ScrollArea::vertical().id_salt("registers").auto_shrink(false).show(ui, |ui| {
             Frame::new().inner_margin(Margin::symmetric(10, 0)).show(ui, |ui| {
-                for (index, (name, readings)) in self.groups(session).iter().enumerate() {
-                    CollapsingHeader::new(RichText::new(*name).weak())
+                let mut groups = self.groups(session).into_iter();
+                if let Some((_, everyday)) = groups.next() {
+                    ui.scope(|ui| show_group(ui, &everyday));
+                }
+                for (name, readings) in groups {
+                    CollapsingHeader::new(RichText::new(name).weak())
                         .id_salt((session.description().name, name))
-                        .default_open(index == 0 || readings.len() <= SMALL_GROUP)
-                        .show_unindented(ui, |ui| show_group(ui, readings));
+                        .default_open(readings.len() <= SMALL_GROUP)
+                        .show_unindented(ui, |ui| show_group(ui, &readings));
                 }
             });
         });
+    }
+
+    /// About how tall the pane is with two columns and its usual groups unfolded.
+    pub fn wanted_height(&self, session: &Session) -> f32 {
+        let mut rows = 2.5;
+        for (index, (_, readings)) in self.groups(session).iter().enumerate() {
+            if index > 0 {
+                rows += 1.4;
+            }
+            if index == 0 || readings.len() <= SMALL_GROUP {
+                let flags =
+                    readings.iter().filter(|reading| !reading.register.flags.is_empty()).count();
+                rows += ((readings.len() - flags).div_ceil(2) + flags) as f32;
+            }
+        }
+        rows * ROW_HEIGHT
     }
 
     fn groups<'a>(&self, session: &'a Session) -> Vec<(&'static str, Vec<Reading<'a>>)> {
@@ -109,8 +131,9 @@ fn show_flags(ui: &mut Ui, reading: &Reading) {
             let (background, note) = mark(palette, reading.changed_bits >> position & 1 == 1);
             let colour = if bit == 1 { palette.text } else { palette.faint };
             let text = RichText::new(format!("{name}={bit}")).monospace().color(colour);
-            ui.add(egui::Label::new(text.background_color(background)).extend())
-                .accessible_name(format!("{name} = {bit}{note}"));
+            ui.add(Label::new(text.background_color(background)).extend()).widget_info(|| {
+                WidgetInfo::labeled(Role::Label, true, format!("{name} = {bit}{note}"))
+            });
         }
     });
 }

@@ -19,7 +19,7 @@ const LONGEST_LINE: usize = 1000;
 /// Lines kept in view on either side of the one revealed.
 const CONTEXT_LINES: f32 = 2.0;
 /// Room on either side of the line numbers, for the breakpoint and for the arrow.
-const MARK_WIDTH: f32 = 20.0;
+const MARK_WIDTH: f32 = 22.0;
 
 #[derive(Default)]
 pub struct SourcePane {
@@ -255,7 +255,7 @@ impl SourceLine<'_> {
             WidgetInfo::selected(Role::CheckBox, true, self.has_breakpoint, name)
         });
         let middle = gutter.center().y;
-        let dot = pos2(gutter.left() + MARK_WIDTH / 2.0 + 1.0, middle);
+        let dot = pos2(gutter.left() + MARK_WIDTH / 2.0, middle);
         if self.has_breakpoint {
             painter.circle_filled(dot, 5.0, palette.breakpoint);
         } else if response.hovered() {

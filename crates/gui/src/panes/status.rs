@@ -1,4 +1,5 @@
 use asmlab_session::{Severity, State};
+use egui::accesskit::Live;
 use egui::{Align, Color32, Label, Layout, RichText, Ui};
 
 use super::count;
@@ -22,7 +23,8 @@ pub fn show(ui: &mut Ui, document: &Document) {
                 ui.separator();
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(RichText::new(text).color(colour)).truncate());
+                let label = ui.add(Label::new(RichText::new(text).color(colour)).truncate());
+                ui.ctx().accesskit_node_builder(label.id, |node| node.set_live(Live::Polite));
             });
         });
     });
