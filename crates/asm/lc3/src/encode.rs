@@ -1,16 +1,17 @@
 //! The second pass: operands into bits.
 
-use asmlab_asm_core::{Diagnostic, Diagnostics, Span, SymbolTable};
+use asmlab_asm_core::{Diagnostic, Diagnostics, Span};
 
 use crate::Externals;
-use crate::layout::{Block, Layout, Place};
+use crate::labels::{Labels, Place};
+use crate::layout::{Block, Layout};
 use crate::number::{Number, can_be_label, register};
 use crate::operation::{Action, Field};
 use crate::parse::Command;
 use crate::token::{Kind, Token, unescape};
 
 pub struct Encoder<'a> {
-    pub labels: &'a SymbolTable<Place>,
+    pub labels: &'a Labels,
     /// Every source in the build, this one included.
     pub layouts: &'a [Layout<'a>],
     pub externals: Externals,
@@ -105,7 +106,11 @@ impl Encoder<'_> {
         if self.labels.get(word).is_none()
             && let Some(number) = Number::parse(word)
         {
-            return fit(number.signed(), bits).ok_or_else(|| not_a_distance(operand, word, name));
+            let distance = fit(number.signed(), bits);
+            if distance.is_some() && name == "LD" {
+                self.diagnostics.push(not_a_value(operand, word));
+            }
+            return distance.ok_or_else(|| not_a_distance(operand, word, name));
         }
         let (Some(target), Some(address)) = (self.address_of(word, operand.span)?, address) else {
             return Ok(0);
@@ -160,7 +165,7 @@ impl Encoder<'_> {
                         .note(second.span, "give this one another name"));
                 }
             },
-            Ok(&place) => place,
+            Ok(place) => place,
         };
         Ok(if let Place::At(address, _) = place { Some(address) } else { None })
     }
@@ -252,6 +257,14 @@ fn not_a_distance(operand: &Token, number: &str, name: &str) -> Diagnostic {
     Diagnostic::error(operand.span, format!("`{name}` takes a label, not an address or a value"))
         .label("a number here is a distance, and this one is too far")
         .help(format!("store it under a label, as in `VALUE .FILL {number}`, and use the label"))
+}
+
+fn not_a_value(operand: &Token, number: &str) -> Diagnostic {
+    Diagnostic::warning(operand.span, format!("this does not load the number {number}"))
+        .label("it loads the word that is this far from the next instruction")
+        .help(format!(
+            "to load the number, put `VALUE .FILL {number}` after HALT, and load `VALUE`"
+        ))
 }
 
 fn too_far(span: Span, label: &str, name: &str, distance: i64, bits: u32) -> Diagnostic {

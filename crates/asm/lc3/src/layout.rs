@@ -1,11 +1,12 @@
 //! The first pass: which lines count, and the address of each.
 
-use asmlab_asm_core::{Case, Diagnostic, Diagnostics, SourceFile, Span, SymbolTable};
+use asmlab_asm_core::{Diagnostic, Diagnostics, SourceFile, Span};
 use asmlab_machine::{Content, Line, Location};
 use rustc_hash::FxHashSet;
 
 use crate::MEMORY_END;
 use crate::encode::{number_in, string_in};
+use crate::labels::{Labels, Place};
 use crate::operation::{Action, Operation};
 use crate::parse::{Body, Command, Label, Statement, parse};
 use crate::token::Token;
@@ -13,7 +14,7 @@ use crate::token::Token;
 /// One source file, with every address known.
 pub struct Layout<'a> {
     pub blocks: Vec<Block<'a>>,
-    pub labels: SymbolTable<Place>,
+    pub labels: Labels,
 }
 
 /// What follows one `.ORIG`.
@@ -25,15 +26,6 @@ pub struct Block<'a> {
     pub items: Vec<(Line, Command<'a>)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
-    At(u32, Location),
-    /// `.EXTERNAL` says that another file has it.
-    Elsewhere,
-    /// An error, already reported, has left its address unknown.
-    Unknown,
-}
-
 pub fn lay_out<'a>(file: &'a SourceFile, diagnostics: &mut Diagnostics) -> Layout<'a> {
     let mut statements = parse(file);
     let used = Names(used_names(&statements).map(str::to_ascii_lowercase).collect());
@@ -41,7 +33,7 @@ pub fn lay_out<'a>(file: &'a SourceFile, diagnostics: &mut Diagnostics) -> Layou
         take_lone_extension_as_label(statement, &used);
     }
     let statements = drop_what_follows_end(statements, diagnostics);
-    let layout = Layout { blocks: Vec::new(), labels: SymbolTable::new(Case::Ignored) };
+    let layout = Layout { blocks: Vec::new(), labels: Labels::new() };
     let mut pass = Pass { layout, diagnostics };
     for statement in statements {
         if pass.diagnostics.is_full() {

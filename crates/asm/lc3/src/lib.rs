@@ -7,8 +7,10 @@
 mod digits;
 mod encode;
 mod export;
+mod labels;
 mod layout;
 mod link;
+mod lost_return;
 mod number;
 mod object;
 mod operation;

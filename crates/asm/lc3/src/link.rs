@@ -6,7 +6,9 @@ use asmlab_asm_core::{Diagnostic, Diagnostics, Severity, Sources, Span};
 use asmlab_machine::{Chunk, Content, FileId, Image, Symbol};
 
 use crate::encode::Encoder;
-use crate::layout::{Layout, Place, lay_out};
+use crate::labels::Place;
+use crate::layout::{Layout, lay_out};
+use crate::lost_return::check_returns;
 use crate::recognise::check_is_lc3;
 use crate::{Digits, MEMORY_END, digits, object};
 
@@ -88,6 +90,7 @@ pub fn build(
         let mut encoder = Encoder { labels, layouts: &layouts, externals, diagnostics };
         for block in &layout.blocks {
             loaded.push(Loaded { origin: block.origin.unwrap_or(0), words: encoder.encode(block) });
+            check_returns(block, encoder.diagnostics);
             image.lines.extend(block.items.iter().map(|(line, _)| *line));
         }
     }

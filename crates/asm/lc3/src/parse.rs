@@ -4,7 +4,7 @@ use asmlab_asm_core::{Diagnostic, SourceFile, Span};
 
 use crate::number::{can_be_label, register};
 use crate::operation::{Action, Operation, substitute_for};
-use crate::token::{Kind, Token, tokenise};
+use crate::token::{Kind, Token, string, tokenise};
 
 /// A line with more on it than a comment.
 pub struct Statement<'a> {
@@ -48,12 +48,40 @@ impl Statement<'_> {
 }
 
 pub fn parse(file: &SourceFile) -> Vec<Statement<'_>> {
-    let lines = file.lines().zip(1..);
-    lines.filter_map(|((span, text), line)| statement(text, span, line)).collect()
+    let mut statements = Vec::new();
+    let mut read_up_to = 0;
+    for ((span, text), line) in file.lines().zip(1..) {
+        if span.start < read_up_to {
+            continue;
+        }
+        let (mut tokens, mut unreadable) = tokenise(text, span);
+        let stopped_at = unreadable.as_ref().and_then(|error| error.span);
+        if let Some(string) = stopped_at.and_then(|at| string_of_several_lines(file, at)) {
+            (read_up_to, unreadable) = (string.span.end, None);
+            tokens.push(string);
+        }
+        statements.extend(statement(tokens, unreadable, line));
+    }
+    statements
 }
 
-fn statement(text: &[u8], line_span: Span, line: u32) -> Option<Statement<'_>> {
-    let (mut tokens, unreadable) = tokenise(text, line_span);
+/// The second edition lets a string run over several lines. One that would swallow a directive,
+/// or that ends in the middle of a line, has lost its closing quote instead.
+fn string_of_several_lines(file: &SourceFile, start: Span) -> Option<Token<'_>> {
+    let (after, quoted) = string(&file.text[start.start as usize..]).ok()?;
+    let rest_of_line = after.split(|byte| b"\n\r;".contains(byte)).next()?;
+    let mut words = quoted.split(u8::is_ascii_whitespace).flat_map(str::from_utf8);
+    let has_directive = words.any(|word| word.starts_with('.') && Operation::named(word).is_some());
+    let span = Span { end: (file.text.len() - after.len()) as u32, ..start };
+    let is_meant = rest_of_line.trim_ascii().is_empty() && !has_directive;
+    is_meant.then_some(Token { kind: Kind::String(quoted), span })
+}
+
+fn statement(
+    mut tokens: Vec<Token>,
+    unreadable: Option<Diagnostic>,
+    line: u32,
+) -> Option<Statement> {
     let span = match (tokens.first(), tokens.last()) {
         (Some(first), Some(last)) => first.span.to(last.span),
         _ => unreadable.as_ref()?.span?,
@@ -170,7 +198,9 @@ fn check_operand_count(command: &Command) -> Result<(), Diagnostic> {
     let error = Diagnostic::error(extra.span.to(last), message).help(operation.usage());
     Err(match operation.name {
         "GETC" | "OUT" | "PUTS" | "IN" | "PUTSP" => error.help("it always works with R0"),
-        "LD" | "ST" if found == 3 => error.suggest(Some(&format!("{}R", operation.name))),
+        "LD" | "ST" if operands[1].word().and_then(register).is_some() => {
+            error.suggest(Some(&format!("{}R", operation.name)))
+        }
         ".FILL" => error.help("give each value a `.FILL` of its own"),
         _ => error.help("if the rest is a comment, put `;` before it"),
     })

@@ -46,7 +46,7 @@ pub fn tokenise(line: &[u8], line_span: Span) -> (Vec<Token<'_>>, Option<Diagnos
     };
     let mut tokens = Vec::new();
     let mut rest = skip_spaces(line);
-    while !matches!(rest, [] | [b';', ..]) {
+    while !matches!(rest, [] | [b';', ..] | [b'/', b'/', ..]) {
         let Ok((after, kind)) = token(rest) else {
             return (tokens, Some(unreadable(rest, span_of)));
         };
@@ -69,9 +69,13 @@ pub fn skip_spaces(input: &[u8]) -> &[u8] {
 }
 
 fn token(input: &[u8]) -> Parsed<'_, Kind<'_>> {
-    let string = delimited(char('"'), recognize(many0_count(quoted('"'))), char('"'));
     let character = delimited(char('\''), quoted('\''), char('\''));
     alt((word, string.map(Kind::String), character.map(Kind::Character))).parse(input)
+}
+
+/// What is between double quotes.
+pub fn string(input: &[u8]) -> Parsed<'_, &[u8]> {
+    delimited(char('"'), recognize(many0_count(quoted('"'))), char('"')).parse(input)
 }
 
 fn word(input: &[u8]) -> Parsed<'_, Kind<'_>> {
@@ -103,7 +107,7 @@ fn unreadable(rest: &[u8], span_of: impl Fn(&[u8], usize) -> Span) -> Diagnostic
             return Diagnostic::error(at, "single quotes hold exactly one character")
                 .help("a string goes in double quotes, as in `.STRINGZ \"hello\"`");
         }
-        '/' => "a comment starts with `;`",
+        '/' | '*' => "a comment starts with `;`",
         ':' => "a colon goes only after a label; a comment starts with `;`",
         '(' | '[' => "operands are just listed, as in `LDR R0, R1, #0`",
         '“' | '”' => "this is a curly quote; type a plain `\"` instead",
@@ -112,7 +116,8 @@ fn unreadable(rest: &[u8], span_of: impl Fn(&[u8], usize) -> Span) -> Diagnostic
         '，' | '；' | '：' => "this is full-width punctuation; type `,`, `;` or `:` instead",
         _ => "labels are made of English letters, digits and `_`; a comment starts with `;`",
     };
-    Diagnostic::error(at, format!("`{}` cannot go here", found.escape_debug())).help(help)
+    let shown = if found.is_control() { found.escape_debug().to_string() } else { found.into() };
+    Diagnostic::error(at, format!("`{shown}` cannot go here")).help(help)
 }
 
 /// The bytes that quoted text stands for. A backslash that starts no escape stands for itself,
@@ -120,9 +125,13 @@ fn unreadable(rest: &[u8], span_of: impl Fn(&[u8], usize) -> Span) -> Diagnostic
 pub fn unescape(mut quoted: &[u8]) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(quoted.len());
     while let [first, rest @ ..] = quoted {
-        let escaped = rest.first().filter(|_| *first == b'\\').and_then(|&letter| escape(letter));
-        bytes.push(escaped.unwrap_or(*first));
-        quoted = &rest[usize::from(escaped.is_some())..];
+        let (byte, rest) = match (first, rest) {
+            (b'\\', [letter, after @ ..]) => escape(*letter).map_or((*first, rest), |b| (b, after)),
+            (b'\r', [b'\n', after @ ..] | after) => (b'\n', after),
+            _ => (*first, rest),
+        };
+        bytes.push(byte);
+        quoted = rest;
     }
     bytes
 }
