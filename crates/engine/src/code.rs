@@ -48,6 +48,7 @@ pub struct Profile {
     /// It has trapped or used a device, which compiled code leaves to the interpreter.
     pub leaves: bool,
     pub rewrites: u32,
+    pub is_breakpoint: bool,
 }
 
 pub struct Code<C: Cpu> {
@@ -69,22 +70,33 @@ impl<C: Cpu> Code<C> {
         code
     }
 
+    /// The slot at `pc`, if it is the one that followed `from` last time.
+    #[inline(always)]
+    pub fn linked(&self, from: SlotId, pc: u32) -> Option<SlotId> {
+        let slot = &self.slots[from];
+        let [fallen, jumped] = slot.links.map(|link| link as SlotId);
+        // Two branches rather than an index, so that the host can run ahead on its prediction.
+        if pc == slot.next {
+            self.slots[fallen].is_alive().then_some(fallen)
+        } else {
+            self.slots[jumped].is_at(pc).then_some(jumped)
+        }
+    }
+
     /// The slot at the machine's program counter, reached from `from`.
     #[inline(always)]
     pub fn follow(&mut self, from: SlotId, machine: &mut Machine) -> Result<SlotId, Stop> {
-        let pc = machine.core.pc;
-        let side = usize::from(pc != self.slots[from].next);
-        let link = self.slots[from].links[side] as SlotId;
-        if self.slots[link].is_at(pc) { Ok(link) } else { self.link(from, side, machine) }
+        self.linked(from, machine.core.pc).map_or_else(|| self.link(from, machine), Ok)
     }
 
     #[inline(never)]
-    fn link(&mut self, from: SlotId, side: usize, machine: &mut Machine) -> Result<SlotId, Stop> {
+    fn link(&mut self, from: SlotId, machine: &mut Machine) -> Result<SlotId, Stop> {
         let to = match self.by_pc.get(&machine.core.pc) {
             Some(&id) if self.slots[id].is_alive() => id,
             _ => self.decode(machine)?,
         };
-        self.slots[from].links[side] = to as u32;
+        let slot = &mut self.slots[from];
+        slot.links[usize::from(machine.core.pc != slot.next)] = to as u32;
         let successors = &mut self.profiles[from].successors;
         if successors.len() < MAX_SUCCESSORS && !successors.contains(&to) {
             successors.push(to);
@@ -113,7 +125,8 @@ impl<C: Cpu> Code<C> {
         self.by_offset.insert((offset, id));
         self.profiles[id].end = offset + usize::from(decoded.byte_count);
         let (next, instruction) = (decoded.next, decoded.instruction);
-        self.slots[id] = Slot { key: pc.into(), pc, next, instruction, alarm: 0, ..self.slots[id] };
+        let (links, runs) = ([NO_SLOT as u32; 2], self.slots[id].runs);
+        self.slots[id] = Slot { key: pc.into(), pc, next, links, runs, alarm: 0, instruction };
         Ok(id)
     }
 

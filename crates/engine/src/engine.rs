@@ -2,6 +2,7 @@ use asmlab_machine::{Cpu, Machine, Stop, Trap};
 use rustc_hash::FxHashSet;
 
 use crate::code::{Code, NO_SLOT, SlotId};
+use crate::compiler::{Compiler, Place};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum BackEnd {
@@ -25,53 +26,158 @@ pub enum Pause {
 /// The caches for running one machine. It holds none of that machine's state.
 pub struct Engine<C: Cpu> {
     code: Code<C>,
+    compiler: Option<Compiler>,
     breakpoints: FxHashSet<u32>,
+    interpreted_steps: u64,
     /// The last instruction run, and where it went.
     last: SlotId,
     last_target: u32,
 }
 
 impl<C: Cpu> Engine<C> {
-    pub fn new(_back_end: BackEnd) -> Engine<C> {
+    pub fn new(back_end: BackEnd) -> Engine<C> {
+        let compiler = match back_end {
+            BackEnd::Interpreter => None,
+            BackEnd::Compiler => Some(Compiler::new(None)),
+            BackEnd::Eager { after } => Some(Compiler::new(Some(after.into()))),
+        };
         Engine {
             code: Code::new(),
+            compiler,
             breakpoints: FxHashSet::default(),
+            interpreted_steps: 0,
             last: NO_SLOT,
             last_target: 0,
         }
     }
 
+    /// Runs until the clock reads `until` steps, or until arriving at a breakpoint.
     pub fn run(&mut self, machine: &mut Machine, until: u64) -> Result<Pause, Stop> {
-        while machine.core.bus.clock.steps < until {
-            while let Some(offset) = machine.core.bus.memory.pop_changed_code() {
-                self.code.kill_at(offset);
+        while machine.core.bus.may_run(until) {
+            let pc = machine.core.pc;
+            let alarm = machine.board.interrupt(&mut machine.core).unwrap_or(u64::MAX);
+            if machine.core.pc == pc || !self.is_breakpoint(machine.core.pc) {
+                self.forget_changed_code(machine);
+                machine.core.bus.deadline = until.min(alarm).max(machine.core.bus.clock.steps + 1);
+                self.run_to_deadline(machine)?;
             }
-            machine.core.bus.deadline = until;
-            let from = if machine.core.pc == self.last_target { self.last } else { NO_SLOT };
-            let id = self.code.follow(from, machine)?;
-            let slot = &self.code.slots[id];
-            (machine.core.current, machine.core.pc) = (slot.pc, slot.next);
-            if let Err(trap) = C::execute(&mut machine.core, &slot.instruction) {
-                finish::<C>(machine, &slot.instruction, trap)?;
-            }
-            machine.core.bus.clock.steps += 1;
-            (self.last, self.last_target) = (id, machine.core.pc);
-            if self.breakpoints.contains(&C::address_of(machine.core.pc)) {
+            // A string instruction that is part done has not arrived anywhere.
+            let repeats =
+                machine.core.pc == machine.core.current && self.code.profiles[self.last].leaves;
+            if self.is_breakpoint(machine.core.pc) && !repeats {
                 return Ok(Pause::Breakpoint);
             }
         }
         Ok(Pause::Steps)
     }
 
+    /// `addresses` are on the bus.
     pub fn set_breakpoints(&mut self, addresses: &[u32]) {
         self.breakpoints = addresses.iter().copied().collect();
+        for id in 0..self.code.slots.len() {
+            self.code.slots[id].alarm = 0;
+            self.note_breakpoint(id);
+        }
     }
 
+    /// How many steps have run in compiled code.
     pub fn compiled_steps(&self) -> u64 {
-        0
+        self.compiler.as_ref().map_or(0, |compiler| compiler.steps)
+    }
+
+    #[inline]
+    fn is_breakpoint(&self, pc: u32) -> bool {
+        !self.breakpoints.is_empty() && self.breakpoints.contains(&C::address_of(pc))
+    }
+
+    #[inline]
+    fn note_breakpoint(&mut self, id: SlotId) -> bool {
+        let is_breakpoint = self.is_breakpoint(self.code.slots[id].pc);
+        self.code.profiles[id].is_breakpoint = is_breakpoint;
+        if is_breakpoint && let Some(compiler) = &mut self.compiler {
+            compiler.forget(id);
+        }
+        is_breakpoint
+    }
+
+    fn forget_changed_code(&mut self, machine: &mut Machine) {
+        while let Some(offset) = machine.core.bus.memory.pop_changed_code() {
+            for id in self.code.kill_at(offset) {
+                self.compiler.iter_mut().for_each(|compiler| compiler.forget(id));
+            }
+        }
+    }
+
+    /// Runs at least one step. Returns early on arriving at a breakpoint.
+    fn run_to_deadline(&mut self, machine: &mut Machine) -> Result<(), Stop> {
+        let from = if machine.core.pc == self.last_target { self.last } else { NO_SLOT };
+        let mut id = self.code.follow(from, machine)?;
+        loop {
+            self.last = match self.try_compiled(machine, id) {
+                Place::After(last) => {
+                    machine.core.current = self.code.slots[last].pc;
+                    last
+                }
+                Place::Before(next) => {
+                    let before = machine.core.bus.clock.steps;
+                    let last = self.interpret(machine, next);
+                    self.interpreted_steps += machine.core.bus.clock.steps - before;
+                    last?
+                }
+            };
+            let core = &machine.core;
+            self.last_target = core.pc;
+            if core.bus.deadline == 0 {
+                self.code.profiles[self.last].leaves = true;
+            }
+            if core.bus.clock.steps >= core.bus.deadline || self.is_breakpoint(core.pc) {
+                return Ok(());
+            }
+            id = self.code.follow(self.last, machine)?;
+        }
+    }
+
+    #[inline]
+    fn try_compiled(&mut self, machine: &mut Machine, id: SlotId) -> Place {
+        let slot = &self.code.slots[id];
+        if slot.runs < slot.alarm || self.note_breakpoint(id) {
+            return Place::Before(id);
+        }
+        let Some(compiler) = &mut self.compiler else {
+            self.code.slots[id].alarm = u64::MAX;
+            return Place::Before(id);
+        };
+        compiler.attend(&mut self.code, &machine.core, id, self.interpreted_steps);
+        compiler.enter(&mut self.code, &mut machine.core, id).unwrap_or(Place::Before(id))
+    }
+
+    /// Runs from `id` until the deadline, or until the next slot's alarm is ringing. Returns the
+    /// last slot run.
+    #[inline(never)]
+    fn interpret(&mut self, machine: &mut Machine, mut id: SlotId) -> Result<SlotId, Stop> {
+        loop {
+            let slot = &mut self.code.slots[id];
+            slot.runs += 1;
+            (machine.core.current, machine.core.pc) = (slot.pc, slot.next);
+            if let Err(trap) = C::execute(&mut machine.core, &slot.instruction) {
+                self.code.profiles[id].leaves = true;
+                finish::<C>(machine, &slot.instruction, trap)?;
+            }
+            let bus = &mut machine.core.bus;
+            bus.clock.steps += 1;
+            if bus.clock.steps >= bus.deadline {
+                return Ok(id);
+            }
+            match self.code.linked(id, machine.core.pc) {
+                Some(next) if self.code.slots[next].runs < self.code.slots[next].alarm => id = next,
+                _ => return Ok(id),
+            }
+        }
     }
 }
 
+/// Finishes in plain Rust an instruction whose meaning trapped.
+#[inline(never)]
 fn finish<C: Cpu>(
     machine: &mut Machine,
     instruction: &C::Instruction,

@@ -2,6 +2,7 @@
 //! Both back ends stop on the same instruction, in the same state.
 
 mod code;
+mod compiler;
 mod engine;
 
 pub use engine::{BackEnd, Engine, Pause};

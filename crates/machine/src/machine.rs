@@ -37,6 +37,12 @@ pub trait Board: DynClone + Send {
         Ok(())
     }
 
+    /// If the machine stands inside one of the board's own services, a program counter within the
+    /// instruction that called it.
+    fn caller(&self, _core: &Core) -> Option<u32> {
+        None
+    }
+
     /// Takes any interrupt that is due, and returns the step count at which one next may be.
     /// Called by then, after each use of a device or service, and at other times that differ
     /// from run to run, when it must change nothing.

@@ -9,6 +9,8 @@ use std::sync::Arc;
 use crate::Width;
 
 const PAGE: usize = 4096;
+/// So that compiled code reaches every byte and tag with a 32-bit displacement.
+const MAX_SIZE: usize = 1 << 29;
 
 /// The page was written since the last snapshot. Zero means that it was not, so that the tags of
 /// untouched memory cost nothing to set up.
@@ -72,10 +74,12 @@ impl Memory {
         let mut size = 0;
         let mut windows = Vec::new();
         for range in layout.data.iter().chain(&layout.code_only) {
+            assert!(!layout.aligned || range.start % 4 == 0, "an aligned window starts on a word");
             let byte_count = range.len() << layout.unit_shift;
             windows.push(Window { start: range.start, byte_count, offset: size });
             size += byte_count.next_multiple_of(PAGE);
         }
+        assert!(size <= MAX_SIZE, "a layout has at most {MAX_SIZE} bytes");
         Memory {
             buffer: vec![0; 2 * size].into_boxed_slice(),
             size,

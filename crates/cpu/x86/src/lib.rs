@@ -1,1 +1,97 @@
+//! x86 in real mode: the 8086 to the 286, and the 386's 32-bit forms. There is no protected mode
+//! and no coprocessor.
+//!
+//! A program counter is CS in its upper half and IP in its lower.
 
+mod decode;
+mod describe;
+mod execute;
+pub mod flags;
+mod instruction;
+mod native;
+pub mod registers;
+
+use asmlab_machine::{
+    Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Trap, Width,
+};
+
+use self::execute::Step;
+pub use self::instruction::Instruction;
+use self::instruction::Operation;
+
+/// These bytes and a number are an instruction, on no real processor, that asks the board for
+/// that service.
+pub const SERVICE_OPCODE: [u8; 2] = [0x0f, 0xff];
+/// The service that HLT asks for.
+pub const HALT_SERVICE: u32 = 0x100;
+
+/// The interrupts that the processor raises itself.
+pub mod exception {
+    pub const DIVIDE: u8 = 0;
+    pub const SINGLE_STEP: u8 = 1;
+    pub const OVERFLOW: u8 = 4;
+    pub const BOUND: u8 = 5;
+    pub const INVALID_OPCODE: u8 = 6;
+    pub const SEGMENT_LIMIT: u8 = 13;
+}
+
+pub struct X86;
+
+pub const fn far_pointer(segment: u32, offset: u32) -> u32 {
+    segment << 16 | offset & 0xffff
+}
+
+/// What the DIV or IDIV at `pc` divides by, and its size.
+pub fn divisor(core: &mut Core, pc: u32) -> Option<(u32, Width)> {
+    let bytes = core.bus.memory.padded_bytes(X86::address_of(pc), X86::MAX_LENGTH);
+    let instruction = X86::decode(pc, &bytes).instruction;
+    let Operation::Divide(_) = instruction.operation else { return None };
+    let value = Step::new(core, &instruction).ok()?.read(instruction.operands[0]).ok()?;
+    Some((value, instruction.width))
+}
+
+impl Cpu for X86 {
+    type Instruction = Instruction;
+
+    const MAX_LENGTH: usize = 15;
+
+    fn cell(register: Register) -> Cell {
+        registers::cell(register)
+    }
+
+    #[inline(always)]
+    fn address_of(pc: u32) -> u32 {
+        (pc >> 16 << 4) + (pc & 0xffff)
+    }
+
+    fn decode(pc: u32, bytes: &[u8]) -> Decoded<Instruction> {
+        decode::decode(pc, bytes)
+    }
+
+    #[inline(always)]
+    fn execute<D: Domain>(domain: &mut D, instruction: &Instruction) -> Flow {
+        let single_stepping = domain.get(registers::TRAP_FLAG);
+        domain.trap_if(single_stepping, Trap::Exception(exception::SINGLE_STEP))?;
+        execute::execute(domain, instruction)
+    }
+
+    fn finish(core: &mut Core, instruction: &Instruction, trap: Trap) -> Result<(), Stop> {
+        native::finish(core, instruction, trap)
+    }
+
+    fn disassemble(pc: u32, bytes: &[u8]) -> String {
+        decode::disassemble(pc, bytes)
+    }
+
+    fn describe() -> Description {
+        describe::describe()
+    }
+
+    fn read_register(core: &Core, id: u16) -> u32 {
+        describe::read(core, id)
+    }
+
+    fn write_register(core: &mut Core, id: u16, value: u32) {
+        describe::write(core, id, value);
+    }
+}

@@ -1,0 +1,119 @@
+//! Memory as DOS leaves it when it starts a program.
+
+use std::ops::Range;
+
+use asmlab_cpu_x86::registers::{CX, DS, DX, ES, SP, SS};
+use asmlab_cpu_x86::{SERVICE_OPCODE, X86, far_pointer, flags};
+use asmlab_machine::{Bus, Content, Core, Cpu, Domain, Image, Layout, Machine, Memory, Setup};
+
+use crate::dos::Dos;
+use crate::{Pc, bios};
+
+/// Where the program segment prefix goes. The program follows it.
+pub const PSP_SEGMENT: u16 = 0x0800;
+const ENVIRONMENT_SEGMENT: u16 = 0x07e0;
+const END_OF_PROGRAM_MEMORY: u16 = 0xa000;
+const STUB_SEGMENT: u32 = 0xf000;
+const STUB_SIZE: u32 = 4;
+
+/// More than real mode can reach, so that the compiler can prove every address to be inside it.
+const MEMORY: Range<u32> = 0..0x20_0010;
+/// What DOSBox gives by default, and so what students' delay loops assume.
+const STEPS_PER_SECOND: u64 = 3_000_000;
+const LONGEST_COMMAND_TAIL: usize = 126;
+
+/// An image with no stack of its own starts as a .com file does.
+pub fn boot(image: &Image, setup: &Setup) -> Result<Machine, String> {
+    let mut bus = Bus::new(&Layout { data: vec![MEMORY], ..Layout::default() }, STEPS_PER_SECOND);
+    asmlab_devices::add_shared(&mut bus.devices, setup);
+    let memory = &mut bus.memory;
+    install_vectors(memory);
+    bios::initialise(memory);
+    put(memory, linear(ENVIRONMENT_SEGMENT), b"PATH=C:\\\0\0\x01\0C:\\PROGRAM.EXE\0");
+    put(memory, linear(PSP_SEGMENT), &prefix(&setup.arguments)?);
+    for chunk in &image.chunks {
+        if chunk.address as usize + chunk.bytes.len() > linear(END_OF_PROGRAM_MEMORY) as usize {
+            return Err("the program does not fit in the 640 KB that DOS has".into());
+        }
+        put(memory, chunk.address, &chunk.bytes);
+    }
+
+    let mut core = Core::new(bus, image.entry);
+    let psp = u32::from(PSP_SEGMENT);
+    // The word at FFFEh is zero, so a RET goes to the INT 20h at the start of the prefix.
+    let stack = image.stack.unwrap_or(far_pointer(psp, 0xfffe));
+    for (register, value) in
+        [(SS, stack >> 16), (SP, stack & 0xffff), (DS, psp), (ES, psp), (DX, psp), (CX, 0xff)]
+    {
+        core.set(register, value);
+    }
+    flags::assign(&mut core, 1 << flags::INTERRUPT);
+    Ok(Machine::new(core, Pc { dos: Dos::default(), code: code_ranges(image).into() }))
+}
+
+/// The program counter of the code that a vector first points at.
+pub fn stub(vector: u8) -> u32 {
+    far_pointer(STUB_SEGMENT, u32::from(vector) * STUB_SIZE)
+}
+
+/// `pc` is within a stub.
+pub fn vector_of_stub(pc: u32) -> u8 {
+    ((pc - stub(0)) / STUB_SIZE) as u8
+}
+
+pub fn is_stub(pc: u32) -> bool {
+    (stub(0)..stub(u8::MAX) + STUB_SIZE).contains(&pc)
+}
+
+/// Programs save a vector and jump to it later, so each service is real code: a call to the
+/// board, and an IRET.
+fn install_vectors(memory: &mut Memory) {
+    const IRET: u8 = 0xcf;
+    let vectors: Vec<u8> = (0..=u8::MAX).flat_map(|vector| stub(vector).to_le_bytes()).collect();
+    let stubs: Vec<u8> = (0..=u8::MAX)
+        .flat_map(|vector| [SERVICE_OPCODE[0], SERVICE_OPCODE[1], vector, IRET])
+        .collect();
+    put(memory, 0, &vectors);
+    put(memory, X86::address_of(stub(0)), &stubs);
+}
+
+fn prefix(arguments: &[String]) -> Result<[u8; 256], String> {
+    let tail: String = arguments.iter().map(|argument| format!(" {argument}")).collect();
+    if tail.len() > LONGEST_COMMAND_TAIL {
+        return Err(format!("DOS takes at most {LONGEST_COMMAND_TAIL} characters of arguments"));
+    }
+    let fields: [(usize, &[u8]); 7] = [
+        (0x00, &[0xcd, 0x20]),
+        (0x02, &END_OF_PROGRAM_MEMORY.to_le_bytes()),
+        (0x2c, &ENVIRONMENT_SEGMENT.to_le_bytes()),
+        (0x50, &[0xcd, 0x21, 0xcb]),
+        (0x80, &[tail.len() as u8]),
+        (0x81, tail.as_bytes()),
+        (0x81 + tail.len(), b"\r"),
+    ];
+    let mut prefix = [0; 256];
+    for (offset, bytes) in fields {
+        prefix[offset..][..bytes.len()].copy_from_slice(bytes);
+    }
+    Ok(prefix)
+}
+
+fn code_ranges(image: &Image) -> Vec<Range<u32>> {
+    if image.lines.is_empty() {
+        return image
+            .chunks
+            .iter()
+            .map(|chunk| chunk.address..chunk.address + chunk.bytes.len() as u32)
+            .collect();
+    }
+    let code = image.lines.iter().filter(|line| line.content == Content::Code);
+    code.map(|line| line.address..line.address + line.length).collect()
+}
+
+fn linear(segment: u16) -> u32 {
+    u32::from(segment) << 4
+}
+
+pub fn put(memory: &mut Memory, address: u32, bytes: &[u8]) {
+    memory.write(address, bytes).expect("memory covers every real-mode address");
+}

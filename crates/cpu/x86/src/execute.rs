@@ -1,0 +1,233 @@
+//! What each instruction means, for any [`Domain`]. This file sorts them, and has the simplest.
+
+mod arithmetic;
+mod bits;
+mod control;
+mod operands;
+mod stack;
+mod strings;
+
+use asmlab_machine::{Domain, Flow, Op, Trap, Width};
+
+use crate::flags::{self, AUXILIARY, INTERRUPT, PARITY, SIGN, ZERO};
+use crate::instruction::{Instruction, Operand, Operation, Repeat};
+use crate::registers::{AX, BX, CARRY_FLAG, DIRECTION_FLAG, SYSTEM_FLAGS};
+use crate::{HALT_SERVICE, exception};
+
+pub(crate) const AL: Operand = Operand::Byte(AX, 0);
+pub(crate) const AH: Operand = Operand::Byte(AX, 8);
+
+/// One instruction being carried out.
+pub(crate) struct Step<'a, D: Domain> {
+    pub d: &'a mut D,
+    pub instruction: &'a Instruction,
+    /// The memory operand's place in its segment.
+    offset: D::Value,
+}
+
+/// The common operations are inlined into the interpreter's loop, and the rest are kept out of it.
+#[inline(always)]
+pub(crate) fn execute<D: Domain>(d: &mut D, instruction: &Instruction) -> Flow {
+    let mut step = Step::new(d, instruction)?;
+    let (width, [first, second, _]) = (instruction.width, instruction.operands);
+    match instruction.operation {
+        Operation::Move => {
+            let value = step.read(second)?;
+            step.write(first, value)
+        }
+        Operation::Add => step.add(),
+        Operation::Subtract => {
+            let difference = step.compare_operands()?;
+            step.write(first, difference)
+        }
+        Operation::Compare => step.compare_operands().map(drop),
+        Operation::And => step.logic_into_first(Op::And),
+        Operation::Or => step.logic_into_first(Op::Or),
+        Operation::Xor => step.logic_into_first(Op::Xor),
+        Operation::Test => step.logic(Op::And).map(drop),
+        Operation::Increment => step.count(Op::Add),
+        Operation::Decrement => step.count(Op::Sub),
+        Operation::Push => {
+            let value = step.read(first)?;
+            step.push(width, [value])
+        }
+        Operation::Pop => {
+            let [value] = step.pop(width)?;
+            step.write_truncated(first, value)
+        }
+        Operation::Jump => {
+            step.d.jump(instruction.immediate);
+            Ok(())
+        }
+        Operation::JumpIf(condition) => {
+            let holds = flags::holds(step.d, condition);
+            step.d.branch(holds, instruction.immediate);
+            Ok(())
+        }
+        Operation::Loop(while_zero) => {
+            step.count_down(while_zero);
+            Ok(())
+        }
+        Operation::Call => {
+            let target = step.d.constant(instruction.immediate);
+            step.call(target)
+        }
+        Operation::Return => step.return_near(),
+        _ => step.uncommon(),
+    }
+}
+
+impl<'a, D: Domain> Step<'a, D> {
+    #[inline(always)]
+    pub fn new(d: &'a mut D, instruction: &'a Instruction) -> Flow<Step<'a, D>> {
+        let mut step = Step::without_address(d, instruction);
+        if instruction.address.is_used {
+            let offset = step.effective_address();
+            step.point_at(offset)?;
+        }
+        Ok(step)
+    }
+
+    #[inline(always)]
+    pub fn without_address(d: &'a mut D, instruction: &'a Instruction) -> Step<'a, D> {
+        Step { offset: d.constant(0), d, instruction }
+    }
+
+    #[inline(never)]
+    fn uncommon(mut self) -> Flow {
+        let instruction = self.instruction;
+        let (width, [first, second, _]) = (instruction.width, instruction.operands);
+        match instruction.operation {
+            Operation::MoveSigned => {
+                let value = self.read_signed(second)?;
+                self.write_truncated(first, value)?;
+            }
+            Operation::SpreadSign => {
+                let value = self.read_signed(second)?;
+                let sign = self.d.op(Op::ShrSigned, value, 31);
+                self.write_truncated(first, sign)?;
+            }
+            Operation::LoadAddress => {
+                let offset = self.effective_address();
+                self.write_truncated(first, offset)?;
+            }
+            Operation::LoadFarPointer(register) => {
+                let (offset, segment) = self.read_pair(Width::W16)?;
+                self.d.set(register, segment);
+                self.write(first, offset)?;
+            }
+            Operation::Exchange => {
+                let (a, b) = (self.read(first)?, self.read(second)?);
+                self.write(first, b)?;
+                self.write(second, a)?;
+            }
+            Operation::Translate => {
+                let (table, index) = (self.register(instruction.address.width, BX), self.read(AL)?);
+                let offset = self.d.add(table, index);
+                self.point_at(offset)?;
+                let value = self.read(Operand::Memory(Width::W8))?;
+                self.write(AL, value)?;
+            }
+            Operation::SetIf(condition) => {
+                let holds = flags::holds(self.d, condition);
+                self.write(first, holds)?;
+            }
+            Operation::SetFromCarry => {
+                let all = self.d.sub(0, CARRY_FLAG);
+                self.write_truncated(AL, all)?;
+            }
+
+            Operation::AddWithCarry => self.with_carry(Op::Add)?,
+            Operation::SubtractWithBorrow => self.with_carry(Op::Sub)?,
+            Operation::Negate => {
+                let (zero, value) = (self.d.constant(0), self.read(first)?);
+                let negated = self.subtract(zero, value);
+                self.write(first, negated)?;
+            }
+            Operation::Not => {
+                let value = self.read(first)?;
+                let inverted = self.d.xor(value, width.mask());
+                self.write(first, inverted)?;
+            }
+            Operation::Multiply(sign) => self.multiply(sign)?,
+            Operation::MultiplyInto => self.multiply_into()?,
+            Operation::Divide(sign) => self.divide(sign)?,
+            Operation::Shift(shift) => self.shift(shift)?,
+            Operation::BitTest(change) => self.bit_test(change)?,
+
+            Operation::PushAll => self.push_all()?,
+            Operation::PopAll => self.pop_all()?,
+            Operation::PushFlags => {
+                let value = flags::read(self.d);
+                self.push(width, [value])?;
+            }
+            Operation::PopFlags => {
+                let [value] = self.pop(width)?;
+                flags::write(self.d, value)?;
+            }
+            Operation::Leave => self.leave()?,
+
+            Operation::JumpIndirect => {
+                let target = self.near_target()?;
+                self.d.jump(target);
+            }
+            Operation::JumpFarIndirect => {
+                let target = self.far_target()?;
+                self.d.jump(target);
+            }
+            Operation::JumpIfCountZero => self.jump_if_count_is_zero(),
+            Operation::CallIndirect => {
+                let target = self.near_target()?;
+                self.call(target)?;
+            }
+            Operation::CallFar => {
+                let target = self.d.constant(instruction.immediate);
+                self.call_far(target)?;
+            }
+            Operation::CallFarIndirect => {
+                let target = self.far_target()?;
+                self.call_far(target)?;
+            }
+            Operation::ReturnFar => self.return_far()?,
+            Operation::Interrupt => {
+                self.interrupt(instruction.immediate as u8, instruction.next)?
+            }
+            Operation::InterruptReturn => self.return_from_interrupt()?,
+
+            Operation::SetCarry(on) => self.d.set(CARRY_FLAG, u32::from(on)),
+            Operation::FlipCarry => {
+                let flipped = self.d.xor(CARRY_FLAG, 1);
+                self.d.set(CARRY_FLAG, flipped);
+            }
+            Operation::SetDirection(on) => self.d.set(DIRECTION_FLAG, u32::from(on)),
+            Operation::SetInterrupts(on) => self.set_interrupts(on),
+            Operation::LoadFlags => {
+                let value = flags::read(self.d);
+                self.write_truncated(AH, value)?;
+            }
+            Operation::StoreFlags => {
+                let value = self.read(AH)?;
+                flags::change(self.d, 1 << SIGN | 1 << ZERO | 1 << AUXILIARY | 1 << PARITY, value);
+                let carry = self.d.bit(value, flags::CARRY);
+                self.d.set(CARRY_FLAG, carry);
+            }
+
+            Operation::String(operation) if instruction.repeat == Repeat::Once => {
+                self.string(operation)?
+            }
+            Operation::Nothing => {}
+            Operation::Halt => return Err(Trap::Service(HALT_SERVICE)),
+            Operation::Service => return Err(Trap::Service(instruction.immediate)),
+            Operation::Invalid => return Err(Trap::Exception(exception::INVALID_OPCODE)),
+            // What `execute` has not already taken needs real numbers.
+            _ => return Err(Trap::Native),
+        }
+        Ok(())
+    }
+
+    fn set_interrupts(&mut self, on: bool) {
+        let others = self.d.and(SYSTEM_FLAGS, !(1 << INTERRUPT));
+        let value = self.d.or(others, u32::from(on) << INTERRUPT);
+        self.d.set(SYSTEM_FLAGS, value);
+    }
+}

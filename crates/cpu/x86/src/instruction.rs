@@ -1,0 +1,180 @@
+//! A decoded instruction.
+
+use asmlab_machine::{Register, Width};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    pub(crate) operation: Operation,
+    /// The size of the data that it works on.
+    pub(crate) width: Width,
+    pub(crate) operands: [Operand; 3],
+    pub(crate) address: Address,
+    pub(crate) repeat: Repeat,
+    /// Also a jump's target, as a program counter.
+    pub(crate) immediate: u32,
+    pub(crate) next: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operand {
+    /// A register, and the position of the byte in it.
+    Byte(Register, u8),
+    Word(Register),
+    Dword(Register),
+    Memory(Width),
+    Immediate,
+}
+
+/// The memory operand. For a string instruction, only its segment and size count.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Address {
+    pub is_used: bool,
+    pub width: Width,
+    pub base: Register,
+    pub index: Register,
+    pub scale_shift: u8,
+    pub displacement: u32,
+    /// The segment is the sum of these. CS is not a register, but is known when decoding.
+    pub segment: Register,
+    pub fixed_segment: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Repeat {
+    Once,
+    WhileEqual,
+    WhileNotEqual,
+}
+
+/// Numbered as in the opcodes of Jcc: an odd one is the opposite of the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Condition(pub u8);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operation {
+    Move,
+    MoveSigned,
+    LoadAddress,
+    LoadFarPointer(Register),
+    Exchange,
+    Translate,
+    /// CWD and CDQ.
+    SpreadSign,
+    SetIf(Condition),
+    SetFromCarry,
+
+    Add,
+    AddWithCarry,
+    Subtract,
+    SubtractWithBorrow,
+    Compare,
+    And,
+    Or,
+    Xor,
+    Test,
+    Increment,
+    Decrement,
+    Negate,
+    Not,
+    Multiply(Sign),
+    /// The forms of IMUL that keep only the low half.
+    MultiplyInto,
+    Divide(Sign),
+    Shift(Shift),
+    BitTest(BitChange),
+
+    Push,
+    Pop,
+    PushAll,
+    PopAll,
+    PushFlags,
+    PopFlags,
+    Leave,
+
+    Jump,
+    JumpIf(Condition),
+    JumpIndirect,
+    JumpFarIndirect,
+    JumpIfCountZero,
+    /// With the zero flag that it also needs, if any.
+    Loop(Option<bool>),
+    Call,
+    CallIndirect,
+    CallFar,
+    CallFarIndirect,
+    Return,
+    ReturnFar,
+    Interrupt,
+    InterruptReturn,
+
+    SetCarry(bool),
+    FlipCarry,
+    SetDirection(bool),
+    SetInterrupts(bool),
+    LoadFlags,
+    StoreFlags,
+
+    String(StringOperation),
+    Nothing,
+    Halt,
+    Service,
+    Invalid,
+    Native(Native),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sign {
+    Unsigned,
+    Signed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shift {
+    Left,
+    Right,
+    RightSigned,
+    DoubleLeft,
+    DoubleRight,
+    RotateLeft,
+    RotateRight,
+    RotateLeftThroughCarry,
+    RotateRightThroughCarry,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BitChange {
+    None,
+    Set,
+    Reset,
+    Flip,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StringOperation {
+    Move,
+    Compare,
+    Store,
+    Load,
+    Scan,
+    Input,
+    Output,
+}
+
+/// Operations that are written in plain Rust.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Native {
+    DecimalAdjustAdd,
+    DecimalAdjustSubtract,
+    AsciiAdjustAdd,
+    AsciiAdjustSubtract,
+    AsciiAdjustMultiply,
+    AsciiAdjustDivide,
+    ScanForward,
+    ScanReverse,
+    Enter { level: u8 },
+    Bound,
+    InterruptIfOverflow,
+    Input,
+    Output,
+    Coprocessor,
+}

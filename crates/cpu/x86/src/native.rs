@@ -1,0 +1,152 @@
+//! The instructions that need real numbers, and the taking of exceptions.
+
+mod decimal;
+mod repeat;
+
+use asmlab_machine::{Core, Domain, Flow, Space, Stop, Trap, Width};
+
+use crate::execute::{Step, execute};
+use crate::instruction::{Instruction, Native, Operand, Operation, Sign};
+use crate::registers::{AX, BP, DX, SP, SS};
+use crate::{exception, flags};
+
+pub(crate) fn finish(core: &mut Core, instruction: &Instruction, trap: Trap) -> Result<(), Stop> {
+    let outcome = match trap {
+        Trap::Exception(exception::SINGLE_STEP) => single_step(core, instruction),
+        Trap::Native => carry_out(core, instruction),
+        other => Err(other),
+    };
+    let outcome = outcome.or_else(|trap| match trap {
+        Trap::Exception(vector) => take_exception(core, instruction, vector, core.current),
+        other => Err(other),
+    });
+    outcome.map_err(|trap| match trap {
+        Trap::Stopped => core.bus.take_stop(),
+        Trap::Load(_, address) | Trap::Store(_, address) => {
+            Stop::Fault(format!("there is no memory at address {address:05X}h"))
+        }
+        Trap::Service(_) => Stop::Fault("a system call cannot be single-stepped with the trap flag".into()),
+        Trap::Native | Trap::Exception(_) => {
+            Stop::Fault("this instruction needs the floating-point coprocessor, which this machine does not have".into())
+        }
+    })
+}
+
+fn take_exception(core: &mut Core, instruction: &Instruction, vector: u8, return_to: u32) -> Flow {
+    Step::without_address(core, instruction).interrupt(vector, return_to)
+}
+
+fn single_step(core: &mut Core, instruction: &Instruction) -> Flow {
+    // So that a string instruction does one element.
+    core.bus.deadline = 0;
+    execute(core, instruction).or_else(|trap| match trap {
+        Trap::Native => carry_out(core, instruction),
+        other => Err(other),
+    })?;
+    if instruction.operation == Operation::Interrupt {
+        return Ok(());
+    }
+    take_exception(core, instruction, exception::SINGLE_STEP, core.pc)
+}
+
+fn carry_out(core: &mut Core, instruction: &Instruction) -> Flow {
+    let step = &mut Step::new(core, instruction)?;
+    let [first, second, _] = instruction.operands;
+    let native = match instruction.operation {
+        Operation::String(operation) => return repeat::repeat(step, operation),
+        Operation::Divide(sign) => return divide_64_bits(step, sign),
+        Operation::Native(native) => native,
+        other => unreachable!("{other:?} has a meaning of its own"),
+    };
+    match native {
+        Native::DecimalAdjustAdd => decimal::adjust_packed(step, 1),
+        Native::DecimalAdjustSubtract => decimal::adjust_packed(step, -1),
+        Native::AsciiAdjustAdd => decimal::adjust_unpacked(step, 1),
+        Native::AsciiAdjustSubtract => decimal::adjust_unpacked(step, -1),
+        Native::AsciiAdjustMultiply => decimal::split_digits(step),
+        Native::AsciiAdjustDivide => decimal::join_digits(step),
+        Native::ScanForward | Native::ScanReverse => {
+            let value = step.read(second)?;
+            flags::record_logic(step.d, instruction.width, value);
+            match value {
+                0 => Ok(()),
+                _ if native == Native::ScanForward => step.write(first, value.trailing_zeros()),
+                _ => step.write(first, value.ilog2()),
+            }
+        }
+        Native::Enter { level } => enter(step, level),
+        Native::Bound => {
+            let index = step.read_signed(first)? as i32;
+            let (low, high) = step.read_pair(instruction.width)?;
+            let [low, high] =
+                [low, high].map(|limit| step.d.sign_extend(instruction.width, limit) as i32);
+            step.d.trap_if((index < low || index > high).into(), Trap::Exception(exception::BOUND))
+        }
+        Native::InterruptIfOverflow if flags::read(step.d) >> flags::OVERFLOW & 1 == 0 => Ok(()),
+        Native::InterruptIfOverflow => step.interrupt(exception::OVERFLOW, instruction.next),
+        Native::Input => {
+            let port = step.read(second)?;
+            let value = read_port(step.d, instruction.width, port)?;
+            step.write(first, value)
+        }
+        Native::Output => {
+            let (port, value, width) =
+                (step.read(first)?, step.read(second)?, step.width_of(second));
+            write_port(step.d, width, port, value)
+        }
+        Native::Coprocessor => Err(Trap::Native),
+    }
+}
+
+/// A port with nothing behind it reads as all ones.
+fn read_port(core: &mut Core, width: Width, port: u32) -> Flow<u32> {
+    match core.bus.read_device(Space::Ports, width, port) {
+        Err(Trap::Load(..)) => Ok(width.mask()),
+        other => other,
+    }
+}
+
+fn write_port(core: &mut Core, width: Width, port: u32, value: u32) -> Flow {
+    match core.bus.write_device(Space::Ports, width, port, value) {
+        Err(Trap::Store(..)) => Ok(()),
+        other => other,
+    }
+}
+
+fn divide_64_bits(step: &mut Step<Core>, sign: Sign) -> Flow {
+    let divisor = step.read(step.instruction.operands[0])?;
+    let dividend =
+        u64::from(step.register(Width::W32, DX)) << 32 | u64::from(step.register(Width::W32, AX));
+    let divide = || match sign {
+        Sign::Unsigned => {
+            let quotient = u32::try_from(dividend.checked_div(divisor.into())?).ok()?;
+            Some((quotient, (dividend % u64::from(divisor)) as u32))
+        }
+        Sign::Signed => {
+            let (dividend, divisor) = (dividend as i64, i64::from(divisor as i32));
+            let quotient = i32::try_from(dividend.checked_div(divisor)?).ok()?;
+            Some((quotient as u32, (dividend % divisor) as u32))
+        }
+    };
+    let (quotient, remainder) = divide().ok_or(Trap::Exception(exception::DIVIDE))?;
+    step.write(Operand::Dword(AX), quotient)?;
+    step.write(Operand::Dword(DX), remainder)
+}
+
+fn enter(step: &mut Step<Core>, level: u8) -> Flow {
+    let width = step.instruction.width;
+    let outer = step.register(width, BP);
+    step.push(width, [outer])?;
+    let frame = step.register(width, SP);
+    for depth in 1..u32::from(level) {
+        let address = step.in_segment(SS, outer.wrapping_sub(depth * width.bytes()) & 0xffff);
+        let link = step.d.load(width, address)?;
+        step.push(width, [link])?;
+    }
+    if level > 0 {
+        step.push(width, [frame])?;
+    }
+    step.set_register(width, BP, frame);
+    step.move_stack(step.instruction.immediate.wrapping_neg());
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! The cells that hold the processor's state.
+
+use asmlab_machine::{Cell, Register};
+
+// In the order of their encodings. The upper halves are cells of their own, so that 16-bit code
+// never has to merge a write.
+pub const AX: Register = Register(0);
+pub const CX: Register = Register(1);
+pub const DX: Register = Register(2);
+pub const BX: Register = Register(3);
+pub const SP: Register = Register(4);
+pub const BP: Register = Register(5);
+pub const SI: Register = Register(6);
+pub const DI: Register = Register(7);
+
+pub const fn upper_half(register: Register) -> Register {
+    Register(register.0 + 8)
+}
+
+pub const ES: Register = Register(16);
+pub const SS: Register = Register(17);
+pub const DS: Register = Register(18);
+pub const FS: Register = Register(19);
+pub const GS: Register = Register(20);
+
+/// See [`flags`](crate::flags).
+pub(crate) const FLAG_KIND: Register = Register(21);
+pub(crate) const FLAG_A: Register = Register(22);
+pub(crate) const FLAG_B: Register = Register(23);
+pub(crate) const CARRY_FLAG: Register = Register(24);
+pub(crate) const DIRECTION_FLAG: Register = Register(25);
+pub(crate) const TRAP_FLAG: Register = Register(26);
+/// IF, IOPL and NT, in their places.
+pub(crate) const SYSTEM_FLAGS: Register = Register(27);
+
+/// Stands for a part that an address does not have. Its upper half is zero too.
+pub(crate) const ZERO: Register = Register(32);
+
+pub(crate) fn cell(register: Register) -> Cell {
+    match register {
+        Register(0..16) => Cell::bits(16),
+        ES | SS | DS | FS | GS => Cell::bits(16).steady(),
+        FLAG_KIND => Cell::bits(8),
+        FLAG_A | FLAG_B => Cell::bits(32),
+        CARRY_FLAG => Cell::bits(1),
+        DIRECTION_FLAG | TRAP_FLAG => Cell::bits(1).steady(),
+        SYSTEM_FLAGS => Cell::bits(16),
+        _ => Cell { mask: 0, steady: false },
+    }
+}

@@ -1,0 +1,226 @@
+//! Decides what is worth compiling, and hands the machine to what has been compiled.
+//!
+//! A [`region`] of hot code is [traced](tracer) into a [`graph`] of values, [planned](plan) as a
+//! whole, [emitted](emit) for Cranelift and made [`native`].
+
+mod emit;
+mod graph;
+mod native;
+mod plan;
+mod region;
+mod trace;
+mod tracer;
+
+use asmlab_machine::{Core, Cpu, MAX_CELLS, Register};
+
+use self::native::{Frame, Native};
+use self::plan::Plan;
+use self::region::Region;
+pub use self::trace::Place;
+use self::trace::{Facts, RegisterSet, set_of};
+use crate::code::{Code, SlotId};
+
+// Costs are measured in interpreted steps.
+const COST_OF_STARTING: u64 = 100_000;
+const COST_PER_INSTRUCTION: u64 = 8_000;
+/// Compiling may take one part in this of the time that interpreting everything would have.
+const SHARE_OF_TIME: u64 = 5;
+/// How often an instruction asks to be reviewed, and how much work there is between reviews.
+const RUNS_BETWEEN_ALARMS: u64 = 128;
+const EFFORT_BETWEEN_REVIEWS: u64 = 30_000;
+const EFFORT_OF_ENTERING: u64 = 4;
+/// An instruction joins a region if it has run at least this fraction as often as the root.
+const HOT_FRACTION: u64 = 512;
+/// An instruction that keeps being rewritten is left to the interpreter.
+const MOST_REWRITES: u32 = 3;
+
+pub struct Compiler {
+    /// Compile after this many runs, whatever it costs.
+    eager_after: Option<u64>,
+    regions: Vec<Option<Compiled>>,
+    records: Vec<Record>,
+    /// Steady registers that turned out not to be.
+    unsteady: RegisterSet,
+    spent: u64,
+    entries_made: u64,
+    next_review: u64,
+    pub steps: u64,
+}
+
+struct Compiled {
+    native: Native,
+    members: Vec<SlotId>,
+    reserve: u64,
+    /// How many slots still hand over to it.
+    entry_count: usize,
+}
+
+/// What the compiler keeps about a slot.
+#[derive(Default)]
+struct Record {
+    entry: Option<Entry>,
+    compiles: u32,
+    runs_when_compiled: u64,
+    in_region: bool,
+}
+
+struct Entry {
+    region: usize,
+    number: u32,
+    guards: Facts,
+}
+
+impl Compiler {
+    pub fn new(eager_after: Option<u64>) -> Compiler {
+        Compiler {
+            eager_after,
+            regions: Vec::new(),
+            records: Vec::new(),
+            unsteady: 0,
+            spent: 0,
+            entries_made: 0,
+            next_review: 0,
+            steps: 0,
+        }
+    }
+
+    /// Answers a slot's alarm: compiles around it if that now pays, and sets its next alarm.
+    #[inline]
+    pub fn attend<C: Cpu>(
+        &mut self,
+        code: &mut Code<C>,
+        core: &Core,
+        id: SlotId,
+        interpreted: u64,
+    ) {
+        if self.records.len() < code.slots.len() {
+            self.records.resize_with(code.slots.len(), Record::default);
+        }
+        let effort = interpreted + self.entries_made * EFFORT_OF_ENTERING;
+        let is_due = match self.eager_after {
+            Some(after) => self.records[id].entry.is_none() && self.heat(code, id) >= after,
+            None => effort >= self.next_review + EFFORT_BETWEEN_REVIEWS,
+        };
+        if is_due {
+            self.next_review = effort;
+            self.review(code, core, id, interpreted + self.steps);
+        }
+        let slot = &mut code.slots[id];
+        let always = self.records[id].entry.is_some() || self.eager_after.is_some();
+        slot.alarm = if always { 0 } else { slot.runs + RUNS_BETWEEN_ALARMS };
+    }
+
+    /// Runs compiled code from this slot, if it has any that fits the registers and the deadline.
+    #[inline]
+    pub fn enter<C: Cpu>(
+        &mut self,
+        code: &mut Code<C>,
+        core: &mut Core,
+        id: SlotId,
+    ) -> Option<Place> {
+        let entry = self.records[id].entry.as_ref()?;
+        let region = self.regions[entry.region].as_ref().expect("an entry keeps its region");
+        let left = core.bus.deadline - core.bus.clock.steps;
+        let fuel = left.checked_sub(region.reserve)?.min(i64::MAX as u64) as i64;
+        if let Some(&(register, _)) =
+            entry.guards.iter().find(|&&(register, n)| core.register(register) != n)
+        {
+            self.unsteady |= set_of(register);
+            return None;
+        }
+        let mut frame = Frame { fuel, pc: 0 };
+        let place = region.native.call(core, &mut frame, entry.number);
+        let steps = (fuel - frame.fuel) as u64;
+        core.pc = frame.pc;
+        core.bus.clock.steps += steps;
+        self.steps += steps;
+        self.entries_made += 1;
+        code.slots[id].runs += 1;
+        Some(place)
+    }
+
+    /// Drops all compiled code that holds this slot.
+    pub fn forget(&mut self, id: SlotId) {
+        if !self.records.get_mut(id).is_some_and(|record| std::mem::take(&mut record.in_region)) {
+            return;
+        }
+        for region in &mut self.regions {
+            region.take_if(|region| region.members.contains(&id));
+        }
+        for record in &mut self.records {
+            record.entry.take_if(|entry| self.regions[entry.region].is_none());
+        }
+    }
+
+    #[cold]
+    fn review<C: Cpu>(&mut self, code: &mut Code<C>, core: &Core, root: SlotId, steps_so_far: u64) {
+        let can_compile = |id: SlotId| {
+            let profile = &code.profiles[id];
+            code.slots[id].is_alive() && !profile.is_breakpoint && profile.rewrites <= MOST_REWRITES
+        };
+        if !can_compile(root) {
+            return;
+        }
+        let fewest_runs = (self.recent_runs(code, root) / HOT_FRACTION).max(1);
+        let is_hot =
+            |id: SlotId| code.slots[id].runs >= fewest_runs || self.records[id].compiles > 0;
+        let members = region::gather(code, root, |id| is_hot(id) && can_compile(id));
+
+        let cost = COST_OF_STARTING + members.len() as u64 * COST_PER_INSTRUCTION;
+        let heat: u64 = members.iter().map(|&id| self.heat(code, id)).sum();
+        let pays = heat >= cost && self.spent + cost <= steps_so_far / SHARE_OF_TIME;
+        if pays || self.eager_after.is_some() {
+            self.spent += cost;
+            let region = Region::new(code, &members, is_hot);
+            self.compile(code, core, &region);
+        }
+    }
+
+    fn recent_runs<C: Cpu>(&self, code: &Code<C>, id: SlotId) -> u64 {
+        code.slots[id].runs - self.records[id].runs_when_compiled
+    }
+
+    /// Halved for each time that compiling did not stop the slot being interpreted.
+    fn heat<C: Cpu>(&self, code: &Code<C>, id: SlotId) -> u64 {
+        self.recent_runs(code, id) >> self.records[id].compiles.min(63)
+    }
+
+    fn compile<C: Cpu>(&mut self, code: &mut Code<C>, core: &Core, region: &Region) {
+        for &id in &region.order {
+            let record = &mut self.records[id];
+            record.compiles += 1;
+            record.runs_when_compiled = code.slots[id].runs;
+            record.in_region = true;
+        }
+        let registers = (0..MAX_CELLS as u8).map(Register);
+        let steady = registers
+            .filter(|&register| C::cell(register).steady && self.unsteady & set_of(register) == 0);
+        let assumptions: Facts =
+            steady.map(|register| (register, core.register(register))).collect();
+        let plan = Plan::new(code, core, region, &assumptions);
+        let Some(native) = Native::compile(&plan, &core.bus.memory, C::cell) else { return };
+
+        region.order.iter().for_each(|&id| self.remove_entry(id));
+        let index = self.regions.len();
+        let mut entry_count = 0;
+        for head in plan.heads {
+            if let Some(guards) = head.guards {
+                self.records[head.slot].entry =
+                    Some(Entry { region: index, number: entry_count as u32, guards });
+                code.slots[head.slot].alarm = 0;
+                entry_count += 1;
+            }
+        }
+        let (members, reserve) = (region.order.clone(), plan.reserve.into());
+        self.regions.push(Some(Compiled { native, members, reserve, entry_count }));
+    }
+
+    fn remove_entry(&mut self, id: SlotId) {
+        if let Some(entry) = self.records[id].entry.take() {
+            self.regions[entry.region].take_if(|region| {
+                region.entry_count -= 1;
+                region.entry_count == 0
+            });
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Machine code for the host, and the calling of it.
+#![allow(unsafe_code)]
+
+use std::mem::{ManuallyDrop, offset_of};
+use std::sync::OnceLock;
+
+use asmlab_machine::{Cell, Core, Memory, Register};
+use cranelift_codegen::ir::AbiParam;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{Module, default_libcall_names};
+
+use super::emit::emit;
+use super::plan::Plan;
+use super::trace::Place;
+
+/// What passes between the engine and compiled code, beside the machine.
+#[repr(C)]
+pub struct Frame {
+    pub fuel: i64,
+    pub pc: u32,
+}
+
+impl Frame {
+    pub const FUEL: i32 = offset_of!(Frame, fuel) as i32;
+    pub const PC: i32 = offset_of!(Frame, pc) as i32;
+}
+
+type Function = unsafe extern "C" fn(*mut u32, *mut u8, *mut Frame, u32) -> u32;
+
+pub struct Native {
+    module: ManuallyDrop<JITModule>,
+    function: Function,
+    /// The code stays inside a memory of this size, and no smaller.
+    memory_size: usize,
+}
+
+impl Native {
+    /// `None` if this host cannot run generated code. The interpreter then carries on.
+    pub fn compile(plan: &Plan, memory: &Memory, cell: fn(Register) -> Cell) -> Option<Native> {
+        let isa = host_isa()?;
+        let mut module = JITModule::new(JITBuilder::with_isa(isa.clone(), default_libcall_names()));
+        let mut context = module.make_context();
+        context.func.signature.params = [I64, I64, I64, I32].map(AbiParam::new).into();
+        context.func.signature.returns = vec![AbiParam::new(I32)];
+
+        let mut scratch = FunctionBuilderContext::new();
+        let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
+        emit(&mut builder, plan, memory, cell);
+        builder.finalize(isa.frontend_config());
+
+        let id = module.declare_anonymous_function(&context.func.signature).ok()?;
+        let defined = module.define_function(id, &mut context);
+        debug_assert!(defined.is_ok(), "{defined:?}\n{}", context.func);
+        defined.and_then(|()| module.finalize_definitions()).ok()?;
+        // SAFETY: the function was given this signature above, in the host's C convention.
+        let function = unsafe {
+            std::mem::transmute::<*const u8, Function>(module.get_finalized_function(id))
+        };
+        Some(Native { module: ManuallyDrop::new(module), function, memory_size: memory.size() })
+    }
+
+    pub fn call(&self, core: &mut Core, frame: &mut Frame, entry: u32) -> Place {
+        assert_eq!(core.bus.memory.size(), self.memory_size, "an engine serves one machine");
+        let (registers, buffer) =
+            (core.registers.as_mut_ptr(), core.bus.memory.buffer_mut().as_mut_ptr());
+        // SAFETY: the code touches the frame, cells below MAX_CELLS, and offsets that
+        // `emit::access` keeps inside a buffer of this size. All are borrowed for the call.
+        Place::decode(unsafe { (self.function)(registers, buffer, frame, entry) })
+    }
+}
+
+impl Drop for Native {
+    fn drop(&mut self) {
+        // SAFETY: the module is not used again, and only `self` points into its code.
+        unsafe { ManuallyDrop::take(&mut self.module).free_memory() }
+    }
+}
+
+fn host_isa() -> Option<&'static OwnedTargetIsa> {
+    static ISA: OnceLock<Option<OwnedTargetIsa>> = OnceLock::new();
+    let make = || {
+        let mut flags = settings::builder();
+        let verify = if cfg!(debug_assertions) { "true" } else { "false" };
+        for (name, value) in
+            [("opt_level", "speed"), ("enable_verifier", verify), ("unwind_info", "false")]
+        {
+            flags.set(name, value).expect("Cranelift has this setting");
+        }
+        let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
+        (isa.pointer_type() == I64).then_some(isa)
+    };
+    ISA.get_or_init(make).as_ref()
+}

@@ -1,0 +1,297 @@
+//! The [`Domain`] that turns meanings into a [`Trace`].
+
+use std::cmp::Reverse;
+
+use asmlab_machine::{Core, Cpu, Domain, Flow, Op, Register, Trap, Width};
+
+use super::graph::{Graph, NodeId};
+use super::region::Region;
+use super::trace::{
+    Action, Block, End, Exit, Facts, Place, Progress, RegisterSet, Store, Trace, set_of,
+};
+use crate::code::{Code, SlotId};
+
+pub fn trace<C: Cpu>(
+    code: &Code<C>,
+    core: &Core,
+    region: &Region,
+    head: SlotId,
+    facts: &Facts,
+) -> Trace {
+    let mut tracer = Tracer {
+        code,
+        core,
+        region,
+        head,
+        facts,
+        graph: Graph::default(),
+        inputs: Vec::new(),
+        assumed: 0,
+        outflows: Vec::new(),
+        slot: head,
+        progress: Progress::default(),
+        effects: Effects::default(),
+    };
+    let body = tracer.block_from(head);
+    let Tracer { graph, inputs, assumed, outflows, .. } = tracer;
+    Trace { graph, body, inputs, assumed, outflows }
+}
+
+struct Tracer<'a, C: Cpu> {
+    code: &'a Code<C>,
+    core: &'a Core,
+    region: &'a Region,
+    head: SlotId,
+    facts: &'a Facts,
+    graph: Graph,
+    inputs: Vec<(Register, u64)>,
+    assumed: RegisterSet,
+    outflows: Vec<(SlotId, Facts)>,
+    /// The instruction being traced, and what it has done so far.
+    slot: SlotId,
+    progress: Progress,
+    effects: Effects,
+}
+
+#[derive(Default)]
+struct Effects {
+    actions: Vec<Action>,
+    stores: Vec<Store>,
+    jumps: Vec<Jump>,
+}
+
+#[derive(Clone, Copy)]
+struct Jump {
+    condition: NodeId,
+    target: NodeId,
+}
+
+impl<C: Cpu> Tracer<'_, C> {
+    fn block_from(&mut self, mut id: SlotId) -> Block {
+        let mut actions = Vec::new();
+        loop {
+            let jumps = match self.instruction(id, &mut actions) {
+                Ok(jumps) => jumps,
+                Err(exit) => return Block { actions, end: End::Leave(exit) },
+            };
+            if let [only] = jumps[..]
+                && let Some(next) = self.continuation(id, only.target)
+            {
+                id = next;
+                continue;
+            }
+            let mut rest = self.after(id, &jumps);
+            actions.append(&mut rest.actions);
+            return Block { actions, end: rest.end };
+        }
+    }
+
+    /// Traces one instruction. Gives its jumps, of which the first is unconditional, or else the
+    /// exit by which to leave it to the interpreter.
+    fn instruction(&mut self, id: SlotId, actions: &mut Vec<Action>) -> Result<Vec<Jump>, Exit> {
+        let slot = &self.code.slots[id];
+        let pc = self.constant(slot.pc);
+        let before = self.exit(pc, Place::Before(id));
+        self.slot = id;
+        self.jump(slot.next);
+        let outcome = C::execute(self, &slot.instruction);
+        let Effects { actions: mut own, stores, jumps } = std::mem::take(&mut self.effects);
+        if outcome.is_err() {
+            self.progress = before.progress.clone();
+            self.expect_return_after(id);
+            return Err(before);
+        }
+        if !stores.is_empty() {
+            own.push(Action::Stores(stores));
+        }
+        if !own.is_empty() {
+            actions.push(Action::Begin(before));
+            actions.append(&mut own);
+        }
+        self.progress.steps += 1;
+        Ok(jumps)
+    }
+
+    /// The interpreter will hand back after `id`, most likely with the steady registers unchanged.
+    fn expect_return_after(&mut self, id: SlotId) {
+        let mut facts = self.facts_now();
+        facts.retain(|&(register, _)| C::cell(register).steady);
+        for next in &self.code.profiles[id].successors {
+            if self.region.members.get(next).is_some_and(|member| member.is_entry) {
+                self.outflows.push((*next, facts.clone()));
+            }
+        }
+    }
+
+    fn after(&mut self, id: SlotId, jumps: &[Jump]) -> Block {
+        let (last, earlier) = jumps.split_last().expect("an instruction goes somewhere");
+        if earlier.is_empty() {
+            return self.go(id, last.target);
+        }
+        let progress = self.progress.clone();
+        let taken = Box::new(self.go(id, last.target));
+        self.progress = progress;
+        let not_taken = Box::new(self.after(id, earlier));
+        let mostly_taken = self.is_mostly_taken(id);
+        let end = End::Branch { condition: last.condition, taken, not_taken, mostly_taken };
+        Block { actions: Vec::new(), end }
+    }
+
+    fn is_mostly_taken(&self, id: SlotId) -> bool {
+        let slots = &self.code.slots;
+        let [fallen, jumped] = slots[id].links.map(|link| slots[link as SlotId].runs);
+        fallen * 2 < slots[id].runs && jumped > 0
+    }
+
+    fn go(&mut self, from: SlotId, target: NodeId) -> Block {
+        if let Some(next) = self.continuation(from, target) {
+            return self.block_from(next);
+        }
+        let exit = self.exit(target, Place::After(from));
+        let end = match self.graph.known(target).map(|pc| self.region.by_pc.get(&pc)) {
+            None => End::Dispatch { target, cases: self.cases(from), otherwise: exit },
+            Some(Some(&head)) if self.region.members[&head].only_predecessor.is_none() => {
+                let facts = self.facts_now();
+                self.outflows.push((head, facts));
+                let rank = |id: SlotId| self.region.members[&id].rank;
+                End::Goto { head, is_back_edge: rank(head) <= rank(self.head), exit }
+            }
+            Some(_) => End::Leave(exit),
+        };
+        Block { actions: Vec::new(), end }
+    }
+
+    fn cases(&mut self, from: SlotId) -> Vec<(u32, Block)> {
+        let mut seen = self.code.profiles[from].successors.clone();
+        seen.retain(|id| self.region.members.contains_key(id));
+        seen.sort_by_key(|&id| Reverse(self.code.slots[id].runs));
+        let progress = self.progress.clone();
+        let case = |id: SlotId| {
+            let pc = self.code.slots[id].pc;
+            let target = self.constant(pc);
+            self.progress = progress.clone();
+            (pc, self.go(from, target))
+        };
+        seen.into_iter().map(case).collect()
+    }
+
+    /// The instruction at `target`, if it belongs to this trace.
+    fn continuation(&self, from: SlotId, target: NodeId) -> Option<SlotId> {
+        let next = *self.region.by_pc.get(&self.graph.known(target)?)?;
+        (self.region.members[&next].only_predecessor == Some(from)).then_some(next)
+    }
+
+    fn exit(&self, pc: NodeId, place: Place) -> Exit {
+        Exit { progress: self.progress.clone(), pc, place }
+    }
+
+    fn facts_now(&self) -> Facts {
+        let changed = self.progress.changed_set();
+        let kept =
+            self.facts.iter().copied().filter(|&(register, _)| changed & set_of(register) == 0);
+        let made = self
+            .progress
+            .changed
+            .iter()
+            .filter_map(|&(register, value)| Some((register, self.known(value)?)));
+        kept.chain(made).collect()
+    }
+
+    /// Refuses a constant address that is not plain RAM.
+    fn check_address(&self, width: Width, address: NodeId) -> Flow {
+        let memory = &self.core.bus.memory;
+        let is_ram = |address: u32| {
+            !memory.is_misaligned(width, address)
+                && memory.data_offset(address, width.bytes() as usize).is_some()
+        };
+        if self.known(address).is_none_or(is_ram) { Ok(()) } else { Err(Trap::Native) }
+    }
+}
+
+impl<C: Cpu> Domain for Tracer<'_, C> {
+    type Value = NodeId;
+
+    fn constant(&mut self, n: u32) -> NodeId {
+        self.graph.constant(n)
+    }
+
+    fn known(&self, value: NodeId) -> Option<u32> {
+        self.graph.known(value)
+    }
+
+    fn binary(&mut self, op: Op, a: NodeId, b: NodeId) -> NodeId {
+        self.graph.binary(op, a, b)
+    }
+
+    fn choose(&mut self, condition: NodeId, a: NodeId, b: NodeId) -> NodeId {
+        self.graph.select(condition, a, b)
+    }
+
+    #[inline(never)]
+    fn get(&mut self, register: Register) -> NodeId {
+        if let Some(&(_, value)) = self.progress.changed.iter().find(|(own, _)| *own == register) {
+            return value;
+        }
+        if C::cell(register).mask == 0 {
+            return self.constant(0);
+        }
+        if let Some(&(_, n)) = self.facts.iter().find(|(own, _)| *own == register) {
+            self.assumed |= set_of(register);
+            return self.constant(n);
+        }
+        self.inputs.push((register, self.code.slots[self.slot].runs));
+        self.graph.input(register, C::cell(register).mask, self.core.register(register))
+    }
+
+    #[inline(never)]
+    fn put(&mut self, register: Register, value: NodeId) {
+        // Addresses are proved safe from the cells' masks, so a meaning is not trusted to keep them.
+        let value = self.graph.binary_constant(Op::And, value, C::cell(register).mask);
+        self.progress.changed.retain(|(own, _)| *own != register);
+        self.progress.changed.push((register, value));
+    }
+
+    #[inline(never)]
+    fn load(&mut self, width: Width, address: NodeId) -> Flow<NodeId> {
+        debug_assert!(self.effects.stores.is_empty(), "a meaning must load before it stores");
+        self.check_address(width, address)?;
+        let result = self.graph.loaded(width.mask());
+        self.effects.actions.push(Action::Load { result, width, address });
+        Ok(result)
+    }
+
+    #[inline(never)]
+    fn store(&mut self, width: Width, address: NodeId, value: NodeId) -> Flow {
+        self.check_address(width, address)?;
+        self.effects.stores.push(Store { width, address, value });
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn jump_if(&mut self, condition: NodeId, target: NodeId) {
+        match self.known(condition) {
+            Some(0) => return,
+            Some(_) => self.effects.jumps.clear(),
+            None => {}
+        }
+        // A branch to the next instruction would otherwise trace all that follows twice.
+        if self
+            .effects
+            .jumps
+            .last()
+            .is_none_or(|last| last.target != target || self.effects.jumps.len() > 1)
+        {
+            self.effects.jumps.push(Jump { condition, target });
+        }
+    }
+
+    #[inline(never)]
+    fn trap_if(&mut self, condition: NodeId, trap: Trap) -> Flow {
+        match self.known(condition) {
+            Some(0) => {}
+            Some(_) => return Err(trap),
+            None => self.effects.actions.push(Action::LeaveIf(condition)),
+        }
+        Ok(())
+    }
+}
