@@ -1,14 +1,15 @@
 //! `asmlab build`.
 
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use asmlab_session::{Goal, Mistake};
 use clap::Args;
 
-use crate::PROGRAM_AT_FAULT;
 use crate::host::OutputFile;
 use crate::options::ProgramOptions;
+use crate::{PROGRAM_AT_FAULT, messages};
 
 #[derive(Args)]
 pub struct Options {
@@ -35,6 +36,8 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
                 |reason| Mistake::new(format!("cannot write {}", path.display())).help(reason),
             )?;
         file.write(&bytes)?;
+    } else if io::stderr().is_terminal() {
+        messages::say("No errors.");
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -63,6 +63,7 @@ impl OutputFile<'_> {
     }
 }
 
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    same_file::is_same_file(one, other).unwrap_or(false)
+/// Comparing opens both, which would hang on a named pipe.
+fn is_same_file(input: &Path, output: &Path) -> bool {
+    output.is_file() && same_file::is_same_file(input, output).unwrap_or(false)
 }

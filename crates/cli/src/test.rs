@@ -146,9 +146,9 @@ fn heading(test: &TestMark, colour: Colour) -> String {
         _ => AnsiColor::Red.on_default().bold(),
     };
     let score = test.score.map_or("-".to_owned(), |score| score.to_string());
-    let score = format!("{score}/{}", test.max_score);
+    let score = format!("{score:>3}/{:<3}", test.max_score);
     let hidden = if test.hidden { " (hidden)" } else { "" };
-    format!("{style}{:<11}{style:#} {score:>5}  {}{hidden}", test.outcome.name(), test.name)
+    format!("{style}{:<11}{style:#} {score} {}{hidden}", test.outcome.name(), test.name)
 }
 
 fn summary(marks: &Marks) -> String {
@@ -159,8 +159,7 @@ fn summary(marks: &Marks) -> String {
     match marks.count(Outcome::TestError) {
         0 => tally,
         errors => format!(
-            "{tally}\n{errors} could not be marked, and the score leaves that out. \
-             The assignment is at fault, not the hand-in."
+            "{tally}\nThe score leaves out {errors} of the tests, because the assignment is at fault."
         ),
     }
 }

@@ -22,10 +22,12 @@ pub fn main(paths: Vec<PathBuf>) -> Result<ExitCode, Mistake> {
 fn unknown_command(word: &str) -> Mistake {
     let command_line = CommandLine::command();
     let commands: Vec<&str> = command_line.get_subcommands().map(|own| own.get_name()).collect();
-    let advice = format!("the commands are {}; `asmlab --help` says more", commands.join(", "));
-    let near = closest(word, commands).map(|command| format!("asmlab {command}"));
-    Mistake::new(format!("there is no command or file called `{word}`"))
-        .suggest_or(near.as_deref(), advice)
+    match closest(word, commands.iter().copied()) {
+        Some(near) => Mistake::new(format!("there is no command called `{word}`"))
+            .help(format!("did you mean `asmlab {near}`?")),
+        None => Mistake::no_such_file(word.as_ref(), &HostFiles)
+            .help(format!("if you meant a command, the commands are {}", commands.join(", "))),
+    }
 }
 
 #[cfg(feature = "window")]

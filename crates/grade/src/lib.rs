@@ -3,6 +3,7 @@
 mod assignment;
 mod difference;
 mod hand_in;
+mod interpreter;
 mod marks;
 mod matching;
 mod script;

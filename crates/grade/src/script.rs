@@ -8,10 +8,9 @@ use anyhow::{Context, anyhow, bail, ensure};
 use asmlab_session::{Files, Mistake, TextFile, closest};
 use regex::Regex;
 use starlark::collections::SmallMap;
-use starlark::environment::{Globals, GlobalsBuilder, LibraryExtension, Module};
+use starlark::environment::{Globals, GlobalsBuilder, LibraryExtension};
 use starlark::eval::Evaluator;
 use starlark::starlark_module;
-use starlark::syntax::{AstModule, Dialect};
 use starlark::values::any::StarlarkAny;
 use starlark::values::float::UnpackFloat;
 use starlark::values::list_or_tuple::UnpackListOrTuple;
@@ -19,6 +18,7 @@ use starlark::values::none::NoneType;
 use starlark::values::{UnpackValue, Value};
 
 use crate::Points;
+use crate::interpreter::evaluate;
 use crate::test::Test;
 
 const VISIBLE_SCRIPT: &str = "tests.star";
@@ -26,21 +26,11 @@ const HIDDEN_SCRIPT: &str = "hidden.star";
 const SETTINGS: [&str; 7] = ["points", "stdin", "stdout", "matches", "args", "max_steps", "needs"];
 
 const MOST_TESTS: usize = 10_000;
-/// A tick is a call, or a turn of a loop.
-const MOST_TICKS: u64 = 5_000_000;
-const MOST_HEAP_BYTES: usize = 256 << 20;
-
-const DIALECT: Dialect = Dialect {
-    enable_load: false,
-    enable_top_level_stmt: true,
-    enable_f_strings: true,
-    ..Dialect::Standard
-};
 
 /// Making these takes milliseconds, which only commands that run a script should pay.
 static GLOBALS: LazyLock<Globals> = LazyLock::new(|| {
-    use LibraryExtension::{Filter, Map, Print, SetType, StructType};
-    GlobalsBuilder::extended_by(&[Filter, Map, Print, SetType, StructType]).with(functions).build()
+    use LibraryExtension::{Filter, Map, Print, StructType};
+    GlobalsBuilder::extended_by(&[Filter, Map, Print, StructType]).with(functions).build()
 });
 
 /// The visible tests and then the hidden ones. There is at least one.
@@ -49,10 +39,7 @@ pub(crate) fn read_tests(folder: &Path, files: &dyn Files) -> Result<Vec<Test>, 
     for name in [VISIBLE_SCRIPT, HIDDEN_SCRIPT] {
         let path = files.resolve(folder, name);
         match files.read(&path) {
-            Ok(bytes) => {
-                let file = TextFile::new(&path, &bytes);
-                evaluate(name, &file, &declared).map_err(|error| explain(&error, &file))?;
-            }
+            Ok(bytes) => evaluate(name, &TextFile::new(&path, &bytes), &GLOBALS, &declared)?,
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             Err(error) => return Err(Mistake::unreadable(&path, &error)),
         }
@@ -71,32 +58,11 @@ pub(crate) fn read_tests(folder: &Path, files: &dyn Files) -> Result<Vec<Test>, 
 /// The tests so far, in a form that an evaluator can lend to `test`.
 type Declared = StarlarkAny<Mutex<Vec<Test>>>;
 
-fn evaluate(name: &str, file: &TextFile, declared: &Declared) -> starlark::Result<()> {
-    let script = AstModule::parse(name, file.text().to_owned(), &DIALECT)?;
-    Module::with_temp_heap(|module| {
-        let mut evaluator = Evaluator::new(&module);
-        evaluator.extra = Some(declared);
-        evaluator.set_max_tick_count(MOST_TICKS)?;
-        evaluator.set_max_heap_size(MOST_HEAP_BYTES)?;
-        evaluator.eval_module(script, &GLOBALS).map(drop)
-    })
-}
-
-fn explain(error: &starlark::Error, file: &TextFile) -> Mistake {
-    let range = error
-        .span()
-        .map_or(0..0, |at| at.span.begin().get() as usize..at.span.end().get() as usize);
-    let text = error.without_diagnostic().to_string();
-    let mut lines = text.lines();
-    let mistake = file.mistake(range, lines.next().unwrap_or_default());
-    lines.fold(mistake, Mistake::help)
-}
-
-/// In these errors, as in faults, any lines after the first are advice.
 #[starlark_module]
 fn functions(builder: &mut GlobalsBuilder) {
     fn test<'v>(
         name: &str,
+        #[starlark(args)] unnamed: UnpackListOrTuple<Value<'v>>,
         #[starlark(kwargs)] settings: SmallMap<String, Value<'v>>,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<NoneType> {
@@ -105,6 +71,10 @@ fn functions(builder: &mut GlobalsBuilder) {
             .and_then(|extra| extra.downcast_ref())
             .context("no script is running")?;
         let mut tests = declared.lock().expect("no script panicked");
+        ensure!(
+            unnamed.items.is_empty(),
+            "after a test's name, each setting must say which it is\nas in `points = 2`"
+        );
         check_name(name, &tests)?;
         let origin =
             evaluator.call_stack_top_location().context("`test` must be called directly")?;

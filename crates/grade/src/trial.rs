@@ -10,17 +10,26 @@ use crate::test::Test;
 const SEED: u64 = 0;
 /// Output is measured after this many uses of a device or a service.
 const USES_PER_SLICE: u64 = 64;
+/// A program that has printed nothing for this many steps, and looks for a key, is waiting.
+const QUIET_STEPS: u64 = 10_000_000;
 
 /// How much a run may use.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Budget {
     steps: u64,
     output_bytes: usize,
+    /// Whether it may well end up waiting for a key, in a loop that counts or reads the clock and
+    /// so cannot be proved idle.
+    may_wait: bool,
 }
 
 impl Budget {
     pub fn for_solution(test: &Test) -> Budget {
-        Budget { steps: test.max_steps.unwrap_or(500_000_000), output_bytes: 4 << 20 }
+        Budget {
+            steps: test.max_steps.unwrap_or(500_000_000),
+            output_bytes: 4 << 20,
+            may_wait: test.max_steps.is_none(),
+        }
     }
 
     /// Generous, so that a slow but right program passes.
@@ -28,6 +37,7 @@ impl Budget {
         Budget {
             steps: test.max_steps.unwrap_or((solution.steps * 20).max(10_000_000)),
             output_bytes: (solution.output.len() * 4).max(256 << 10),
+            may_wait: test.max_steps.is_none() && solution.ending == Ending::Starved,
         }
     }
 }
@@ -87,12 +97,18 @@ impl Bench {
 }
 
 fn run_to_end(session: &mut Session, budget: Budget) -> Ending {
+    let (mut printed, mut quiet_since) = (0, 0);
     loop {
         let state = session.run_slice(budget.steps - session.steps(), USES_PER_SLICE);
-        if session.output().len() > budget.output_bytes {
+        if session.output().len() > printed {
+            (printed, quiet_since) = (session.output().len(), session.steps());
+        }
+        if printed > budget.output_bytes {
             return Ending::Flooded;
         }
-        if state != State::Paused || session.steps() >= budget.steps {
+        let is_waiting =
+            budget.may_wait && session.steps() - quiet_since >= QUIET_STEPS && session.is_polling();
+        if state != State::Paused || session.steps() >= budget.steps || is_waiting {
             return Ending::of(state, session);
         }
     }
