@@ -181,6 +181,9 @@ fn add_implied_details(iced: &iced_x86::Instruction, into: &mut Instruction) -> 
     let pushed = |count: i32| width_of((iced.stack_pointer_increment().abs() / count) as usize);
     match into.operation {
         Move if iced.op0_register() == Iced::CS => return None,
+        Move if iced.op0_register().is_segment_register() && iced.op1_register().is_gpr32() => {
+            into.operands[1] = Operand::Word(word_register(iced.op1_register())?);
+        }
         Push | Pop | PushFlags | PopFlags | Call | CallIndirect => into.width = pushed(1),
         CallFar | CallFarIndirect => into.width = pushed(2),
         PushAll | PopAll => into.width = pushed(8),

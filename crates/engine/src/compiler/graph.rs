@@ -300,7 +300,7 @@ mod tests {
             }
             for _ in 0..16 {
                 let n = random.choice(numbers).unwrap();
-                let mut a = values[random.usize(values.len() - 3..)];
+                let mut a = values[random.usize(values.len() - 3..values.len())];
                 let mut b = if random.u8(..3) > 0 {
                     (graph.constant(n), n)
                 } else {

@@ -55,7 +55,8 @@ impl Native {
         let id = module.declare_anonymous_function(&context.func.signature).ok()?;
         let defined = module.define_function(id, &mut context);
         debug_assert!(defined.is_ok(), "{defined:?}\n{}", context.func);
-        defined.and_then(|()| module.finalize_definitions()).ok()?;
+        defined.ok()?;
+        module.finalize_definitions().ok()?;
         // SAFETY: the function was given this signature above, in the host's C convention.
         let function = unsafe {
             std::mem::transmute::<*const u8, Function>(module.get_finalized_function(id))

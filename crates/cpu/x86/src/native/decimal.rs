@@ -28,6 +28,8 @@ pub fn adjust_unpacked(step: &mut Step<Core>, direction: i32) -> Flow {
 
 pub fn split_digits(step: &mut Step<Core>) -> Flow {
     let (value, base) = (step.read(AL)?, step.instruction.immediate);
+    // The flags are set from the dividend before a base of zero is noticed.
+    flags::record_logic(step.d, Width::W16, value);
     let high = value.checked_div(base).ok_or(Trap::Exception(exception::DIVIDE))?;
     set_flags(step.d, value % base, false, false);
     step.d.set(AX, high << 8 | (value % base));

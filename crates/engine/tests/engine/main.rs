@@ -1,0 +1,3 @@
+mod agree;
+mod fourth_cpu;
+mod random_programs;
