@@ -6,7 +6,7 @@ use crate::Externals;
 use crate::labels::{Labels, Place};
 use crate::layout::{Block, Layout};
 use crate::number::{Number, can_be_label, register};
-use crate::operation::{Action, Field};
+use crate::operation::{Action, Field, Operation};
 use crate::parse::Command;
 use crate::token::{Kind, Token, unescape};
 
@@ -237,20 +237,14 @@ fn trap_vector(operand: &Token, command: &Command) -> Result<u16, Diagnostic> {
 
 fn not_a_label(operand: &Token, command: &Command) -> Diagnostic {
     let error = Diagnostic::error(operand.span, "a label should go here");
-    let through_register = match command.operation.name {
-        "LD" | "LDI" => "LDR R0,",
-        "ST" | "STI" => "STR R0,",
-        "JSR" => "JSRR",
-        name if name.starts_with("BR") => "JMP",
-        _ => "",
+    let (instead, base) = match (command.operation.name, operand.word()) {
+        ("LD" | "LDI", Some(base)) => (format!("LDR R0, {base}, #0"), base),
+        ("ST" | "STI", Some(base)) => (format!("STR R0, {base}, #0"), base),
+        ("JSR", Some(base)) => (format!("JSRR {base}"), base),
+        (name, Some(base)) if name.starts_with("BR") => (format!("JMP {base}"), base),
+        _ => return error.help(command.operation.usage()),
     };
-    match operand.word().filter(|_| !through_register.is_empty()) {
-        Some(base) => {
-            let offset = if through_register.ends_with(',') { ", #0" } else { "" };
-            error.help(format!("to use the address in {base}: `{through_register} {base}{offset}`"))
-        }
-        None => error.help(command.operation.usage()),
-    }
+    error.help(format!("to use the address in {base}, write `{instead}`"))
 }
 
 fn not_a_distance(operand: &Token, number: &str, name: &str) -> Diagnostic {
@@ -291,6 +285,8 @@ fn too_far(span: Span, label: &str, name: &str, distance: i64, bits: u32) -> Dia
 fn explain_undefined(error: Diagnostic, name: &str, is_in_other_file: bool) -> Diagnostic {
     if is_in_other_file {
         error.help(format!("to use the one in the other file, add `.EXTERNAL {name}` to this one"))
+    } else if Operation::named(name).is_some_and(|operation| !operation.is_extension) {
+        error.help(format!("`{name}` is an instruction, so the label needs another name"))
     } else if name.contains(['+', '-']) {
         error.help("the assembler does no arithmetic: give that word a label of its own")
     } else if error.help.is_empty() {

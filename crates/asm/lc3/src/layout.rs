@@ -86,34 +86,49 @@ fn drop_what_follows_end<'a>(
     statements: Vec<Statement<'a>>,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Statement<'a>> {
-    let mut stretches = vec![(false, Vec::new())];
+    let mut stretches = vec![Stretch::default()];
+    let mut externals = Vec::new();
     for statement in statements {
-        let action = statement.action();
-        let is_command = matches!(statement.body, Body::Command(_));
-        let starts_block = action == Some(Action::Origin);
-        if starts_block || action == Some(Action::External) {
-            let was_after_end = stretches.last().is_some_and(|(after_end, _)| *after_end);
-            stretches.extend([(false, vec![statement]), (was_after_end && !starts_block, vec![])]);
-            continue;
-        }
-        stretches.last_mut().expect("there is one from the start").1.push(statement);
-        if is_command && action == Some(Action::End) {
-            stretches.push((true, Vec::new()));
+        let stretch = stretches.last_mut().expect("there is one from the start");
+        match (statement.action(), &statement.body) {
+            (Some(Action::Origin), _) => {
+                stretches.push(Stretch { lines: vec![statement], after_end: Vec::new() });
+            }
+            (Some(Action::External), _) if stretch.has_ended() => externals.push(statement),
+            _ if stretch.has_ended() => stretch.after_end.push(statement),
+            _ => stretch.lines.push(statement),
         }
     }
-    let wanted =
-        undefined_names(stretches.iter().filter(|(after_end, _)| !after_end).map(|s| &s.1));
-    stretches.retain(|(after_end, lines)| !after_end || is_needed(lines, &wanted, diagnostics));
-    stretches.into_iter().flat_map(|(_, lines)| lines).collect()
+    let wanted = undefined_names(&stretches);
+    for stretch in &mut stretches {
+        if is_needed(&stretch.after_end, &wanted, diagnostics) {
+            stretch.lines.append(&mut stretch.after_end);
+        }
+    }
+    stretches.into_iter().flat_map(|stretch| stretch.lines).chain(externals).collect()
 }
 
-fn undefined_names<'a, 'b: 'a>(
-    stretches: impl Iterator<Item = &'a Vec<Statement<'b>>> + Clone,
-) -> Names {
-    let used = stretches.clone().flat_map(|lines| used_names(lines));
+/// From one `.ORIG` to the next.
+#[derive(Default)]
+struct Stretch<'a> {
+    lines: Vec<Statement<'a>>,
+    after_end: Vec<Statement<'a>>,
+}
+
+impl Stretch<'_> {
+    fn has_ended(&self) -> bool {
+        let last = self.lines.last().filter(|last| matches!(last.body, Body::Command(_)));
+        last.is_some_and(|last| last.action() == Some(Action::End))
+    }
+}
+
+fn undefined_names(stretches: &[Stretch]) -> Names {
+    let used = stretches.iter().flat_map(|stretch| used_names(&stretch.lines));
     let mut names: FxHashSet<String> = used.map(str::to_ascii_lowercase).collect();
-    for label in stretches.flatten().flat_map(|statement| &statement.labels) {
-        names.remove(&label.name.to_ascii_lowercase());
+    for statement in stretches.iter().flat_map(|stretch| &stretch.lines) {
+        for label in &statement.labels {
+            names.remove(&label.name.to_ascii_lowercase());
+        }
     }
     Names(names)
 }

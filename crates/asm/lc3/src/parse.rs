@@ -2,7 +2,7 @@
 
 use asmlab_asm_core::{Diagnostic, SourceFile, Span};
 
-use crate::number::{can_be_label, register};
+use crate::number::{Number, can_be_label, register};
 use crate::operation::{Action, Operation, substitute_for};
 use crate::token::{Kind, Token, string, tokenise};
 
@@ -122,13 +122,15 @@ fn labels_before_unknown(tokens: &[Token]) -> usize {
         [] => false,
         [only] => is_name(only),
         [first, second, operands @ ..] => {
-            let is_slip =
-                |token: &Token, count| token.word().and_then(|word| suggestion(word, count));
-            let second_is_operation = match operands {
-                [] => is_slip(second, 0).is_some() && is_slip(first, 1).is_none(),
+            let is_slip = |token: &Token, count| {
+                token.word().and_then(|word| suggestion(word, count)).is_some()
+            };
+            let is_number = second.word().and_then(Number::parse).is_some();
+            let starts_at_second = match operands {
+                [] => (is_slip(second, 0) || is_number) && !is_slip(first, 1),
                 _ => is_name(second),
             };
-            is_name(first) && (is_directive(second) || second_is_operation)
+            is_name(first) && (is_directive(second) || starts_at_second)
         }
     };
     marked + usize::from(first_is_label)
@@ -201,6 +203,9 @@ fn check_operand_count(command: &Command) -> Result<(), Diagnostic> {
         "LD" | "ST" if operands[1].word().and_then(register).is_some() => {
             error.suggest(Some(&format!("{}R", operation.name)))
         }
+        "BR" if branch_in_order(&format!("BR{}", operands[0].word().unwrap_or("?"))).is_some() => {
+            error.help("the letters n, z and p are joined to `BR`, as in `BRz LABEL`")
+        }
         ".FILL" => error.help("give each value a `.FILL` of its own"),
         _ => error.help("if the rest is a comment, put `;` before it"),
     })
@@ -223,7 +228,8 @@ fn unknown(head: &Token, operands: &[Token]) -> Diagnostic {
             }
             _ => "to store a number, put `.FILL` before it",
         };
-        return Diagnostic::error(head.span, "an instruction should come first").help(help);
+        return Diagnostic::error(head.span, "an instruction or a directive should go here")
+            .help(help);
     };
     let kind = if word.starts_with('.') { "directive" } else { "instruction" };
     let error = Diagnostic::error(head.span, format!("`{word}` is not an LC-3 {kind}"));

@@ -3,8 +3,8 @@
 use asmlab_asm_core::{Diagnostic, Span};
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take, take_while1};
-use nom::character::complete::{char, one_of, satisfy};
-use nom::combinator::{opt, recognize};
+use nom::character::complete::{char, one_of};
+use nom::combinator::{opt, recognize, verify};
 use nom::multi::many0_count;
 use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
@@ -69,13 +69,13 @@ pub fn skip_spaces(input: &[u8]) -> &[u8] {
 }
 
 fn token(input: &[u8]) -> Parsed<'_, Kind<'_>> {
-    let character = delimited(char('\''), quoted('\''), char('\''));
+    let character = delimited(char('\''), quoted(b'\''), char('\''));
     alt((word, string.map(Kind::String), character.map(Kind::Character))).parse(input)
 }
 
 /// What is between double quotes.
 pub fn string(input: &[u8]) -> Parsed<'_, &[u8]> {
-    delimited(char('"'), recognize(many0_count(quoted('"'))), char('"')).parse(input)
+    delimited(char('"'), recognize(many0_count(quoted(b'"'))), char('"')).parse(input)
 }
 
 fn word(input: &[u8]) -> Parsed<'_, Kind<'_>> {
@@ -86,9 +86,9 @@ fn word(input: &[u8]) -> Parsed<'_, Kind<'_>> {
 }
 
 /// One character, or one escape, inside quotes.
-fn quoted<'a>(quote: char) -> impl Parser<&'a [u8], Output = &'a [u8], Error = ()> {
+fn quoted<'a>(quote: u8) -> impl Parser<&'a [u8], Output = &'a [u8], Error = ()> {
     let escape = recognize((char('\\'), take(1_usize)));
-    alt((escape, take(1_usize).and_then(recognize(satisfy(move |next| next != quote)))))
+    alt((escape, verify(take(1_usize), move |next: &[u8]| next != [quote])))
 }
 
 fn unreadable(rest: &[u8], span_of: impl Fn(&[u8], usize) -> Span) -> Diagnostic {
