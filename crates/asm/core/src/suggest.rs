@@ -1,5 +1,11 @@
+/// Comparing two words takes the product of their lengths.
+const LONGEST_WORD: usize = 64;
+
 /// The candidate that `word` is most likely a slip for, if any is near enough.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if word.len() > LONGEST_WORD {
+        return None;
+    }
     let lower = word.to_ascii_lowercase();
     let allowed = (word.len() / 3).clamp(1, 3);
     let ranked = candidates
