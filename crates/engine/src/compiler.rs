@@ -28,6 +28,8 @@ const SHARE_OF_TIME: u64 = 5;
 /// How often an instruction asks to be reviewed, and how much work there is between reviews.
 const RUNS_BETWEEN_ALARMS: u64 = 128;
 const EFFORT_BETWEEN_REVIEWS: u64 = 30_000;
+/// Reviewing a large region takes longer, so it is done less often.
+const EFFORT_PER_INSTRUCTION_REVIEWED: u64 = 500;
 const EFFORT_OF_ENTERING: u64 = 4;
 /// An instruction joins a region if it has run at least this fraction as often as the root.
 const HOT_FRACTION: u64 = 512;
@@ -79,7 +81,7 @@ impl Compiler {
             unsteady: 0,
             spent: 0,
             entries_made: 0,
-            next_review: 0,
+            next_review: EFFORT_BETWEEN_REVIEWS,
             steps: 0,
         }
     }
@@ -99,10 +101,10 @@ impl Compiler {
         let effort = interpreted + self.entries_made * EFFORT_OF_ENTERING;
         let is_due = match self.eager_after {
             Some(after) => self.records[id].entry.is_none() && self.heat(code, id) >= after,
-            None => effort >= self.next_review + EFFORT_BETWEEN_REVIEWS,
+            None => effort >= self.next_review,
         };
         if is_due {
-            self.next_review = effort;
+            self.next_review = effort + EFFORT_BETWEEN_REVIEWS;
             self.review(code, core, id, interpreted + self.steps);
         }
         let slot = &mut code.slots[id];
@@ -165,6 +167,7 @@ impl Compiler {
         let is_hot =
             |id: SlotId| code.slots[id].runs >= fewest_runs || self.records[id].compiles > 0;
         let members = region::gather(code, root, |id| is_hot(id) && can_compile(id));
+        self.next_review += members.len() as u64 * EFFORT_PER_INSTRUCTION_REVIEWED;
 
         let cost = COST_OF_STARTING + members.len() as u64 * COST_PER_INSTRUCTION;
         let heat: u64 = members.iter().map(|&id| self.heat(code, id)).sum();

@@ -97,6 +97,7 @@ impl Memory {
         self.unit_shift
     }
 
+    #[inline(always)]
     pub fn data_windows(&self) -> &[Window] {
         &self.windows[..self.data_window_count]
     }
@@ -237,6 +238,7 @@ impl Memory {
         self.tags_mut(offset, byte_count).iter_mut().for_each(|tag| *tag |= CODE);
     }
 
+    #[inline]
     pub fn has_changed_code(&self) -> bool {
         !self.changed_code.is_empty()
     }
