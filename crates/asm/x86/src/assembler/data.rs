@@ -1,0 +1,316 @@
+//! Data and structures.
+
+use std::rc::Rc;
+
+use asmlab_asm_core::{Diagnostic, Span};
+use asmlab_machine::Content;
+
+use super::Assembler;
+use super::segments::segment_too_large;
+use super::symbols::Extent;
+use crate::dialect::Dialect;
+use crate::encode::size_name;
+use crate::executable::SEGMENT_BYTES;
+use crate::module::{Fixup, Part, Reference};
+use crate::statement::{Data, Definition, Expression, Item, Structure, Type};
+use crate::value::{Class, Override, Value};
+
+/// Bytes that have no place yet.
+#[derive(Clone, Default)]
+pub struct Block {
+    pub bytes: Vec<u8>,
+    /// The bytes from here on were only reserved.
+    pub stored_length: usize,
+    pub fixups: Vec<Fixup>,
+}
+
+/// A structure's fields, each with its type and what it holds by default.
+pub struct Layout {
+    fields: Rc<[(Type, Block)]>,
+}
+
+impl Block {
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.fixups.clear();
+        self.stored_length = 0;
+    }
+
+    pub fn store(&mut self, bytes: &[u8]) {
+        self.bytes.extend(bytes);
+        self.stored_length = self.bytes.len();
+    }
+
+    pub fn reserve(&mut self, length: usize) {
+        self.bytes.resize(self.bytes.len() + length, 0);
+    }
+
+    pub fn store_value(&mut self, value: &Value, size: usize, span: Span) {
+        self.note_reference(value, self.bytes.len(), size, span);
+        self.store(&i128::from(value.number).to_le_bytes()[..size]);
+    }
+
+    /// Has the linker fill in a field, if its value needs that.
+    pub fn note_reference(&mut self, value: &Value, offset: usize, size: usize, span: Span) {
+        if let Some(reference) = value.reference {
+            let (offset, size) = (offset as u32, size.min(4) as u8);
+            self.fixups.push(Fixup {
+                offset,
+                size,
+                reference,
+                addend: value.number,
+                span: Some(span),
+            });
+        }
+    }
+
+    /// An offset and then its segment.
+    pub fn store_far_pointer(&mut self, value: &Value, span: Span) {
+        let (paragraph, frame) = match (value.segment, value.reference) {
+            (Some(Override::Paragraph(paragraph)), _) => (Value::number(paragraph.into()), None),
+            (Some(Override::Frame(frame)), _) => {
+                (Value::address(frame, Part::Paragraph, 0), Some(frame))
+            }
+            (_, Some(reference)) => (Value::address(reference.target, Part::Paragraph, 0), None),
+            (_, None) => (Value::number(0), None),
+        };
+        let reference = value.reference.map(|reference| Reference { frame, ..reference });
+        self.store_value(&Value { reference, ..*value }, 2, span);
+        self.store_value(&paragraph, 2, span);
+    }
+
+    pub fn fixups_from(&self, start: u32) -> impl Iterator<Item = Fixup> {
+        self.fixups.iter().map(move |fixup| Fixup { offset: start + fixup.offset, ..*fixup })
+    }
+
+    fn append(&mut self, other: &Block) {
+        self.fixups.extend(other.fixups_from(self.bytes.len() as u32));
+        if other.stored_length > 0 {
+            self.stored_length = self.bytes.len() + other.stored_length;
+        }
+        self.bytes.extend(&other.bytes);
+    }
+}
+
+impl Assembler {
+    pub(super) fn data(&mut self, data: &Data) -> Result<(), Diagnostic> {
+        let span = data.element.span;
+        let start = self.position(self.offset(), span)?;
+        let (kind, block, extent) = self.contents(data)?;
+        if let Some(name) = &data.name {
+            let address = match self.dialect {
+                Dialect::Nasm => Value { kind: Some(kind), ..start },
+                _ => start.labelled(kind),
+            };
+            self.define_data(None, name, address, extent)
+                .unwrap_or_else(|error| self.complain(error));
+        }
+        self.emit(&block, Content::Data, span)
+    }
+
+    fn contents(&mut self, data: &Data) -> Result<(Type, Block, Extent), Diagnostic> {
+        let kind = self.type_of(&data.element)?;
+        let size = kind
+            .size()
+            .ok_or_else(|| Diagnostic::error(data.element.span, "data cannot have this type"))?;
+        let mut block = Block::default();
+        self.items(&data.items, kind, &mut block);
+        let leading = match data.items.first() {
+            Some(Item::Repeat(count, _)) => self.count(count).unwrap_or(1),
+            _ => 1,
+        };
+        let whole = block.bytes.len() as u32 / size.max(1);
+        Ok((kind, block, Extent { leading, whole }))
+    }
+
+    /// An item that is wrong is reported, and takes the room of one element.
+    fn items(&mut self, items: &[Item], kind: Type, block: &mut Block) {
+        let size = kind.size().unwrap_or(0) as usize;
+        for item in items {
+            if block.bytes.len() > SEGMENT_BYTES {
+                return;
+            }
+            if let Err(error) = self.item(item, kind, size, block) {
+                self.complain(error);
+                block.reserve(size);
+            }
+        }
+    }
+
+    fn item(
+        &mut self,
+        item: &Item,
+        kind: Type,
+        size: usize,
+        block: &mut Block,
+    ) -> Result<(), Diagnostic> {
+        let layout = match kind {
+            Type::Data { fields: Some(scope), .. } => {
+                self.layouts.get(&scope).map(|layout| layout.fields.clone())
+            }
+            _ => None,
+        };
+        match (item, layout) {
+            (Item::Unset, _) => block.reserve(size),
+            (Item::Repeat(count, items), _) => {
+                let (times, mut once) = (self.count(count)? as usize, Block::default());
+                self.items(items, kind, &mut once);
+                if times * once.bytes.len() > SEGMENT_BYTES {
+                    return Err(segment_too_large(count.span));
+                }
+                (0..times).take_while(|_| !once.bytes.is_empty()).for_each(|_| block.append(&once));
+            }
+            (Item::Fields(values, span), Some(fields)) => {
+                let end = block.bytes.len() + size;
+                self.instance(values, &fields, block, *span)?;
+                block.reserve(end.saturating_sub(block.bytes.len()));
+            }
+            (Item::Fields(values, _), None) => {
+                let values: Vec<Item> =
+                    values.iter().map(|value| value.clone().unwrap_or(Item::Unset)).collect();
+                self.items(&values, kind, block);
+            }
+            (
+                Item::Value(Expression { span, .. }) | Item::Text(_, span) | Item::Real(_, span),
+                Some(_),
+            ) => {
+                return Err(Diagnostic::error(
+                    *span,
+                    "a structure's values go between `<` and `>`",
+                ));
+            }
+            (Item::Text(text, span), None) => self.text(text, size, block, *span)?,
+            (Item::Real(number, span), None) => block.store(&real_bytes(*number, size, *span)?),
+            (Item::Value(expression), None) => self.scalar(expression, size, block)?,
+        }
+        Ok(())
+    }
+
+    fn text(
+        &self,
+        text: &[u8],
+        size: usize,
+        block: &mut Block,
+        span: Span,
+    ) -> Result<(), Diagnostic> {
+        let mut bytes = text.to_vec();
+        if size > 1 && self.dialect != Dialect::Nasm {
+            if text.len() <= size {
+                bytes.reverse();
+            } else if self.dialect == Dialect::Masm {
+                let message = format!("this string does not fit in {}", size_name(size as u32));
+                return Err(Diagnostic::error(span, message).help("store text with `db`"));
+            }
+        }
+        bytes.resize(bytes.len().next_multiple_of(size), 0);
+        block.store(&bytes);
+        Ok(())
+    }
+
+    fn scalar(
+        &mut self,
+        expression: &Expression,
+        size: usize,
+        block: &mut Block,
+    ) -> Result<(), Diagnostic> {
+        let span = expression.span;
+        if self.dialect != Dialect::Nasm {
+            self.pass.here = self.offset() + block.bytes.len() as u32;
+        }
+        let value = self.evaluate(expression)?;
+        if value.has_registers() || matches!(value.class, Class::Register(_)) {
+            return Err(Diagnostic::error(span, "a register has no value until the program runs")
+                .help("write `?` here, and store the register with `mov`"));
+        }
+        let is_label = value.reference.is_some() && value.kind.is_some();
+        if size == 4 && (is_label || value.segment.is_some()) {
+            block.store_far_pointer(&value, span);
+        } else if value.fits(size as u32) {
+            block.store_value(&value, size, span);
+        } else {
+            let larger =
+                if size == 1 { "store it with `dw`" } else { "store it with a larger type" };
+            return Err(value.too_large(size as u32, span).help(larger));
+        }
+        Ok(())
+    }
+
+    fn instance(
+        &mut self,
+        values: &[Option<Item>],
+        fields: &[(Type, Block)],
+        block: &mut Block,
+        span: Span,
+    ) -> Result<(), Diagnostic> {
+        if values.iter().skip(fields.len()).any(Option::is_some) {
+            return Err(Diagnostic::error(
+                span,
+                "there are more values here than the structure has fields",
+            ));
+        }
+        for (position, (kind, default)) in fields.iter().enumerate() {
+            let Some(Some(item)) = values.get(position) else {
+                block.append(default);
+                continue;
+            };
+            let mut field = Block::default();
+            self.items(std::slice::from_ref(item), *kind, &mut field);
+            let Some(rest) = default.bytes.get(field.bytes.len()..) else {
+                return Err(Diagnostic::error(
+                    span,
+                    format!("value {} is too long for its field", position + 1),
+                ));
+            };
+            match item {
+                Item::Text(..) => field.store(&vec![b' '; rest.len()]),
+                _ => field.store(rest),
+            }
+            block.append(&field);
+        }
+        Ok(())
+    }
+
+    pub(super) fn structure(&mut self, structure: &Structure) -> Result<(), Diagnostic> {
+        let Structure { name, is_union, fields } = structure;
+        let (mut size, mut defaults) = (0, Vec::new());
+        for field in fields {
+            let (kind, block, extent) = self.contents(field)?;
+            let offset = if *is_union { 0 } else { size };
+            size = size.max(offset + block.bytes.len());
+            if size > SEGMENT_BYTES {
+                return Err(Diagnostic::error(name.span, "this structure is larger than 64 KB"));
+            }
+            if let Some(field_name) = &field.name {
+                let value = Value { kind: Some(kind), ..Value::number(offset as i64) };
+                self.define_data(Some(name.id), field_name, value, extent)
+                    .unwrap_or_else(|error| self.complain(error));
+            }
+            // Only a union's first field can be given a value.
+            if !is_union || defaults.is_empty() {
+                defaults.push((kind, block));
+            }
+        }
+        self.layouts.insert(name.id, Layout { fields: defaults.into() });
+        let kind = Type::Data { size: size as u32, is_signed: false, fields: Some(name.id) };
+        self.define(name, Definition::Constant, Ok(Value::of_type(kind)))
+    }
+}
+
+fn real_bytes(number: f64, size: usize, span: Span) -> Result<Vec<u8>, Diagnostic> {
+    let is_finite = if size == 4 { (number as f32).is_finite() } else { number.is_finite() };
+    match size {
+        _ if !is_finite => Err(Diagnostic::error(span, "this number is too large")),
+        4 => Ok((number as f32).to_le_bytes().into()),
+        8 => Ok(number.to_le_bytes().into()),
+        10 => {
+            let sign = u128::from(number.is_sign_negative()) << 79;
+            let bits = u128::from(number.abs().to_bits());
+            // Widens the fraction, writes its leading 1, and moves the exponent's bias.
+            let magnitude =
+                ((bits >> 52) + 16383 - 1023) << 64 | 1 << 63 | (bits & ((1 << 52) - 1)) << 11;
+            Ok((sign | if number.is_normal() { magnitude } else { 0 }).to_le_bytes()[..10].into())
+        }
+        _ => Err(Diagnostic::error(span, "a number with a point needs at least four bytes")
+            .help("store it with `dd`, or use a whole number")),
+    }
+}

@@ -1,0 +1,346 @@
+//! Instructions to bytes: chooses the form that fits the operands, and has iced encode it.
+
+mod mismatch;
+mod table;
+
+use asmlab_asm_core::{Diagnostic, Span};
+use iced_x86::{Code, OpKind, Register};
+
+use crate::dialect::Dialect;
+use crate::statement::{Instruction, Processor};
+use crate::value::{Class, Value};
+pub use mismatch::size_name;
+pub use table::{INDIRECT_CALL, INDIRECT_JUMP, Mnemonic};
+
+/// What one operand of a form may be. Sizes are in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Reg(u32),
+    Mem(u32),
+    RegMem(u32),
+    /// Memory with no register in its address.
+    Direct(u32),
+    /// Memory of any size.
+    Address,
+    Imm(u32),
+    /// A byte that the CPU sign-extends to this size.
+    Extended(u32),
+    One,
+    Exactly(Register),
+    Segment,
+    /// Any segment register but CS.
+    Loadable,
+    /// An x87 register.
+    Stack,
+    // The rest are not written in the source.
+    Implied(Register),
+    Ten,
+    /// The first operand once more.
+    Again,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StringOperand {
+    Source,
+    Destination,
+    Accumulator,
+    Port,
+}
+
+/// A place in an encoding that holds an operand's number.
+#[derive(Clone, Copy)]
+pub struct Field {
+    pub operand: usize,
+    pub offset: usize,
+    pub size: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Form {
+    code: Code,
+    slots: &'static [Slot],
+    is_swapped: bool,
+}
+
+impl Slot {
+    fn is_written(self) -> bool {
+        !matches!(self, Slot::Implied(_) | Slot::Ten | Slot::Again)
+    }
+
+    fn memory_size(self) -> Option<u32> {
+        match self {
+            Slot::Mem(size) | Slot::RegMem(size) | Slot::Direct(size) => Some(size),
+            _ => None,
+        }
+    }
+
+    fn accepts(self, value: &Value) -> bool {
+        match (self, value.class) {
+            (Slot::Reg(size) | Slot::RegMem(size), Class::Register(register)) => {
+                register.is_gpr() && value.size() == Some(size)
+            }
+            (Slot::Exactly(wanted), Class::Register(register)) => register == wanted,
+            (Slot::Segment, Class::Register(register)) => register.is_segment_register(),
+            (Slot::Loadable, Class::Register(register)) => {
+                register.is_segment_register() && register != Register::CS
+            }
+            (Slot::Stack, Class::Register(register)) => register.is_st(),
+            (Slot::Direct(_), Class::Memory) if value.has_registers() => false,
+            (Slot::Mem(size) | Slot::RegMem(size) | Slot::Direct(size), Class::Memory) => {
+                value.size().is_none_or(|actual| actual == size)
+            }
+            (Slot::Address, Class::Memory) => true,
+            (Slot::Imm(size), Class::Immediate) => value.fits(size),
+            (Slot::Extended(size), Class::Immediate) => {
+                let is_kept_wide = value.is_strict && value.size() != Some(1);
+                value.fits(size) && value.is_signed_byte(size) && !is_kept_wide
+            }
+            (Slot::One, Class::Immediate) => value.constant() == Some(1),
+            _ => false,
+        }
+    }
+}
+
+impl Form {
+    fn written_slots(&self) -> impl Iterator<Item = Slot> {
+        self.slots.iter().copied().filter(|slot| slot.is_written())
+    }
+
+    /// Which of the source's operands goes in the nth written slot.
+    fn operand(&self, nth: usize) -> usize {
+        if self.is_swapped { 1 - nth } else { nth }
+    }
+
+    fn accepts(&self, operands: &[Value]) -> bool {
+        let mut slots = self.written_slots().enumerate();
+        let mut count = 0;
+        let all_fit = slots.all(|(nth, slot)| {
+            count += 1;
+            operands.get(self.operand(nth)).is_some_and(|operand| slot.accepts(operand))
+        });
+        all_fit && count == operands.len()
+    }
+
+    fn memory_size(&self) -> Option<u32> {
+        self.slots.iter().find_map(|slot| slot.memory_size())
+    }
+}
+
+/// The forms that fit, best first.
+fn fitting(mnemonic: Mnemonic, operands: &[Value]) -> impl Iterator<Item = Form> {
+    let (shapes, codes, orders): (&[_], &[_], &[_]) = match (mnemonic, operands) {
+        (Mnemonic::Commutative(shapes, codes), [first, _]) if first.class != Class::Immediate => {
+            (shapes, codes, &[true, false])
+        }
+        (Mnemonic::Plain(shapes, codes), _) => (shapes, codes, &[false]),
+        _ => (&[], &[], &[]),
+    };
+    let forms = shapes.iter().zip(codes).flat_map(move |(&slots, &code)| {
+        orders.iter().map(move |&is_swapped| Form { code, slots, is_swapped })
+    });
+    forms.filter(|form| form.accepts(operands))
+}
+
+/// Also gives a warning, if it had to choose the size of a memory operand.
+pub fn choose(
+    instruction: &Instruction,
+    mnemonic: Mnemonic,
+    operands: &[Value],
+    dialect: Dialect,
+) -> Result<(Form, Option<Diagnostic>), Diagnostic> {
+    let mut forms = fitting(mnemonic, operands);
+    let best = forms.next().ok_or_else(|| mismatch::explain(instruction, mnemonic, operands))?;
+    let is_register = |operand: &Value| matches!(operand.class, Class::Register(_));
+    if dialect == Dialect::Nasm && operands.iter().all(is_register) && !instruction.name.is("xchg")
+    {
+        // Two registers can be encoded either way round, and NASM takes the other one.
+        let twin = forms.find(|form| matches!(form.slots, [Slot::RegMem(_), Slot::Reg(_)]));
+        return Ok((twin.unwrap_or(best), None));
+    }
+    let is_unsized = |operand: &Value| operand.class == Class::Memory && operand.size().is_none();
+    let Some(memory) = operands.iter().position(is_unsized) else { return Ok((best, None)) };
+    let has_usual_size = instruction.name.is_any(&["push", "pop", "jmp", "call"]);
+    // A number too large for a byte still leaves words and doublewords; nobody means the latter.
+    let is_plain_word =
+        dialect != Dialect::Nasm && best.memory_size() == Some(2) && operands.len() > 1;
+    if has_usual_size || is_plain_word || forms.all(|form| form.memory_size() == best.memory_size())
+    {
+        return Ok((best, None));
+    }
+    let span = instruction.operands[memory].span;
+    let has_number = operands.get(1).is_some_and(|second| second.class == Class::Immediate);
+    let may_guess = dialect == Dialect::Emu8086 || dialect == Dialect::Masm && has_number;
+    if may_guess && best.memory_size() == Some(1) {
+        let warning = Diagnostic::warning(span, "this has no size, so it is taken to be a byte");
+        return Ok((best, Some(warning.help(size_help(dialect)))));
+    }
+    Err(unknown_size(span, dialect))
+}
+
+fn unknown_size(span: Span, dialect: Dialect) -> Diagnostic {
+    Diagnostic::error(span, "cannot tell whether this is a byte or a word").help(size_help(dialect))
+}
+
+fn size_help(dialect: Dialect) -> &'static str {
+    match dialect {
+        Dialect::Nasm => "write `byte` or `word` before it",
+        _ => "write `byte ptr` or `word ptr` before it",
+    }
+}
+
+pub struct Encoder {
+    iced: iced_x86::Encoder,
+    /// The latest encoding.
+    pub bytes: Vec<u8>,
+    pub fields: Vec<Field>,
+}
+
+impl Encoder {
+    pub fn new() -> Encoder {
+        Encoder { iced: iced_x86::Encoder::new(16), bytes: Vec::new(), fields: Vec::new() }
+    }
+
+    pub fn form(&mut self, form: Form, operands: &[Value], span: Span) -> Result<(), Diagnostic> {
+        let mut built = iced_x86::Instruction::with(form.code);
+        let (mut written, mut memory, mut immediate) = (0, None, None);
+        for (position, &slot) in (0..).zip(form.slots) {
+            let index = if slot.is_written() { form.operand(written) } else { 0 };
+            written += usize::from(slot.is_written());
+            let value = match slot {
+                Slot::Implied(register) => Value::register(register),
+                Slot::Ten => Value::number(10),
+                _ => operands[index],
+            };
+            match value.class {
+                Class::Register(register) => built.set_op_register(position, register),
+                Class::Memory => {
+                    built.set_op_kind(position, OpKind::Memory);
+                    set_address(&mut built, &value);
+                    memory = Some(index);
+                }
+                _ => {
+                    let kind = match slot {
+                        Slot::Imm(1) if immediate.is_some() => OpKind::Immediate8_2nd,
+                        Slot::Imm(2) => OpKind::Immediate16,
+                        Slot::Imm(4) => OpKind::Immediate32,
+                        Slot::Extended(2) => OpKind::Immediate8to16,
+                        Slot::Extended(_) => OpKind::Immediate8to32,
+                        _ => OpKind::Immediate8,
+                    };
+                    built.set_op_kind(position, kind);
+                    built.set_immediate_i64(position, value.number);
+                    immediate = immediate.or(slot.is_written().then_some(index));
+                }
+            }
+        }
+        self.encode(&built, span)?;
+        let at = self.iced.get_constant_offsets();
+        let places = [
+            (memory, at.displacement_offset(), at.displacement_size()),
+            (immediate, at.immediate_offset(), at.immediate_size()),
+        ];
+        let fields =
+            places.map(|(operand, offset, size)| Some(Field { operand: operand?, offset, size }));
+        self.fields.extend(fields.into_iter().flatten());
+        Ok(())
+    }
+
+    /// `movs` and its kin. Operands, if there are any, give only the size.
+    pub fn string(
+        &mut self,
+        codes: &[Code; 3],
+        roles: [StringOperand; 2],
+        size: Option<u32>,
+        span: Span,
+    ) -> Result<(), Diagnostic> {
+        let (code, accumulator) = match size {
+            Some(1) => (codes[0], Register::AL),
+            Some(2) => (codes[1], Register::AX),
+            Some(4) => (codes[2], Register::EAX),
+            _ => {
+                let error =
+                    Diagnostic::error(span, "cannot tell whether this is for bytes or words");
+                return Err(error.help("end the instruction's name with `b` or `w`"));
+            }
+        };
+        let mut built = iced_x86::Instruction::with(code);
+        for (position, role) in (0..).zip(roles) {
+            match role {
+                StringOperand::Source => built.set_op_kind(position, OpKind::MemorySegSI),
+                StringOperand::Destination => built.set_op_kind(position, OpKind::MemoryESDI),
+                StringOperand::Accumulator => built.set_op_register(position, accumulator),
+                StringOperand::Port => built.set_op_register(position, Register::DX),
+            }
+        }
+        self.encode(&built, span)
+    }
+
+    pub fn translate(&mut self, span: Span) -> Result<(), Diagnostic> {
+        let mut built = iced_x86::Instruction::with(Code::Xlat_m8);
+        built.set_op0_kind(OpKind::Memory);
+        built.set_memory_base(Register::BX);
+        built.set_memory_index(Register::AL);
+        self.encode(&built, span)
+    }
+
+    /// The opcode of a branch, without the `size` bytes that say where it goes.
+    pub fn branch(&mut self, code: Code, size: usize, span: Span) -> Result<(), Diagnostic> {
+        let mut built = iced_x86::Instruction::with(code);
+        built.set_op0_kind(if size == 4 { OpKind::FarBranch16 } else { OpKind::NearBranch16 });
+        self.encode(&built, span)?;
+        self.bytes.truncate(self.bytes.len() - size);
+        Ok(())
+    }
+
+    /// An instruction with no operand, or with only a register.
+    pub fn simple(&mut self, code: Code, register: Register, span: Span) -> Result<(), Diagnostic> {
+        let mut built = iced_x86::Instruction::with(code);
+        built.set_op0_register(register);
+        self.encode(&built, span)
+    }
+
+    fn encode(&mut self, built: &iced_x86::Instruction, span: Span) -> Result<(), Diagnostic> {
+        self.bytes.clear();
+        self.fields.clear();
+        self.iced.set_buffer(std::mem::take(&mut self.bytes));
+        let result = self.iced.encode(built, 0);
+        self.bytes = self.iced.take_buffer();
+        let refusal = |cause| format!("the processor has no such instruction: {cause}");
+        result.map(drop).map_err(|cause| Diagnostic::error(span, refusal(cause)))
+    }
+
+    /// The first processor that had the latest encoding.
+    pub fn processor(&self) -> Processor {
+        match self.bytes[..] {
+            [0x0f, 0x00..=0x06, ..] => Processor::I286,
+            [0x0f | 0x66 | 0x67, ..] => Processor::I386,
+            [0x60..=0x6f | 0xc0 | 0xc1 | 0xc8 | 0xc9, ..] => Processor::I186,
+            _ => Processor::I8086,
+        }
+    }
+}
+
+fn set_address(built: &mut iced_x86::Instruction, address: &Value) {
+    let width = if address.base.is_gpr32() || address.index.is_gpr32() { 4 } else { 2 };
+    let has_short_forms = address.base != Register::None;
+    let size = match address.reference {
+        None if has_short_forms && address.number == 0 => 0,
+        None if has_short_forms && address.is_signed_byte(width) => 1,
+        _ => width,
+    };
+    let displacement = match (width, size) {
+        (_, 1) => i64::from(address.number as i8),
+        (2, _) => i64::from(address.number as u16),
+        _ => i64::from(address.number as u32),
+    };
+    built.set_memory_base(address.base);
+    built.set_memory_index(address.index);
+    built.set_memory_index_scale(address.scale.max(1).into());
+    built.set_memory_displ_size(size);
+    built.set_memory_displacement64(displacement as u64);
+}
+
+pub fn segment_prefix(register: Register) -> Option<u8> {
+    let prefixes = [0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65];
+    register.is_segment_register().then(|| prefixes[register as usize - Register::ES as usize])
+}

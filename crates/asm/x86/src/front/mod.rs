@@ -1,0 +1,421 @@
+//! What the dialects' front ends share: going through lines, includes and expansions within
+//! limits, and handing statements to the assembler.
+
+mod conditions;
+
+use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Sources, Span, closest};
+use asmlab_machine::{FileId, Location};
+
+use crate::assembler::{Assembler, Provenance};
+use crate::dialect::Dialect;
+use crate::encode::Mnemonic;
+use crate::module::{Combine, Module};
+use crate::statement::{Attributes, Data, Expression, Item, Statement};
+use crate::syntax::{self, Input, Kind, Lexicon, Line, Token, span_of};
+pub use conditions::{Clause, Conditions};
+
+/// Of macros, repeats and includes within one another.
+pub const MAX_DEPTH: usize = 64;
+/// The tokens that macros and includes may add to a source.
+const EXPANSION_BUDGET: usize = 2_000_000;
+
+pub struct Front<'a> {
+    pub dialect: Dialect,
+    pub lexicon: Lexicon,
+    pub assembler: Assembler,
+    pub radix: u8,
+    /// Why lines are no longer being read, if they are not.
+    pub stop: Option<Stop>,
+    pub files: &'a dyn Files,
+    pub sources: &'a mut Sources,
+    diagnostics: &'a mut Diagnostics,
+    provenance: Provenance,
+    open_files: Vec<FileId>,
+    depth: usize,
+    budget: usize,
+    serial_number: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stop {
+    /// Until the innermost expansion has been left.
+    Exit,
+    End,
+    /// So much is missing that going on would only give a cascade of errors.
+    Abandon,
+}
+
+/// The lines of a file or an expansion that are yet to be read.
+pub struct Cursor<'a> {
+    rest: &'a [Line],
+    pub conditions: Conditions,
+}
+
+impl<'a> Cursor<'a> {
+    /// Takes the body of the block that `opener` starts, and its closing line. `nesting` gives 1
+    /// for a line that opens a block and -1 for one that closes it.
+    pub fn block(
+        &mut self,
+        opener: &Token,
+        closer: &str,
+        nesting: fn(&[Token]) -> i32,
+    ) -> Result<&'a [Line], Diagnostic> {
+        let (lines, mut depth) = (std::mem::take(&mut self.rest), 1);
+        let end = lines.iter().position(|line| {
+            depth += nesting(&line.tokens);
+            depth == 0
+        });
+        let end = end.ok_or_else(|| {
+            Diagnostic::error(opener.span, format!("this `{opener}` has no `{closer}`"))
+        })?;
+        self.rest = &lines[end + 1..];
+        Ok(&lines[..end])
+    }
+}
+
+pub trait Translator<'a>: Sized {
+    fn front(&mut self) -> &mut Front<'a>;
+
+    fn read(&mut self, file: FileId) -> Vec<Line>;
+
+    /// Translates one line, and perhaps takes more from the cursor.
+    fn line(&mut self, tokens: &[Token], cursor: &mut Cursor) -> Result<(), Diagnostic>;
+
+    fn run(&mut self, lines: &[Line]) {
+        let mut cursor = Cursor { rest: lines, conditions: Conditions::default() };
+        while let (Some(line), None) = (cursor.rest.split_off_first(), self.front().stop) {
+            self.front().move_to(line.span);
+            if let Err(error) = self.line(&line.tokens, &mut cursor) {
+                self.front().report(error);
+            }
+        }
+        let front = self.front();
+        if let (Some(error), None) = (cursor.conditions.unclosed(), front.stop) {
+            front.report(error);
+        }
+    }
+
+    /// Runs lines on behalf of the macro or repeat at `span`. Tells whether they ran to their end.
+    fn expand(&mut self, lines: &[Line], span: Span) -> Result<bool, Diagnostic> {
+        self.front().descend(lines, span)?;
+        let was_expansion = std::mem::replace(&mut self.front().provenance.is_expansion, true);
+        self.run(lines);
+        let front = self.front();
+        (front.depth, front.provenance.is_expansion) = (front.depth - 1, was_expansion);
+        let is_whole = front.stop.is_none();
+        front.stop.take_if(|stop| *stop == Stop::Exit);
+        Ok(is_whole)
+    }
+
+    fn include(&mut self, name: &str, span: Span) -> Result<(), Diagnostic> {
+        let front = self.front();
+        let file =
+            front.sources.include(front.files, name, span).map_err(|error| front.abandon(error))?;
+        // Twice is allowed, since a guard may make the second time do nothing.
+        if front.open_files.iter().filter(|open| **open == file).count() > 1 {
+            return Err(front.abandon(Diagnostic::error(span, format!("`{name}` includes itself"))));
+        }
+        let lines = self.read(file);
+        self.front().descend(&lines, span)?;
+        self.front().open_files.push(file);
+        self.run(&lines);
+        self.front().open_files.pop();
+        self.front().depth -= 1;
+        Ok(())
+    }
+}
+
+impl<'a> Front<'a> {
+    pub fn new(
+        dialect: Dialect,
+        lexicon: Lexicon,
+        file: FileId,
+        files: &'a dyn Files,
+        sources: &'a mut Sources,
+        diagnostics: &'a mut Diagnostics,
+    ) -> Front<'a> {
+        let (line, location) = (Span::new(file, 0..0), Location { file, line: 1 });
+        Front {
+            dialect,
+            lexicon,
+            assembler: Assembler::new(dialect),
+            radix: 10,
+            stop: None,
+            files,
+            sources,
+            diagnostics,
+            provenance: Provenance { line, location, is_expansion: false },
+            open_files: vec![file],
+            depth: 0,
+            budget: EXPANSION_BUDGET,
+            serial_number: 0,
+        }
+    }
+
+    pub fn finish(self) -> Module {
+        match self.stop {
+            Some(Stop::Abandon) => Module::default(),
+            _ => self.assembler.finish(self.diagnostics),
+        }
+    }
+
+    fn move_to(&mut self, line: Span) {
+        if !self.provenance.is_expansion {
+            (self.provenance.line, self.provenance.location) = (line, self.sources.location(line));
+        }
+    }
+
+    pub fn main_file(&self) -> FileId {
+        self.open_files[0]
+    }
+
+    pub fn line_span(&self) -> Span {
+        self.provenance.line
+    }
+
+    pub fn add(&mut self, statement: Statement) {
+        self.assembler.add(statement, self.provenance);
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(self.provenance.explain(diagnostic));
+        if self.diagnostics.is_full() {
+            self.stop = Some(Stop::Abandon);
+        }
+    }
+
+    pub fn abandon(&mut self, error: Diagnostic) -> Diagnostic {
+        self.stop = Some(Stop::Abandon);
+        error
+    }
+
+    fn descend(&mut self, lines: &[Line], span: Span) -> Result<(), Diagnostic> {
+        if self.depth == MAX_DEPTH {
+            return Err(self.runaway(span));
+        }
+        self.charge(1 + lines.iter().map(|line| weight(&line.tokens)).sum::<usize>(), span)?;
+        self.depth += 1;
+        Ok(())
+    }
+
+    /// Counts tokens that were made by expanding something.
+    pub fn charge(&mut self, tokens: usize, span: Span) -> Result<(), Diagnostic> {
+        self.budget = self.budget.checked_sub(tokens).ok_or_else(|| self.runaway(span))?;
+        Ok(())
+    }
+
+    pub fn runaway(&mut self, span: Span) -> Diagnostic {
+        let error = Diagnostic::error(span, "this never stops expanding");
+        self.abandon(
+            error.help("look for a macro that uses itself, or a count that is far too large"),
+        )
+    }
+
+    pub fn exit_expansion(&mut self, directive: &Token) -> Result<(), Diagnostic> {
+        if !self.provenance.is_expansion {
+            return Err(Diagnostic::error(
+                directive.span,
+                format!("`{directive}` can only be used inside a macro"),
+            ));
+        }
+        self.stop = Some(Stop::Exit);
+        Ok(())
+    }
+
+    /// Joins the token at `position` to the one before it.
+    pub fn paste(&mut self, tokens: &mut Vec<Token>, position: usize) -> Result<(), Diagnostic> {
+        let Some([left, right]) =
+            position.checked_sub(1).and_then(|start| tokens.get(start..=position))
+        else {
+            return Ok(());
+        };
+        if right.spaced {
+            return Ok(());
+        }
+        let text = [&*left.bytes, &*right.bytes].concat();
+        self.charge(text.len(), left.span)?;
+        let mut joined = Vec::new();
+        splice(&mut joined, left, &self.lexicon.generated(text, left.span));
+        tokens.splice(position - 1..=position, joined);
+        Ok(())
+    }
+
+    /// A number for making up a name that is unlike any other.
+    pub fn serial_number(&mut self) -> u32 {
+        self.serial_number += 1;
+        self.serial_number
+    }
+
+    /// The tokens that follow `previous`, ready to parse.
+    pub fn input<'t>(&self, previous: &Token, tokens: &'t [Token]) -> Input<'t> {
+        Input {
+            tokens,
+            dialect: self.dialect,
+            radix: self.radix,
+            previous: previous.span,
+            complexity: 0,
+        }
+    }
+
+    pub fn expression(&self, previous: &Token, tokens: &[Token]) -> Result<Expression, Diagnostic> {
+        self.input(previous, tokens).all(syntax::expression)
+    }
+
+    /// A number that is needed at once, and so can use only names from further up.
+    pub fn constant(&self, previous: &Token, tokens: &[Token]) -> Result<i64, Diagnostic> {
+        self.assembler.constant(&self.expression(previous, tokens)?)
+    }
+
+    pub fn number_tokens(&mut self, number: i64, span: Span) -> Vec<Token> {
+        let suffix = if self.radix == 10 { "" } else { "t" };
+        self.lexicon.generated(format!("{number}{suffix}"), span)
+    }
+
+    /// Tokens for a line of our own, with each `^` standing for the next of `parts`.
+    pub fn template(&mut self, text: &str, parts: &[&[Token]], span: Span) -> Vec<Token> {
+        let mut parts = parts.iter();
+        let mut tokens = Vec::new();
+        for token in self.lexicon.generated(text, span) {
+            match token.is("^").then(|| parts.next()).flatten() {
+                Some(part) => tokens.extend_from_slice(part),
+                None => tokens.push(token),
+            }
+        }
+        tokens
+    }
+
+    pub fn instruction(&mut self, tokens: &[Token]) -> Result<(), Diagnostic> {
+        let instruction = self.input(&tokens[0], tokens).all(syntax::instruction)?;
+        self.add(Statement::Instruction(instruction));
+        Ok(())
+    }
+
+    /// Reports a list that is wrong, but still gives data to define the name with.
+    pub fn data(
+        &mut self,
+        name: Option<&Token>,
+        directive: &Token,
+        element: Expression,
+        list: &[Token],
+    ) -> Data {
+        let items = self.input(directive, list).all(syntax::data_items).unwrap_or_else(|error| {
+            self.report(if list.is_empty() {
+                error.help("write `0`, or `?` for no value")
+            } else {
+                error
+            });
+            vec![Item::Unset]
+        });
+        Data { name: name.cloned(), element, items }
+    }
+
+    /// `known` are the dialect's directives and the program's macros.
+    pub fn unknown_word<'n>(
+        &self,
+        tokens: &[Token],
+        known: impl Iterator<Item = &'n str>,
+    ) -> Diagnostic {
+        let first = &tokens[0];
+        if first.kind != Kind::Word || first.register.is_some() {
+            let error = syntax::unexpected(self.input(first, tokens), "an instruction or a label");
+            return if first.is_any(&["/", "//", "#"]) {
+                error.help("a comment starts with `;`")
+            } else {
+                error
+            };
+        }
+        let mut names: Vec<String> = Mnemonic::names().collect();
+        names.extend(known.map(str::to_owned));
+        let suggestion = closest(&first.lower, names.iter().map(String::as_str));
+        let what = if first.lower.starts_with(['.', '%']) {
+            "a directive"
+        } else {
+            "an instruction or a macro"
+        };
+        let error = Diagnostic::error(first.span, format!("`{first}` is not {what}"));
+        match tokens.get(1) {
+            Some(second) if second.mnemonic.is_some() => {
+                error.help(format!("a label needs a colon: `{first}:`"))
+            }
+            None if suggestion.is_none() => {
+                error.help(format!("if it is a label, it needs a colon: `{first}:`"))
+            }
+            Some(second)
+                if suggestion.is_none() && matches!(second.kind, Kind::Number | Kind::String) =>
+            {
+                error.help(format!(
+                    "if it is a variable, it needs a size: `{first} db` or `{first} dw`"
+                ))
+            }
+            _ => error.suggest(suggestion),
+        }
+    }
+}
+
+/// What tokens count for against the budget. Pasting can make a single one very long.
+pub fn weight(tokens: &[Token]) -> usize {
+    tokens.iter().map(|token| 1 + token.bytes.len() / 16).sum()
+}
+
+/// Appends `tokens` in the place of `replaced`.
+pub fn splice(output: &mut Vec<Token>, replaced: &Token, tokens: &[Token]) {
+    let start = output.len();
+    output.extend_from_slice(tokens);
+    if let Some(first) = output.get_mut(start) {
+        first.spaced = replaced.spaced;
+    }
+}
+
+/// The name of a file, with or without quotes or angle brackets, and where it is written.
+pub fn file_name(directive: &Token, tokens: &[Token]) -> Result<(String, Span), Diagnostic> {
+    let span = span_of(tokens)
+        .ok_or_else(|| Diagnostic::error(directive.span, "expected a file's name after this"))?;
+    let text = syntax::spelling(tokens);
+    Ok((String::from_utf8_lossy(&text).trim_matches(['"', '\'', '<', '>']).to_owned(), span))
+}
+
+/// Takes `( ... )` from the start of the tokens, and gives what was inside.
+pub fn parenthesised<'t>(tokens: &mut &'t [Token]) -> Option<&'t [Token]> {
+    let mut depth = 0;
+    let end = tokens.iter().position(|token| {
+        depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+        depth <= 0
+    })?;
+    let inside = tokens.get(1..end)?;
+    *tokens = &tokens[end + 1..];
+    Some(inside)
+}
+
+/// What `.err` or `%error` asks for.
+pub fn requested_error(directive: &Token, text: &[Token]) -> Diagnostic {
+    let text = String::from_utf8_lossy(&syntax::spelling(text)).into_owned();
+    Diagnostic::error(directive.span, "the program itself asks for an error here").label(text)
+}
+
+/// The words that describe a segment in every dialect.
+pub fn set_attribute(attributes: &mut Attributes, word: &Token) -> Result<(), Diagnostic> {
+    attributes.combine = Some(match &*word.lower {
+        "private" => Combine::Private,
+        "public" | "memory" => Combine::Public,
+        "stack" => Combine::Stack,
+        "common" => Combine::Common,
+        "use16" | "readonly" | "progbits" | "nobits" => return Ok(()),
+        "use32" | "flat" => return Err(only_16_bit(word.span)),
+        _ => {
+            let error =
+                Diagnostic::error(word.span, format!("`{word}` does not describe a segment"));
+            return Err(
+                error.help("the usual words are `public` and `stack`; a class goes in quotes")
+            );
+        }
+    });
+    Ok(())
+}
+
+pub fn only_16_bit(span: Span) -> Diagnostic {
+    Diagnostic::error(
+        span,
+        "this is a 32-bit or 64-bit program, and only 16-bit DOS programs can be built",
+    )
+    .help("a 16-bit program can still use EAX and the other 32-bit registers")
+}

@@ -1,0 +1,298 @@
+//! Joins modules into one program.
+
+mod layout;
+
+use asmlab_asm_core::{Diagnostic, Diagnostics, Severity, Span, closest};
+use asmlab_machine::{self as machine, Content};
+use rustc_hash::FxHashMap;
+
+use crate::executable::{COM_ORIGIN, Executable, MAX_PROGRAM_BYTES, Pointer, SEGMENT_BYTES};
+use crate::module::{Entry, Fixup, Module, Part, Symbol, Target, Visibility};
+use layout::{Layout, Placement};
+
+/// `None` if there were errors.
+pub fn link(modules: &[Module], diagnostics: &mut Diagnostics) -> Option<Executable> {
+    let entry = only_entry(modules, diagnostics);
+    let origin = flat_origin(modules, entry);
+    let layout = Layout::new(modules, origin.map(|origin| origin.placed_from));
+    let (limit, room) = match origin {
+        Some(_) => (SEGMENT_BYTES, "the one 64 KB segment of a .com program"),
+        None => (MAX_PROGRAM_BYTES, "DOS's memory"),
+    };
+    if layout.end as usize > limit {
+        diagnostics.push(Diagnostic::unplaced(format!("the program is too large for {room}")));
+        return None;
+    }
+    let program = Executable {
+        bytes: vec![0; layout.end as usize],
+        stored_length: origin.map_or(0, |origin| origin.first_byte.into()),
+        origin: origin.map(|origin| origin.first_byte),
+        stack: layout.stack,
+        ..Executable::default()
+    };
+    let mut linker = Linker { modules, exports: exports(modules, diagnostics), layout, program };
+    linker.copy_segments(diagnostics);
+    linker.list_symbols();
+    linker.program.entry = diagnostics.check(linker.start(entry))?;
+    (!diagnostics.has_errors()).then_some(linker.program)
+}
+
+struct Linker<'a> {
+    modules: &'a [Module],
+    /// By name in upper case: each module that offers it, the most eager first.
+    exports: FxHashMap<String, Vec<(usize, &'a Symbol)>>,
+    layout: Layout,
+    program: Executable,
+}
+
+#[derive(Clone, Copy)]
+struct FlatOrigin {
+    placed_from: u16,
+    first_byte: u16,
+}
+
+fn error(span: Option<Span>, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Severity::Error, span, message)
+}
+
+fn with_note(error: Diagnostic, span: Option<Span>, text: &str) -> Diagnostic {
+    span.into_iter().fold(error, |error, span| error.note(span, text))
+}
+
+fn only_entry(modules: &[Module], diagnostics: &mut Diagnostics) -> Option<(usize, Entry)> {
+    let mut entries =
+        modules.iter().enumerate().filter_map(|(index, module)| Some((index, module.entry?)));
+    let first = entries.next()?;
+    for (_, other) in entries {
+        let error = error(other.span, "two files say where the program starts");
+        diagnostics.push(
+            with_note(error, first.1.span, "this is the other")
+                .help("only the main file names a label after `end`"),
+        );
+    }
+    Some(first)
+}
+
+/// A program is flat if its main module says so, or if it has the shape of a .com program: it
+/// starts at an `org 100h` in its first segment, and never asks for a segment's address.
+fn flat_origin(modules: &[Module], entry: Option<(usize, Entry)>) -> Option<FlatOrigin> {
+    let main = modules.get(entry.map_or(0, |(module, _)| module))?;
+    if main.is_flat {
+        let origin = modules.iter().find_map(|module| module.origin).unwrap_or(COM_ORIGIN);
+        return Some(FlatOrigin { placed_from: origin, first_byte: origin });
+    }
+    let first_line = modules[0].segments.first()?.lines.iter().map(|line| line.offset).min()?;
+    let starts_there = entry.is_none_or(|(module, entry)| {
+        (module, entry.target, entry.offset) == (0, Target::Segment(0), COM_ORIGIN.into())
+    });
+    let mut fixups =
+        modules.iter().flat_map(|module| &module.segments).flat_map(|segment| &segment.fixups);
+    let is_com = first_line == COM_ORIGIN.into()
+        && starts_there
+        && fixups.all(|fixup| fixup.reference.part != Part::Paragraph);
+    is_com.then_some(FlatOrigin { placed_from: 0, first_byte: COM_ORIGIN })
+}
+
+fn span_of(symbol: &Symbol) -> Option<Span> {
+    symbol.defined_at.map(|(span, _)| span)
+}
+
+fn exports<'a>(
+    modules: &'a [Module],
+    diagnostics: &mut Diagnostics,
+) -> FxHashMap<String, Vec<(usize, &'a Symbol)>> {
+    let mut exports: FxHashMap<String, Vec<(usize, &Symbol)>> = FxHashMap::default();
+    for (index, module) in modules.iter().enumerate().filter(|_| modules.len() > 1) {
+        for symbol in &module.symbols {
+            let offers = exports.entry(symbol.name.to_ascii_uppercase()).or_default();
+            let is_public = |symbol: &Symbol| symbol.visibility == Visibility::Public;
+            let clashes = |(module, other): &&(usize, &Symbol)| {
+                *module != index && is_public(symbol) && is_public(other)
+            };
+            if let Some((_, first)) = offers.iter().find(clashes) {
+                diagnostics.push(defined_twice(first, symbol));
+            }
+            let place = offers.partition_point(|(_, other)| other.visibility <= symbol.visibility);
+            offers.insert(place, (index, symbol));
+        }
+    }
+    exports
+}
+
+fn defined_twice(first: &Symbol, second: &Symbol) -> Diagnostic {
+    let error = error(span_of(second), format!("`{}` is defined in two files", second.name));
+    with_note(error, span_of(first), "first defined here").help("give one of them another name")
+}
+
+impl Linker<'_> {
+    fn copy_segments(&mut self, diagnostics: &mut Diagnostics) {
+        for (module_index, module) in self.modules.iter().enumerate() {
+            let mut missing = Vec::new();
+            for (index, segment) in module.segments.iter().enumerate() {
+                let placement = self.layout.placements[module_index][index];
+                if placement.is_absolute {
+                    continue;
+                }
+                let (start, stored) =
+                    (placement.address as usize, &segment.bytes[..segment.stored_length]);
+                self.program.bytes[start..][..stored.len()].copy_from_slice(stored);
+                if !stored.is_empty() {
+                    self.program.stored_length =
+                        self.program.stored_length.max(start + stored.len());
+                }
+                self.program.lines.extend(segment.lines.iter().map(|line| machine::Line {
+                    address: placement.address + line.offset,
+                    length: line.length,
+                    content: line.content,
+                    location: line.location,
+                }));
+                for fixup in &segment.fixups {
+                    let target = fixup.reference.target;
+                    if !missing.contains(&target)
+                        && diagnostics.check(self.apply(module_index, placement, fixup)).is_none()
+                    {
+                        missing.push(target);
+                    }
+                }
+            }
+        }
+        self.program.lines.sort_by_key(|line| line.address);
+    }
+
+    fn apply(&mut self, module: usize, within: Placement, fixup: &Fixup) -> Result<(), Diagnostic> {
+        let Fixup { reference, span, size, .. } = *fixup;
+        let target = self.locate(module, reference.target, span)?;
+        let frame = match reference.frame {
+            Some(frame @ Target::External(_)) => self.locate(module, frame, span)?.usual_frame,
+            Some(frame) => self.locate(module, frame, span)?.frame,
+            None => target.usual_frame,
+        };
+        let field = within.address + fixup.offset;
+        let address = i64::from(target.address).wrapping_add(fixup.addend);
+        let offset = address.wrapping_sub(i64::from(frame) * 16);
+        let value = match reference.part {
+            Part::Paragraph => {
+                self.program.relocations.extend((!target.is_absolute).then_some(field));
+                i64::from(frame).wrapping_add(fixup.addend)
+            }
+            Part::Distance => {
+                let distance = address.wrapping_sub(i64::from(field + u32::from(size)));
+                if size == 1 && i8::try_from(distance).is_err() {
+                    return Err(error(span, "this label is too far away for a short jump"));
+                } else if u16::try_from(address.wrapping_sub(i64::from(within.usual_frame) * 16))
+                    .is_err()
+                {
+                    return Err(error(span, "this label is out of reach, in another segment")
+                        .help("declare it `far`, or put both in one public segment"));
+                }
+                distance
+            }
+            _ if size < 4 && offset > SEGMENT_BYTES as i64 => {
+                return Err(error(
+                    span,
+                    "this is more than 64 KB from the start of its segment or group",
+                ));
+            }
+            Part::HighByte => offset >> 8,
+            Part::Offset | Part::LowByte => offset,
+        };
+        self.program.bytes[field as usize..][..size.into()]
+            .copy_from_slice(&value.to_le_bytes()[..size.into()]);
+        Ok(())
+    }
+
+    fn locate(
+        &self,
+        module: usize,
+        target: Target,
+        span: Option<Span>,
+    ) -> Result<Placement, Diagnostic> {
+        Ok(match target {
+            Target::Segment(index) => self.layout.placements[module][usize::from(index)],
+            Target::Group(index) => {
+                let name =
+                    self.modules[module].groups[usize::from(index)].name.to_ascii_uppercase();
+                let frame = self.layout.group_frames.get(&name).copied().unwrap_or(0);
+                Placement { address: frame * 16, frame, usual_frame: frame, is_absolute: false }
+            }
+            Target::External(index) => {
+                let (module, symbol) =
+                    self.resolve(&self.modules[module].externals[usize::from(index)].name, span)?;
+                self.placement_of(module, symbol)
+            }
+        })
+    }
+
+    fn placement_of(&self, module: usize, symbol: &Symbol) -> Placement {
+        let constant = Placement { is_absolute: true, ..Placement::default() };
+        let segment =
+            symbol.segment.map_or(constant, |index| self.layout.placements[module][index]);
+        Placement { address: segment.address.wrapping_add(symbol.value as u32), ..segment }
+    }
+
+    fn resolve(&self, name: &str, span: Option<Span>) -> Result<(usize, &Symbol), Diagnostic> {
+        match self.exports.get(&name.to_ascii_uppercase()).map(Vec::as_slice) {
+            Some([(_, hidden), ..]) if hidden.visibility == Visibility::Private => {
+                let error = error(span, format!("`{name}` is not public"));
+                Err(with_note(error, span_of(hidden), "defined here").help(format!(
+                    "write `public {name}` in that file, or in NASM `global {name}`"
+                )))
+            }
+            Some([(_, first), (_, second), ..]) if second.visibility == first.visibility => {
+                Err(defined_twice(first, second))
+            }
+            Some([offer, ..]) => Ok(*offer),
+            _ => {
+                let names = self.exports.values().map(|offers| offers[0].1.name.as_str());
+                Err(error(span, format!("`{name}` is declared external, but no file defines it"))
+                    .suggest(closest(name, names))
+                    .help("name the file that defines it along with this one"))
+            }
+        }
+    }
+
+    fn list_symbols(&mut self) {
+        for (index, module) in self.modules.iter().enumerate() {
+            for symbol in &module.symbols {
+                let placement = self.placement_of(index, symbol);
+                self.program.symbols.push(machine::Symbol {
+                    name: symbol.name.clone(),
+                    value: placement.address.wrapping_sub(placement.usual_frame * 16),
+                    address: (!placement.is_absolute).then_some(placement.address),
+                    element_size: symbol.element_size,
+                    defined_at: symbol.defined_at.map(|(_, location)| location),
+                });
+            }
+        }
+    }
+
+    /// With no label after END, a program starts at the top of the first segment that has code.
+    fn start(&self, entry: Option<(usize, Entry)>) -> Result<Pointer, Diagnostic> {
+        let (module, entry) = entry
+            .or_else(|| self.first_code())
+            .ok_or_else(|| Diagnostic::unplaced("the program has no instructions"))?;
+        let place = self.locate(module, entry.target, entry.span)?;
+        let offset = (i64::from(place.address) - i64::from(place.usual_frame) * 16)
+            .wrapping_add(entry.offset);
+        Ok(Pointer { segment: place.usual_frame as u16, offset: offset as u16 })
+    }
+
+    fn first_code(&self) -> Option<(usize, Entry)> {
+        self.modules.iter().enumerate().find_map(|(module_index, module)| {
+            let mut segments = (0..).zip(&module.segments);
+            segments.find_map(|(index, segment)| {
+                let code = segment.lines.iter().find(|line| line.content == Content::Code);
+                // A .com file is run from its first byte, whatever that is.
+                let line = if module.is_flat && index == 0 { segment.lines.first() } else { code }?;
+                Some((
+                    module_index,
+                    Entry {
+                        target: Target::Segment(index),
+                        offset: line.offset.into(),
+                        span: None,
+                    },
+                ))
+            })
+        })
+    }
+}

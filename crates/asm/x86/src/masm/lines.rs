@@ -1,0 +1,64 @@
+//! A file's lines, with COMMENT blocks dropped and continued lines joined.
+
+use asmlab_asm_core::{Diagnostic, SourceFile};
+
+use super::is_definer;
+use crate::dialect::without_label;
+use crate::syntax::{Lexicon, Line, Token};
+
+pub fn read_lines(lexicon: &mut Lexicon, file: &SourceFile) -> Vec<Line> {
+    let mut lines: Vec<Line> = Vec::with_capacity(file.line_count() as usize);
+    let mut texts = file.lines();
+    while let Some((span, text)) = texts.next() {
+        let tokens = lexicon.line(text, span);
+        if let [keyword, delimiter, ..] = &tokens[..]
+            && is_comment(keyword, delimiter)
+        {
+            let (mark, after) =
+                (delimiter.bytes[0], (delimiter.span.start - span.start) as usize + 1);
+            if text[after..].contains(&mark) || texts.any(|(_, text)| text.contains(&mark)) {
+                continue;
+            }
+        }
+        match lines.last_mut() {
+            _ if tokens.is_empty() => {}
+            Some(last) if is_continued(&last.tokens, &tokens) => {
+                last.tokens.pop_if(|token| token.is("\\"));
+                last.tokens.extend(tokens);
+                last.span = last.span.to(span);
+            }
+            _ => lines.push(Line { tokens, span }),
+        }
+    }
+    lines
+}
+
+fn is_comment(keyword: &Token, delimiter: &Token) -> bool {
+    keyword.is("comment") && !is_definer(delimiter) && !delimiter.is(":")
+}
+
+/// A COMMENT line is kept only if its block never ends.
+pub fn unclosed_comment(keyword: &Token) -> Diagnostic {
+    Diagnostic::error(keyword.span, "this comment never ends")
+        .help("the first character after `comment` must appear again, to close it")
+}
+
+/// A comma continues a line, unless it is a spare one and the next line is a statement.
+fn is_continued(line: &[Token], next: &[Token]) -> bool {
+    let Some(last) = line.last() else { return false };
+    if !last.is(",") {
+        return last.is("\\") && !line[0].is("title");
+    }
+    let has_types = line
+        .iter()
+        .take(2)
+        .any(|token| token.is_any(&["proc", "proto", "local", "extrn", "extern"]));
+    let is_list = without_label(line)
+        .first()
+        .is_some_and(|first| first.mnemonic.is_none() && !first.is_any(&["title", "subttl"]));
+    let starts_statement = next[0].mnemonic.is_some()
+        || next[0].lower.starts_with('.')
+        || next.iter().take(2).any(is_definer)
+        || !has_types && next.get(1).is_some_and(|second| second.is(":"));
+    is_list && !starts_statement
+}

@@ -1,0 +1,263 @@
+//! The front end for MASM, and for emu8086 and TASM where they follow it.
+//!
+//! Hardly any word is reserved. Students call things `end`, `loop`, `str` and `name`, so a word is
+//! a keyword only where it stands in a keyword's place.
+
+mod conditional;
+mod control;
+mod directives;
+mod invoke;
+mod lines;
+mod macros;
+mod procedures;
+mod segments;
+mod text;
+
+use std::rc::Rc;
+
+use asmlab_asm_core::{Diagnostic, Span};
+use asmlab_machine::FileId;
+use rustc_hash::FxHashMap;
+
+use crate::front::{Cursor, Front, Translator};
+use crate::module::Module;
+use crate::statement::{Definition, Expression, Node, Statement, Structure, Type};
+use crate::syntax::{Line, Token, is_prefix};
+pub use lines::read_lines;
+
+type Outcome = Result<(), Diagnostic>;
+
+/// Tables are keyed by the id of a name.
+pub struct Masm<'a> {
+    front: Front<'a>,
+    macros: FxHashMap<u32, Rc<macros::Macro>>,
+    texts: FxHashMap<u32, Rc<[Token]>>,
+    /// Of text macros within one another.
+    text_depth: usize,
+    /// What the latest EXITM gave.
+    returned: Vec<Token>,
+    /// How many `@@:` labels there have been.
+    anonymous_labels: u32,
+    segments: segments::Segments,
+    /// Innermost last.
+    procedures: Vec<procedures::Procedure>,
+    signatures: FxHashMap<u32, Rc<procedures::Signature>>,
+    /// The open `.if` and `.while` blocks, innermost last.
+    controls: Vec<control::Control>,
+    structure: Option<Structure>,
+}
+
+/// A word that makes the one before it a name being defined.
+fn is_definer(token: &Token) -> bool {
+    Type::stored_by(&token.lower).is_some()
+        || matches!(
+            &*token.lower,
+            "equ"
+                | "="
+                | "macro"
+                | "proc"
+                | "endp"
+                | "segment"
+                | "ends"
+                | "struc"
+                | "struct"
+                | "textequ"
+        )
+}
+
+/// Whether a line defines its first word, which is then no keyword whatever it looks like.
+fn defines_first(tokens: &[Token]) -> bool {
+    match tokens {
+        [first, second, rest @ ..] => {
+            let is_operand = first.mnemonic.is_some_and(|mnemonic| mnemonic.is_branch())
+                && rest.is_empty()
+                && !second.is_any(&["proc", "endp"]);
+            second.is(":")
+                || is_definer(second)
+                    && !is_operand
+                    && !rest.first().is_some_and(|third| third.is(","))
+        }
+        _ => false,
+    }
+}
+
+impl<'a> Translator<'a> for Masm<'a> {
+    fn front(&mut self) -> &mut Front<'a> {
+        &mut self.front
+    }
+
+    fn read(&mut self, file: FileId) -> Vec<Line> {
+        read_lines(&mut self.front.lexicon, self.front.sources.file(file))
+    }
+
+    fn line(&mut self, tokens: &[Token], cursor: &mut Cursor) -> Outcome {
+        let is_skipping = cursor.conditions.is_skipping();
+        let tokens = match tokens {
+            [percent, rest @ ..]
+                if percent.is("%")
+                    && !rest.first().is_some_and(|next| next.is_any(&["out", "title"])) =>
+            {
+                if is_skipping {
+                    rest
+                } else {
+                    &self.substitute_texts(rest)?
+                }
+            }
+            _ => tokens,
+        };
+        if self.conditional(tokens, cursor)? || is_skipping {
+            return Ok(());
+        }
+        let tokens = self.labels(tokens)?;
+        if self.unexpanded(tokens, cursor)? {
+            return Ok(());
+        }
+        match self.expand_texts(tokens)? {
+            None => self.statement(tokens),
+            Some(expanded) => {
+                let tokens = self.labels(&expanded)?;
+                if self.unexpanded(tokens, cursor)? { Ok(()) } else { self.statement(tokens) }
+            }
+        }
+    }
+}
+
+impl<'a> Masm<'a> {
+    pub fn new(front: Front<'a>) -> Masm<'a> {
+        Masm {
+            front,
+            macros: FxHashMap::default(),
+            texts: FxHashMap::default(),
+            text_depth: 0,
+            returned: Vec::new(),
+            anonymous_labels: 0,
+            segments: segments::Segments::default(),
+            procedures: Vec::new(),
+            signatures: FxHashMap::default(),
+            controls: Vec::new(),
+            structure: None,
+        }
+    }
+
+    pub fn translate(mut self, lines: &[Line]) -> Module {
+        self.run(lines);
+        if self.front.stop != Some(crate::front::Stop::Abandon) {
+            self.report_unclosed_controls();
+            self.report_unclosed_procedures();
+            if let Some(Structure { name, .. }) = self.structure.take() {
+                let error = Diagnostic::error(name.span, "this structure never ends");
+                let error = self
+                    .front
+                    .abandon(error.help(format!("write `{name} ends` after its last field")));
+                self.front.report(error);
+            }
+        }
+        self.front.finish()
+    }
+
+    /// Defines the labels at the start of a line, and gives the rest of it.
+    fn labels<'t>(&mut self, mut tokens: &'t [Token]) -> Result<&'t [Token], Diagnostic> {
+        while let [name, colon, rest @ ..] = tokens
+            && colon.is(":")
+            && name.is_name()
+            && !self.texts.contains_key(&name.id)
+        {
+            let is_global = rest.first().is_some_and(|next| next.is(":"));
+            tokens = &rest[usize::from(is_global)..];
+            let name = match name.is("@@") {
+                true => self.next_anonymous_label(name.span),
+                false => name.clone(),
+            };
+            let is_local = !is_global && !name.lower.starts_with("??");
+            self.label(
+                name,
+                if is_local { Definition::Local } else { Definition::Label },
+                Type::Near,
+            )?;
+        }
+        Ok(tokens)
+    }
+
+    fn label(&mut self, name: Token, definition: Definition, kind: Type) -> Outcome {
+        self.prepare_for_code(name.span)?;
+        let here = Expression { node: Node::Type(kind), span: name.span }.here();
+        self.front.add(Statement::Define(name, definition, here));
+        Ok(())
+    }
+
+    fn prepare_for_code(&mut self, span: Span) -> Outcome {
+        self.require_segment(span)?;
+        self.write_prologue()
+    }
+
+    /// Deals with the lines that must be seen before text macros are replaced, and tells whether
+    /// this was one.
+    fn unexpanded(&mut self, tokens: &[Token], cursor: &mut Cursor) -> Result<bool, Diagnostic> {
+        let [first, rest @ ..] = tokens else { return Ok(true) };
+        if let [second, rest @ ..] = rest
+            && first.is_name()
+            && self.text_definition(first, second, rest, cursor)?
+        {
+            return Ok(true);
+        }
+        if defines_first(tokens) {
+            return Ok(false);
+        }
+        match self.macros.get(&first.id).cloned() {
+            Some(definition) if !definition.is_function => {
+                self.call_macro(&definition, first, rest).map(|()| true)
+            }
+            _ if first.mnemonic.is_some() => Ok(false),
+            _ => self.macro_directive(first, rest, cursor),
+        }
+    }
+
+    /// A line with no labels or macros left in it.
+    fn statement(&mut self, tokens: &[Token]) -> Outcome {
+        let [first, rest @ ..] = tokens else { return Ok(()) };
+        let is_instruction = first.mnemonic.is_some() || is_prefix(first);
+        if is_instruction && (!defines_first(tokens) || first.register.is_some() && rest[0].is(":"))
+        {
+            self.prepare_for_code(first.span)?;
+            return match first.is_any(&["ret", "iret"]) {
+                true => self.leave_procedure(first, rest),
+                false => self.front.instruction(tokens),
+            };
+        }
+        if first.register.is_some() && defines_first(tokens) {
+            let error = Diagnostic::error(
+                first.span,
+                format!("`{first}` is a register, so it cannot be a name"),
+            );
+            return Err(error.help("choose another name"));
+        }
+        let named = |masm: &mut Masm| match rest {
+            [keyword, rest @ ..] if first.is_name() => masm.named_directive(first, keyword, rest),
+            _ => None,
+        };
+        let outcome = match defines_first(tokens) && !first.is_any(&["extrn", "extern", "public"]) {
+            true => named(self).or_else(|| self.directive(first, rest)),
+            false => self.directive(first, rest).or_else(|| named(self)),
+        };
+        outcome.unwrap_or_else(|| Err(self.unknown_statement(tokens)))
+    }
+
+    /// Assembles lines of our own, which `;` separates. Each `^` stands for the next of `parts`.
+    fn generate(&mut self, text: &str, mut parts: &[&[Token]], span: Span) -> Outcome {
+        for line in text.split(';') {
+            let tokens = self.front.template(line, parts, span);
+            parts = &parts[line.matches('^').count()..];
+            let radix = std::mem::replace(&mut self.front.radix, 10);
+            let outcome = self.labels(&tokens).and_then(|tokens| self.statement(tokens));
+            self.front.radix = radix;
+            outcome?;
+        }
+        Ok(())
+    }
+
+    /// A name that the program cannot have used, and that is kept out of its list of symbols.
+    fn unique_name(&mut self, span: Span) -> Token {
+        let number = self.front.serial_number();
+        self.front.lexicon.word(format!("??{number:04X}"), span)
+    }
+}

@@ -1,0 +1,210 @@
+//! EQU and text macros.
+
+use asmlab_asm_core::{Diagnostic, Span};
+
+use super::{Masm, Outcome};
+use crate::front::{Cursor, MAX_DEPTH, splice, weight};
+use crate::statement::{Definition, Statement};
+use crate::syntax::{Kind, Token, spelling, split_at_commas};
+
+/// What is between `<` and `>`.
+pub fn literal(tokens: &[Token]) -> Option<&[Token]> {
+    match tokens {
+        [open, inside @ .., close] if open.is("<") && close.is(">") => Some(inside),
+        _ => None,
+    }
+}
+
+pub fn list(tokens: &[Token]) -> Vec<&[Token]> {
+    split_at_commas(tokens, &["<", "("], &[">", ")"])
+}
+
+impl Masm<'_> {
+    /// Tells whether `name keyword ...` is a definition that needs its text as written.
+    pub(super) fn text_definition(
+        &mut self,
+        name: &Token,
+        keyword: &Token,
+        rest: &[Token],
+        cursor: &mut Cursor,
+    ) -> Result<bool, Diagnostic> {
+        match &*keyword.lower {
+            "macro" => self.define_macro(name, keyword, rest, cursor)?,
+            "equ" => self.equate(name, keyword, rest)?,
+            "textequ" | "catstr" => {
+                let parts: Result<Vec<_>, _> = list(rest)
+                    .into_iter()
+                    .map(|item| self.text_item(item).map(|part| spelling(&part)))
+                    .collect();
+                self.define_text(name, &parts?.concat())?;
+            }
+            "substr" if name.mnemonic.is_none() => self.substring(name, keyword, rest)?,
+            "sizestr" if name.mnemonic.is_none() => {
+                let length = spelling(&self.text_item(rest)?).len();
+                self.generate(&format!("^ = {length}"), &[std::slice::from_ref(name)], name.span)?;
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// An EQU is a value if it reads as an expression, and otherwise text.
+    fn equate(&mut self, name: &Token, keyword: &Token, rest: &[Token]) -> Outcome {
+        if let Some(text) = literal(rest).or(self.texts.contains_key(&name.id).then_some(rest)) {
+            self.texts.insert(name.id, text.into());
+            return Ok(());
+        }
+        let expanded = self.expand_texts(rest)?;
+        let tokens = expanded.as_deref().unwrap_or(rest);
+        let is_text = match tokens {
+            [only] if only.kind == Kind::String => only.bytes.len() > 3,
+            [only] => {
+                only.mnemonic.is_some() && !self.front.assembler.is_defined(only)
+                    || self.macros.contains_key(&only.id)
+            }
+            _ => false,
+        };
+        match self.front.expression(keyword, tokens) {
+            Ok(value) if !is_text => {
+                self.front.add(Statement::Define(name.clone(), Definition::Constant, value))
+            }
+            Err(error) if tokens.is_empty() => return Err(error),
+            _ => _ = self.texts.insert(name.id, tokens.into()),
+        }
+        Ok(())
+    }
+
+    fn substring(&mut self, name: &Token, keyword: &Token, rest: &[Token]) -> Outcome {
+        let wrong = || {
+            Diagnostic::error(
+                keyword.span,
+                "`substr` needs a text, a position in it and perhaps a length",
+            )
+        };
+        let [text, start, ref length @ ..] = list(rest)[..] else { return Err(wrong()) };
+        let text = spelling(&self.text_item(text)?);
+        let start = usize::try_from(self.expanded_constant(keyword, start)?)
+            .ok()
+            .and_then(|start| start.checked_sub(1));
+        let mut part = start.and_then(|start| text.get(start..)).ok_or_else(wrong)?;
+        if let [length] = length {
+            part =
+                part.get(..self.expanded_constant(keyword, length)? as usize).ok_or_else(wrong)?;
+        }
+        self.define_text(name, part)
+    }
+
+    pub(super) fn define_text(&mut self, name: &Token, text: &[u8]) -> Outcome {
+        self.front.charge(text.len(), name.span)?;
+        let tokens = self.front.lexicon.generated(text, name.span);
+        self.texts.insert(name.id, tokens.into());
+        Ok(())
+    }
+
+    /// `<text>`, `%number`, or a text macro's name.
+    pub(super) fn text_item(&mut self, tokens: &[Token]) -> Result<Vec<Token>, Diagnostic> {
+        match tokens {
+            [name] if let Some(text) = self.texts.get(&name.id) => Ok(text.to_vec()),
+            _ => self.argument(tokens),
+        }
+    }
+
+    /// A macro's argument, with `<>` taken off or `%` worked out.
+    pub(super) fn argument(&mut self, tokens: &[Token]) -> Result<Vec<Token>, Diagnostic> {
+        match tokens {
+            [percent, name]
+                if percent.is("%")
+                    && let Some(text) = self.texts.get(&name.id) =>
+            {
+                Ok(text.to_vec())
+            }
+            [percent, rest @ ..] if percent.is("%") => {
+                let number = self.expanded_constant(percent, rest)?;
+                Ok(self.front.number_tokens(number, percent.span))
+            }
+            _ => Ok(literal(tokens).unwrap_or(tokens).to_vec()),
+        }
+    }
+
+    pub(super) fn expanded_constant(
+        &mut self,
+        previous: &Token,
+        tokens: &[Token],
+    ) -> Result<i64, Diagnostic> {
+        let expanded = self.expand_texts(tokens)?;
+        self.front.constant(previous, expanded.as_deref().unwrap_or(tokens))
+    }
+
+    /// Replaces text macros, calls of macro functions, `@F` and `@B`. `None` if there are none.
+    pub(super) fn expand_texts(
+        &mut self,
+        tokens: &[Token],
+    ) -> Result<Option<Vec<Token>>, Diagnostic> {
+        let is_replaced = |token: &Token| {
+            token.kind == Kind::Word
+                && (token.is_any(&["@f", "@b"])
+                    || self.texts.contains_key(&token.id)
+                    || self.macros.get(&token.id).is_some_and(|definition| definition.is_function))
+        };
+        if !tokens.iter().any(is_replaced) {
+            return Ok(None);
+        }
+        let mut output = Vec::new();
+        self.expand_into(&mut output, tokens)?;
+        Ok(Some(output))
+    }
+
+    fn expand_into(&mut self, output: &mut Vec<Token>, mut tokens: &[Token]) -> Outcome {
+        while let Some(token) = tokens.split_off_first() {
+            let function =
+                self.macros.get(&token.id).filter(|definition| definition.is_function).cloned();
+            let text: Vec<Token> =
+                if let Some(text) = self.texts.get(&token.id) {
+                    text.iter().map(|part| part.at(token.span)).collect()
+                } else if let Some(function) = function
+                    && let Some(arguments) = crate::front::parenthesised(&mut tokens)
+                {
+                    self.deeper(token.span, |masm| masm.call_macro(&function, token, arguments))?;
+                    std::mem::take(&mut self.returned)
+                } else if token.is_any(&["@f", "@b"]) {
+                    vec![self.anonymous_label(
+                        self.anonymous_labels + u32::from(token.is("@f")),
+                        token.span,
+                    )]
+                } else {
+                    output.push(token.clone());
+                    continue;
+                };
+            self.front.charge(1 + weight(&text), token.span)?;
+            let mut expanded = Vec::new();
+            self.deeper(token.span, |masm| masm.expand_into(&mut expanded, &text))?;
+            splice(output, token, &expanded);
+        }
+        Ok(())
+    }
+
+    fn deeper(&mut self, span: Span, expand: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        if self.text_depth == MAX_DEPTH {
+            return Err(self.front.runaway(span));
+        }
+        self.text_depth += 1;
+        let outcome = expand(self);
+        self.text_depth -= 1;
+        outcome
+    }
+
+    /// For a line that starts with `%`, where text macros are pasted in as a macro's parameters are.
+    pub(super) fn substitute_texts(&mut self, tokens: &[Token]) -> Result<Vec<Token>, Diagnostic> {
+        let texts = self.texts.iter().map(|(id, text)| (*id, text.to_vec())).collect();
+        self.substitute(tokens, &texts)
+    }
+
+    pub(super) fn next_anonymous_label(&mut self, span: Span) -> Token {
+        self.anonymous_labels += 1;
+        self.anonymous_label(self.anonymous_labels, span)
+    }
+
+    fn anonymous_label(&mut self, number: u32, span: Span) -> Token {
+        self.front.lexicon.word(format!("??@@{number}"), span)
+    }
+}

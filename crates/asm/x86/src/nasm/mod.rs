@@ -1,0 +1,265 @@
+//! The front end for NASM.
+
+mod directives;
+mod preprocessor;
+
+use asmlab_asm_core::Diagnostic;
+use asmlab_machine::FileId;
+
+use crate::front::{Cursor, Front, Translator};
+use crate::module::Module;
+use crate::statement::{Data, Definition, Expression, Item, Node, Statement, Type};
+use crate::syntax::{self, Kind, Line, Token, is_prefix};
+use directives::{DIRECTIVES, Record};
+use preprocessor::Preprocessor;
+
+type Outcome = Result<(), Diagnostic>;
+
+pub struct Nasm<'a> {
+    front: Front<'a>,
+    preprocessor: Preprocessor,
+    /// The label that those starting with a dot belong to.
+    parent: Option<Token>,
+    has_segment: bool,
+    is_in_bss: bool,
+    /// The program names its segments for a linker, and is not one flat block.
+    is_segmented: bool,
+    record: Option<Record>,
+    /// The label at the start of the open ISTRUC, and its structure.
+    instance: Option<(Token, Token)>,
+}
+
+impl<'a> Translator<'a> for Nasm<'a> {
+    fn front(&mut self) -> &mut Front<'a> {
+        &mut self.front
+    }
+
+    fn read(&mut self, file: FileId) -> Vec<Line> {
+        let mut lines: Vec<Line> = Vec::new();
+        for (span, text) in self.front.sources.file(file).lines() {
+            let tokens = self.front.lexicon.line(text, span);
+            match lines.last_mut() {
+                _ if tokens.is_empty() => {}
+                Some(last) if last.tokens.last().is_some_and(|end| end.is("\\")) => {
+                    last.tokens.pop();
+                    last.tokens.extend(tokens);
+                }
+                _ => lines.push(Line { tokens, span }),
+            }
+        }
+        lines
+    }
+
+    fn line(&mut self, tokens: &[Token], cursor: &mut Cursor) -> Outcome {
+        match self.preprocess(tokens, cursor)? {
+            Some(tokens) => self.labelled_statement(&tokens),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The type of each element that `resb` or one of its kin reserves.
+fn reserved_by(directive: &Token) -> Option<Type> {
+    Type::stored_by(&format!("d{}", directive.lower.strip_prefix("res")?))
+}
+
+fn takes_label(token: &Token) -> bool {
+    token.mnemonic.is_some()
+        || is_prefix(token)
+        || Type::stored_by(&token.lower).or(reserved_by(token)).is_some()
+        || token.is_any(&["equ", "times", "incbin", "istruc"])
+}
+
+impl<'a> Nasm<'a> {
+    pub fn new(front: Front<'a>) -> Nasm<'a> {
+        let preprocessor = Preprocessor::default();
+        Nasm {
+            front,
+            preprocessor,
+            parent: None,
+            has_segment: false,
+            is_in_bss: false,
+            is_segmented: false,
+            record: None,
+            instance: None,
+        }
+    }
+
+    pub fn translate(mut self, lines: &[Line]) -> Module {
+        let starts_with = |words| {
+            lines.iter().any(|line| line.tokens.iter().take(2).any(|token| token.is_any(words)))
+        };
+        self.is_segmented = starts_with(&["..start", "group"])
+            || directives::names_own_segment(lines) && !starts_with(&["org"]);
+        if !self.is_segmented {
+            self.front.add(Statement::Flat);
+            self.require_segment();
+        }
+        self.run(lines);
+        if let Some(record) = self.record.take() {
+            self.front
+                .report(Diagnostic::error(record.name.span, "this `struc` has no `endstruc`"));
+        }
+        self.front.finish()
+    }
+
+    fn labelled_statement(&mut self, tokens: &[Token]) -> Outcome {
+        let (label, rest) = match tokens {
+            [open, inside @ .., close] if open.is("[") && close.is("]") => (None, inside),
+            [label, colon, rest @ ..] if colon.is(":") && label.is_name() => (Some(label), rest),
+            [first, second, ..]
+                if first.is_name()
+                    && Type::stored_by(&second.lower).is_some()
+                    && !first.is("times") =>
+            {
+                (Some(first), &tokens[1..])
+            }
+            [first, ..]
+                if takes_label(first)
+                    || first.is_any(DIRECTIVES)
+                    || self.is_macro(first)
+                    || !first.is_name() =>
+            {
+                (None, tokens)
+            }
+            [label, second, ..] if takes_label(second) || self.is_macro(second) => {
+                (Some(label), &tokens[1..])
+            }
+            [label] => {
+                if !label.lower.starts_with('.') {
+                    let warning = Diagnostic::warning(
+                        label.span,
+                        format!("`{label}` is not an instruction, so it is taken as a label"),
+                    );
+                    self.front.report(warning.help("put a colon after it, if that is what it is"));
+                }
+                (Some(label), &[][..])
+            }
+            _ => (None, tokens),
+        };
+        let name = label.map(|label| self.full_name(label));
+        if let (Some(label), false) = (label, rest.first().is_some_and(|first| first.is("equ")))
+            && !label.lower.starts_with('.')
+        {
+            self.parent = name.clone();
+        }
+        match rest {
+            [first, arguments @ ..] if self.is_macro(first) => {
+                name.into_iter().for_each(|name| self.label(name));
+                self.call_macro(first, arguments)
+            }
+            _ => self.statement(name, rest),
+        }
+    }
+
+    fn statement(&mut self, name: Option<Token>, written: &[Token]) -> Outcome {
+        let tokens: Vec<Token> = written.iter().map(|token| self.full_name(token)).collect();
+        match (name, &tokens[..]) {
+            (Some(name), [first, rest @ ..]) if first.is("equ") => {
+                let value = self
+                    .front
+                    .expression(first, rest)
+                    .inspect_err(|_| self.front.assembler.excuse(&name))?;
+                self.front.add(Statement::Define(name, Definition::Constant, value));
+            }
+            (name, [first, ..])
+                if self.record.is_none()
+                    && Type::stored_by(&first.lower).or(reserved_by(first)).is_some()
+                    && !name.as_ref().is_some_and(|name| name.is("..start")) =>
+            {
+                let data = self.data(name.as_ref(), &tokens)?;
+                self.front.add(data);
+            }
+            (name, _) => {
+                name.into_iter().for_each(|name| self.label(name));
+                match written {
+                    [] => {}
+                    [first, rest @ ..] if first.is_any(DIRECTIVES) => {
+                        self.directive(first, rest)?
+                    }
+                    _ if self.record.is_some() => self.record_field(&tokens)?,
+                    _ => {
+                        let statement = self.repeatable(&tokens)?;
+                        self.front.add(statement);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn repeatable(&mut self, tokens: &[Token]) -> Result<Statement, Diagnostic> {
+        self.require_segment();
+        let (first, rest) = (&tokens[0], &tokens[1..]);
+        if first.is("times") {
+            let (count, body): (_, syntax::Input) =
+                self.front.input(first, rest).all((syntax::expression, nom::combinator::rest))?;
+            if body.peek().is_none_or(|next| next.is("times")) {
+                return Err(syntax::unexpected(body, "an instruction or data to repeat"));
+            }
+            Ok(Statement::Repeat(count, Box::new(self.repeatable(body.tokens)?)))
+        } else if Type::stored_by(&first.lower).or(reserved_by(first)).is_some() {
+            self.data(None, tokens)
+        } else if first.is("incbin") {
+            self.binary_file(first, rest)
+        } else if first.mnemonic.is_some() || is_prefix(first) {
+            self.front.input(first, tokens).all(syntax::instruction).map(Statement::Instruction)
+        } else {
+            self.front.assembler.excuse(first);
+            Err(self.front.unknown_word(
+                tokens,
+                DIRECTIVES.iter().copied().chain(self.preprocessor.macro_names()),
+            ))
+        }
+    }
+
+    fn data(&mut self, name: Option<&Token>, tokens: &[Token]) -> Result<Statement, Diagnostic> {
+        self.require_segment();
+        let (directive, list) = (&tokens[0], &tokens[1..]);
+        let element = |kind| Expression { node: Node::Type(kind), span: directive.span };
+        if let Some(kind) = Type::stored_by(&directive.lower) {
+            return Ok(Statement::Data(self.front.data(name, directive, element(kind), list)));
+        }
+        let count = self.front.expression(directive, list);
+        let count = count
+            .inspect_err(|_| name.into_iter().for_each(|name| self.front.assembler.excuse(name)))?;
+        // A flat file has zeros for what is reserved, except in its last section, `.bss`.
+        let filler = if self.is_in_bss || self.is_segmented {
+            Item::Unset
+        } else {
+            Item::Value(Expression { node: Node::Number(0), span: directive.span })
+        };
+        let element = element(reserved_by(directive).unwrap_or(Type::bytes(1)));
+        Ok(Statement::Data(Data {
+            name: name.cloned(),
+            element,
+            items: vec![Item::Repeat(count, vec![filler])],
+        }))
+    }
+
+    fn label(&mut self, name: Token) {
+        let node = self.record.as_ref().map_or(Node::Here, |record| Node::Number(record.size));
+        if self.record.is_none() {
+            self.require_segment();
+        }
+        self.front.add(Statement::Define(
+            name.clone(),
+            Definition::Label,
+            Expression { node, span: name.span },
+        ));
+        if name.is("..start") {
+            self.front.add(Statement::Entry(Expression::name(&name)));
+        }
+    }
+
+    /// `.next` after `main:` is `main.next`.
+    fn full_name(&mut self, token: &Token) -> Token {
+        let text = match (&*token.bytes, &self.parent) {
+            _ if token.kind != Kind::Word => return token.clone(),
+            ([b'.', b'.', ..], _) => return token.clone(),
+            ([b'.', ..], Some(parent)) => [&*parent.bytes, &*token.bytes].concat(),
+            _ => return token.clone(),
+        };
+        Token { spaced: token.spaced, ..self.front.lexicon.word(text, token.span) }
+    }
+}

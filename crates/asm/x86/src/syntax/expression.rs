@@ -1,0 +1,253 @@
+//! Expressions, by precedence climbing. The dialects differ only in their tables of operators.
+
+use iced_x86::Register;
+use nom::Parser;
+use nom::combinator::opt;
+use nom::sequence::terminated;
+
+use super::input::{Input, Parsed, expect, keyword, name};
+use super::literal::{character_constant, integer};
+use super::token::{Kind, Token};
+use crate::dialect::Dialect;
+use crate::statement::{Binary, Expression, Node, Type, Unary};
+
+/// How tightly operators bind, loosest first. MASM and NASM each use some of the levels.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Level {
+    Whole,
+    LogicalOr,
+    LogicalAnd,
+    NasmComparison,
+    Or,
+    Xor,
+    And,
+    Not,
+    Comparison,
+    NasmShift,
+    Sum,
+    Product,
+    Sign,
+    Cast,
+    Override,
+}
+
+pub fn expression(input: Input<'_>) -> Parsed<'_, Expression> {
+    let (rest, parsed) = tighter_than(Level::Whole, input)?;
+    Ok((Input { complexity: input.complexity, ..rest }, parsed))
+}
+
+fn tighter_than(floor: Level, input: Input<'_>) -> Parsed<'_, Expression> {
+    let (mut input, mut left) = input.deeper(prefixed)?;
+    while let Some(token) = input.peek() {
+        let found = match input.dialect {
+            Dialect::Nasm => nasm_binary(token),
+            _ => masm_binary(token),
+        };
+        let Some((operator, level)) = found.filter(|(_, level)| *level > floor) else { break };
+        let operand = if operator == Binary::Index { input } else { input.skip(1) };
+        let (rest, right) = tighter_than(level, operand)?;
+        (input, left) = (rest, Expression::binary(operator, left, right));
+    }
+    Ok((input, left))
+}
+
+fn masm_binary(token: &Token) -> Option<(Binary, Level)> {
+    Some(match &*token.lower {
+        "or" => (Binary::Or, Level::Or),
+        "xor" => (Binary::Xor, Level::Or),
+        "and" => (Binary::And, Level::And),
+        "eq" => (Binary::Equal, Level::Comparison),
+        "ne" => (Binary::NotEqual, Level::Comparison),
+        "lt" => (Binary::Less, Level::Comparison),
+        "le" => (Binary::LessOrEqual, Level::Comparison),
+        "gt" => (Binary::Greater, Level::Comparison),
+        "ge" => (Binary::GreaterOrEqual, Level::Comparison),
+        "+" => (Binary::Add, Level::Sum),
+        "-" => (Binary::Subtract, Level::Sum),
+        // After a number, so that `-2[bp]` does not negate the register.
+        "[" => (Binary::Index, Level::Sum),
+        "*" => (Binary::Multiply, Level::Product),
+        "/" => (Binary::Divide, Level::Product),
+        "mod" | "%" => (Binary::Remainder, Level::Product),
+        "shl" => (Binary::ShiftLeft, Level::Product),
+        "shr" => (Binary::ShiftRight, Level::Product),
+        "ptr" => (Binary::Cast, Level::Cast),
+        ":" => (Binary::Override, Level::Override),
+        _ => return None,
+    })
+}
+
+fn nasm_binary(token: &Token) -> Option<(Binary, Level)> {
+    Some(match &*token.lower {
+        "||" => (Binary::LogicalOr, Level::LogicalOr),
+        "&&" => (Binary::LogicalAnd, Level::LogicalAnd),
+        "=" | "==" => (Binary::Equal, Level::NasmComparison),
+        "!=" | "<>" => (Binary::NotEqual, Level::NasmComparison),
+        "<" => (Binary::Less, Level::NasmComparison),
+        "<=" => (Binary::LessOrEqual, Level::NasmComparison),
+        ">" => (Binary::Greater, Level::NasmComparison),
+        ">=" => (Binary::GreaterOrEqual, Level::NasmComparison),
+        "|" => (Binary::Or, Level::Or),
+        "^" => (Binary::Xor, Level::Xor),
+        "&" => (Binary::And, Level::And),
+        "<<" => (Binary::ShiftLeft, Level::NasmShift),
+        ">>" => (Binary::ShiftRight, Level::NasmShift),
+        "+" => (Binary::Add, Level::Sum),
+        "-" => (Binary::Subtract, Level::Sum),
+        "*" => (Binary::Multiply, Level::Product),
+        "/" => (Binary::DivideUnsigned, Level::Product),
+        "%" => (Binary::RemainderUnsigned, Level::Product),
+        "//" => (Binary::Divide, Level::Product),
+        "%%" => (Binary::Remainder, Level::Product),
+        ":" => (Binary::Override, Level::Override),
+        _ => return None,
+    })
+}
+
+fn prefixed(input: Input<'_>) -> Parsed<'_, Expression> {
+    let Some(token) = input.peek() else { return primary(input) };
+    if let Some((kind, length)) = size_prefix(input) {
+        let (rest, operand) = tighter_than(Level::Whole, input.skip(length))?;
+        let kind = Expression { node: Node::Type(kind), span: token.span };
+        return Ok((rest, Expression::binary(Binary::Cast, kind, operand)));
+    }
+    let found = match input.dialect {
+        Dialect::Nasm => nasm_unary(token),
+        _ => masm_unary(token, input.tokens.get(1)),
+    };
+    let Some((operator, level)) = found else { return suffixed(input) };
+    let (rest, operand) = tighter_than(level, input.skip(1))?;
+    let span = token.span.to(operand.span);
+    Ok((rest, Expression { node: Node::Unary(operator, Box::new(operand)), span }))
+}
+
+/// A size with no `ptr`, and how many tokens it takes: `word [bx]`, or emu8086's `w.[bx]`.
+fn size_prefix(input: Input) -> Option<(Type, usize)> {
+    let [token, next, ..] = input.tokens else { return None };
+    if token.kind != Kind::Word {
+        return None;
+    }
+    match (input.dialect, &*token.lower) {
+        (Dialect::Emu8086, "b") if next.is(".") => Some((Type::bytes(1), 2)),
+        (Dialect::Emu8086, "w") if next.is(".") => Some((Type::bytes(2), 2)),
+        (Dialect::Nasm, "tword") => Some((Type::bytes(10), 1)),
+        (Dialect::Nasm, word @ ("byte" | "word" | "dword" | "qword" | "near" | "far")) => {
+            Some((Type::named(word)?, 1))
+        }
+        _ => None,
+    }
+}
+
+/// Students name variables `size`, `length` and `low`, so such a word is an operator only when
+/// an operand follows it.
+fn masm_unary(token: &Token, next: Option<&Token>) -> Option<(Unary, Level)> {
+    let found = match &*token.lower {
+        "+" => return Some((Unary::Plus, Level::Sign)),
+        "-" => return Some((Unary::Negate, Level::Sign)),
+        "~" => return Some((Unary::Not, Level::Sign)),
+        "not" => (Unary::Not, Level::Not),
+        "short" => (Unary::Short, Level::Whole),
+        "opattr" | ".type" => (Unary::Attributes, Level::Not),
+        "offset" => (Unary::Offset, Level::Sign),
+        "seg" => (Unary::Segment, Level::Sign),
+        "type" => (Unary::Type, Level::Sign),
+        "this" => (Unary::This, Level::Sign),
+        "low" => (Unary::Low, Level::Sign),
+        "high" => (Unary::High, Level::Sign),
+        "lowword" => (Unary::LowWord, Level::Sign),
+        "highword" => (Unary::HighWord, Level::Sign),
+        "length" => (Unary::Length, Level::Override),
+        "size" => (Unary::Size, Level::Override),
+        "lengthof" => (Unary::LengthOf, Level::Override),
+        "sizeof" => (Unary::SizeOf, Level::Override),
+        _ => return None,
+    };
+    let next = next?;
+    let has_operand = match next.kind {
+        Kind::Punctuation => {
+            next.is("(")
+                || next.is("[") && matches!(found.0, Unary::Offset | Unary::Segment)
+                || next.is("-") && found.0 == Unary::Not
+        }
+        _ => !next.is("dup") && masm_binary(next).is_none(),
+    };
+    has_operand.then_some(found)
+}
+
+fn nasm_unary(token: &Token) -> Option<(Unary, Level)> {
+    Some(match &*token.lower {
+        "+" => (Unary::Plus, Level::Sign),
+        "-" => (Unary::Negate, Level::Sign),
+        "~" => (Unary::Not, Level::Sign),
+        "!" => (Unary::LogicalNot, Level::Sign),
+        "seg" => (Unary::Segment, Level::Override),
+        "short" => (Unary::Short, Level::Whole),
+        "strict" => (Unary::Strict, Level::Whole),
+        _ => return None,
+    })
+}
+
+/// MASM's `table[bx]`, `table(2)`, `[bx]2` and `point.x`.
+fn suffixed(input: Input<'_>) -> Parsed<'_, Expression> {
+    let (mut input, mut left) = primary(input)?;
+    if input.dialect == Dialect::Nasm || matches!(left.node, Node::Number(_)) {
+        return Ok((input, left));
+    }
+    let mut after_bracket = matches!(left.node, Node::Brackets(_));
+    while let Some(token) = input.peek() {
+        let touches = !token.spaced && matches!(token.kind, Kind::Word | Kind::Number);
+        if token.is(".") {
+            let (rest, field) = input.skip(1).deeper(name)?;
+            let span = left.span.to(field.span);
+            let node = Node::Field(Box::new(left), field.clone());
+            (input, left) = (rest, Expression { node, span });
+        } else if token.is_any(&["[", "("]) || after_bracket && touches {
+            let (rest, index) = input.deeper(primary)?;
+            (input, left) = (rest, Expression::binary(Binary::Index, left, index));
+        } else {
+            break;
+        }
+        after_bracket = token.is("[");
+    }
+    Ok((input, left))
+}
+
+fn primary(input: Input<'_>) -> Parsed<'_, Expression> {
+    let starts_value = |token: &Token| match token.kind {
+        Kind::Punctuation => token.is_any(&["(", "["]),
+        Kind::Stray => false,
+        _ => !token.is("?"),
+    };
+    let (rest, token) = expect("a value", |input| Input::next_if(input, starts_value))(input)?;
+    let inside = |input| tighter_than(Level::Whole, input);
+    let number = |parsed| match parsed {
+        Ok(number) => Ok((rest, Node::Number(number))),
+        Err(error) => rest.refuse(error),
+    };
+    let (rest, node) = match (token.kind, token.register, &*token.lower) {
+        (Kind::Number, ..) => number(integer(token, input.radix))?,
+        (Kind::String, ..) => number(character_constant(token, input.dialect))?,
+        (_, Some(register), _) => (rest, Node::Register(register)),
+        (.., "(") => {
+            terminated(inside, expect("`)`", keyword(")"))).map(|inner| inner.node).parse(rest)?
+        }
+        (.., "[") => terminated(inside, expect("`]`", keyword("]")))
+            .map(|inner| Node::Brackets(Box::new(inner)))
+            .parse(rest)?,
+        (.., "$") => (rest, Node::Here),
+        (.., "$$") if input.dialect == Dialect::Nasm => (rest, Node::SegmentStart),
+        (.., "st") => opt(stack_register)
+            .map(|register| register.map_or_else(|| Node::Name(token.clone()), Node::Register))
+            .parse(rest)?,
+        _ => (rest, Node::Name(token.clone())),
+    };
+    Ok((rest, Expression { node, span: token.span.to(rest.previous) }))
+}
+
+/// The `(1)` of `st(1)`.
+fn stack_register(input: Input<'_>) -> Parsed<'_, Register> {
+    let digit = |input| Input::next_if(input, |token| matches!(*token.bytes, [b'0'..=b'7']));
+    (keyword("("), digit, keyword(")"))
+        .map(|(_, digit, _)| Register::ST0 + u32::from(digit.bytes[0] - b'0'))
+        .parse(input)
+}

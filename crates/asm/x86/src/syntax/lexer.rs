@@ -1,0 +1,194 @@
+//! Bytes to tokens. Lexing never fails: what makes no sense becomes a stray token.
+
+use std::rc::Rc;
+
+use asmlab_asm_core::Span;
+use iced_x86::Register;
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take, take_till, take_while, take_while1};
+use nom::character::complete::{char, digit0, digit1, none_of, one_of, satisfy};
+use nom::combinator::{opt, recognize, rest, value};
+use nom::error::ErrorKind;
+use nom::multi::{many0_count, many1_count};
+use nom::{IResult, Parser};
+use rustc_hash::FxHashMap;
+
+use super::token::{Kind, Lexeme, Token};
+use crate::dialect::Dialect;
+use crate::encode::Mnemonic;
+
+type Lexed<'a, T> = IResult<&'a [u8], T, ()>;
+
+/// Makes tokens, and remembers each spelling so that it is classified only once.
+pub struct Lexicon {
+    is_nasm: bool,
+    lexemes: FxHashMap<Box<[u8]>, Rc<Lexeme>>,
+    folded_ids: FxHashMap<Box<str>, u32>,
+}
+
+impl Lexicon {
+    pub fn new(dialect: Dialect) -> Lexicon {
+        let (lexemes, folded_ids) = Default::default();
+        Lexicon { is_nasm: dialect == Dialect::Nasm, lexemes, folded_ids }
+    }
+
+    /// The tokens before the comment of a source line that lies at `span`.
+    pub fn line(&mut self, text: &[u8], span: Span) -> Vec<Token> {
+        let mut tokens: Vec<Token> = Vec::new();
+        let mut input = text;
+        loop {
+            let start = skip_space(input);
+            let spaced = start.len() < input.len() || tokens.is_empty();
+            let ends_operand = |last: &Token| last.kind == Kind::Word || last.is_any(&["]", ")"]);
+            let follows_operand = !spaced && tokens.last().is_some_and(ends_operand);
+            let Ok((after, kind)) = self.token_kind(start, follows_operand) else {
+                return tokens;
+            };
+            let range = text.len() - start.len()..text.len() - after.len();
+            let (start, end) = (span.start + range.start as u32, span.start + range.end as u32);
+            let lexeme = self.lexeme(&text[range], kind);
+            tokens.push(Token { lexeme, span: Span { start, end, ..span }, spaced });
+            input = after;
+        }
+    }
+
+    /// Tokens for text that the assembler made up, all blamed on `span`.
+    pub fn generated(&mut self, text: impl AsRef<[u8]>, span: Span) -> Vec<Token> {
+        let mut tokens = self.line(text.as_ref(), span);
+        tokens.iter_mut().for_each(|token| token.span = span);
+        tokens
+    }
+
+    /// A single word, which need not be one that a source could spell.
+    pub fn word(&mut self, text: impl AsRef<[u8]>, span: Span) -> Token {
+        Token { lexeme: self.lexeme(text.as_ref(), Kind::Word), span, spaced: true }
+    }
+
+    fn token_kind<'a>(&self, input: &'a [u8], follows_operand: bool) -> Lexed<'a, Kind> {
+        let punctuation = |length: usize| value(Kind::Punctuation, take(length));
+        match input {
+            [] | [b';', ..] => Err(nom::Err::Error(())),
+            [b'0'..=b'9', ..] => value(Kind::Number, number).parse(input),
+            [b'\'' | b'"', ..] => self.string(input),
+            [b'`', ..] if self.is_nasm => self.string(input),
+            [b'$', b'0'..=b'9', ..] if self.is_nasm => {
+                value(Kind::Number, (char('$'), number)).parse(input)
+            }
+            [b'%', ..] if self.is_nasm => {
+                let word = (char('%'), opt(char('%')), |input| self.word_characters(input));
+                let parameter = value(Kind::Word, (char('%'), digit1));
+                let operator = value(Kind::Punctuation, (char('%'), opt(one_of("%+"))));
+                alt((parameter, value(Kind::Word, word), operator)).parse(input)
+            }
+            [b'.', ..] if !self.is_nasm && follows_operand => punctuation(1).parse(input),
+            [b'<', b'<' | b'=' | b'>', ..]
+            | [b'>', b'>' | b'=', ..]
+            | [b'=' | b'!', b'=', ..]
+            | [b'&', b'&', ..]
+            | [b'|', b'|', ..]
+            | [b'/', b'/', ..]
+                if self.is_nasm =>
+            {
+                punctuation(2).parse(input)
+            }
+            [b'#' | b'~', ..] => punctuation(1).parse(input),
+            _ => alt((
+                value(Kind::Word, (opt(char('.')), |input| self.word_characters(input))),
+                value(Kind::Punctuation, satisfy(|character| character.is_ascii_punctuation())),
+                value(Kind::Stray, take_while1(|byte: u8| !byte.is_ascii())),
+                value(Kind::Stray, take(1usize)),
+            ))
+            .parse(input),
+        }
+    }
+
+    fn word_characters<'a>(&self, input: &'a [u8]) -> Lexed<'a, usize> {
+        let is_part = |byte: u8| {
+            byte.is_ascii_alphanumeric()
+                || matches!(byte, b'_' | b'@' | b'$' | b'?')
+                || self.is_nasm && matches!(byte, b'.' | b'#' | b'~')
+        };
+        many1_count(alt((take_while1(is_part), foreign_letter))).parse(input)
+    }
+
+    fn string<'a>(&self, input: &'a [u8]) -> Lexed<'a, Kind> {
+        let quote = input[0];
+        let plain = || (char(quote.into()), take_till(|byte| byte == quote), char(quote.into()));
+        let closed = if quote == b'`' {
+            let part = alt((recognize((char('\\'), take(1usize))), recognize(none_of("`"))));
+            recognize((char('`'), many0_count(part), char('`'))).parse(input)
+        } else if self.is_nasm {
+            recognize(plain()).parse(input)
+        } else {
+            // A doubled quote reads as two strings that touch.
+            recognize(many1_count(plain())).parse(input)
+        };
+        closed
+            .map(|(after, _)| (after, Kind::String))
+            .or_else(|_: nom::Err<()>| value(Kind::Stray, rest).parse(input))
+    }
+
+    fn lexeme(&mut self, bytes: &[u8], kind: Kind) -> Rc<Lexeme> {
+        if let Some(known) = self.lexemes.get(bytes) {
+            return known.clone();
+        }
+        let lower: Box<str> = String::from_utf8_lossy(bytes).to_ascii_lowercase().into();
+        let mut id = self.lexemes.len() as u32;
+        let (mut register, mut mnemonic) = (None, None);
+        if kind == Kind::Word {
+            (register, mnemonic) = (self.register(&lower), Mnemonic::named(&lower));
+            if !self.is_nasm {
+                id = *self.folded_ids.entry(lower.clone()).or_insert(id);
+            }
+        }
+        let lexeme = Rc::new(Lexeme { kind, bytes: bytes.into(), lower, id, register, mnemonic });
+        self.lexemes.insert(bytes.into(), lexeme.clone());
+        lexeme
+    }
+
+    fn register(&self, name: &str) -> Option<Register> {
+        let banks: [(Register, &[&str]); 5] = [
+            (Register::AL, &["al", "cl", "dl", "bl", "ah", "ch", "dh", "bh"]),
+            (Register::AX, &["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"]),
+            (Register::EAX, &["eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi"]),
+            (Register::ES, &["es", "cs", "ss", "ds", "fs", "gs"]),
+            (Register::ST0, &["st0", "st1", "st2", "st3", "st4", "st5", "st6", "st7"]),
+        ];
+        // MASM writes the x87's registers as `st(1)`, and leaves `st1` free for a variable.
+        let banks = if self.is_nasm { &banks[..] } else { &banks[..4] };
+        banks.iter().filter(|_| name.len() <= 3).find_map(|(first, names)| {
+            Some(*first + names.iter().position(|known| *known == name)? as u32)
+        })
+    }
+}
+
+/// Also skips Ctrl-Z, and the no-break, zero-width and wide spaces that come with pasted text.
+fn skip_space(mut input: &[u8]) -> &[u8] {
+    loop {
+        input = match input {
+            [b' ' | b'\t' | 0 | 0x0b | 0x0c | 0x1a | 0xa0, after @ ..]
+            | [0xc2, 0xa0, after @ ..]
+            | [0xe2, 0x80, 0x80..=0x8b | 0xaf, after @ ..]
+            | [0xe3, 0x80, 0x80, after @ ..]
+            | [0xef, 0xbb, 0xbf, after @ ..] => after,
+            _ => return input,
+        };
+    }
+}
+
+fn number(input: &[u8]) -> Lexed<'_, &[u8]> {
+    let exponent = (one_of("eE"), opt(one_of("+-")), digit1);
+    let real = recognize((digit1, tag("."), digit0, opt(exponent)));
+    alt((real, take_while(|byte: u8| byte.is_ascii_alphanumeric() || byte == b'_'))).parse(input)
+}
+
+/// A letter beyond ASCII, in UTF-8.
+fn foreign_letter(input: &[u8]) -> Lexed<'_, &[u8]> {
+    let chunk = input[..input.len().min(4)].utf8_chunks().next();
+    match chunk.and_then(|chunk| chunk.valid().chars().next()) {
+        Some(letter) if !letter.is_ascii() && letter.is_alphabetic() => {
+            take(letter.len_utf8()).parse(input)
+        }
+        _ => Err(nom::Err::Error(nom::error::make_error(input, ErrorKind::Alpha))),
+    }
+}
