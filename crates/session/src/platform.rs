@@ -13,7 +13,7 @@ use asmlab_machine::{Image, Machine, Setup};
 use crate::Goal;
 use crate::runner::Runner;
 
-pub(crate) const PLATFORMS: &[&Platform] = &[&lc3::PLATFORM];
+pub(crate) const PLATFORMS: &[&Platform] = &[&mips::PLATFORM, &lc3::PLATFORM, &x86::PLATFORM];
 
 /// An ISA with its assembler and boards.
 pub(crate) struct Platform {

@@ -94,7 +94,10 @@ pub enum Item {
 pub struct Structure {
     pub name: Token,
     pub is_union: bool,
-    pub fields: Vec<Data>,
+    /// Each with the boundary that it is aligned to.
+    pub fields: Vec<(Data, u32)>,
+    /// For the next field.
+    pub boundary: u32,
 }
 
 #[derive(Clone, Debug, Default)]

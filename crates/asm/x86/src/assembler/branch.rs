@@ -11,6 +11,7 @@ use crate::module::{Part, Reference, Target};
 use crate::statement::{Instruction, Type};
 use crate::value::{Class, Override, Value};
 
+const SHORT_JUMP_BYTES: u8 = 2;
 const NEAR_JUMP_BYTES: u8 = 3;
 
 impl Assembler {
@@ -25,7 +26,12 @@ impl Assembler {
             return Err(Diagnostic::error(instruction.span, message));
         };
         let span = instruction.operands[0].span;
-        let is_label = target.is_code() && !target.has_registers() && self.dialect != Dialect::Nasm;
+        let is_label = target.is_code()
+            && !target.has_registers()
+            && !(target.is_cast
+                && target.class == Class::Memory
+                && self.dialect == Dialect::Emu8086)
+            && self.dialect != Dialect::Nasm;
         let is_indirect = target.class != Class::Immediate && !is_label;
         let (indirect, far) = match instruction.mnemonic {
             Mnemonic::Jump => (INDIRECT_JUMP, Code::Jmp_ptr1616),
@@ -54,7 +60,7 @@ impl Assembler {
                 return Ok(());
             } else if far == Code::Call_ptr1616 {
                 // The same effect as a far call, with nothing for the loader to patch.
-                self.encoder.simple(Code::Pushw_CS, Register::None, span)?;
+                self.encoder.simple(Code::Pushw_CS, Register::CS, span)?;
                 self.take_encoding(block, span)?;
             }
         }
@@ -74,16 +80,22 @@ impl Assembler {
             Mnemonic::Jump => Code::Jmp_rel8_16,
             _ => return self.relative(Code::Call_rel16, 2, &target, block, instruction),
         };
-        if target.is_short
-            || matches!(instruction.mnemonic, Mnemonic::Loop(_))
-            || !self.must_grow(&target, block)
-        {
+        let is_loop = matches!(instruction.mnemonic, Mnemonic::Loop(_));
+        let may_grow = !target.is_short && (!is_loop || self.dialect == Dialect::Emu8086);
+        if !may_grow || !self.must_grow(&target, block) {
             return self.relative(short, 1, &target, block, instruction);
         }
-        if short == Code::Jmp_rel8_16 || self.has_386() {
+        if short == Code::Jmp_rel8_16 || self.has_386() && !is_loop {
             return self.relative(short.as_near_branch(), 2, &target, block, instruction);
         }
-        self.opcode(short.negate_condition_code(), 1, block, span)?;
+        // The short jump leads to a near one, or with its condition reversed, over it.
+        let mut over = short.negate_condition_code();
+        if is_loop {
+            self.opcode(short, 1, block, span)?;
+            block.store(&[SHORT_JUMP_BYTES]);
+            over = Code::Jmp_rel8_16;
+        }
+        self.opcode(over, 1, block, span)?;
         block.store(&[NEAR_JUMP_BYTES]);
         self.relative(Code::Jmp_rel16, 2, &target, block, instruction)
     }
@@ -123,7 +135,7 @@ impl Assembler {
     }
 
     fn must_grow(&mut self, target: &Value, prefixes: &Block) -> bool {
-        let length = prefixes.bytes.len() as i64 + 2;
+        let length = prefixes.bytes.len() as i64 + i64::from(SHORT_JUMP_BYTES);
         let reaches = self
             .distance_to(target)
             .is_some_and(|distance| i8::try_from(distance.wrapping_sub(length)).is_ok());

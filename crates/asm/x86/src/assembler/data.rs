@@ -24,9 +24,13 @@ pub struct Block {
     pub fixups: Vec<Fixup>,
 }
 
-/// A structure's fields, each with its type and what it holds by default.
-pub struct Layout {
-    fields: Rc<[(Type, Block)]>,
+/// A structure's fields.
+pub type Layout = Rc<[Field]>;
+
+pub struct Field {
+    offset: usize,
+    kind: Type,
+    default: Block,
 }
 
 impl Block {
@@ -145,9 +149,7 @@ impl Assembler {
         block: &mut Block,
     ) -> Result<(), Diagnostic> {
         let layout = match kind {
-            Type::Data { fields: Some(scope), .. } => {
-                self.layouts.get(&scope).map(|layout| layout.fields.clone())
-            }
+            Type::Data { fields: Some(scope), .. } => self.layouts.get(&scope).cloned(),
             _ => None,
         };
         match (item, layout) {
@@ -238,7 +240,7 @@ impl Assembler {
     fn instance(
         &mut self,
         values: &[Option<Item>],
-        fields: &[(Type, Block)],
+        fields: &[Field],
         block: &mut Block,
         span: Span,
     ) -> Result<(), Diagnostic> {
@@ -248,7 +250,9 @@ impl Assembler {
                 "there are more values here than the structure has fields",
             ));
         }
-        for (position, (kind, default)) in fields.iter().enumerate() {
+        let start = block.bytes.len();
+        for (position, Field { offset, kind, default }) in fields.iter().enumerate() {
+            block.reserve(start + offset - block.bytes.len());
             let Some(Some(item)) = values.get(position) else {
                 block.append(default);
                 continue;
@@ -271,11 +275,11 @@ impl Assembler {
     }
 
     pub(super) fn structure(&mut self, structure: &Structure) -> Result<(), Diagnostic> {
-        let Structure { name, is_union, fields } = structure;
-        let (mut size, mut defaults) = (0, Vec::new());
-        for field in fields {
+        let Structure { name, is_union, fields, .. } = structure;
+        let (mut size, mut defaults) = (0usize, Vec::new());
+        for (field, boundary) in fields {
             let (kind, block, extent) = self.contents(field)?;
-            let offset = if *is_union { 0 } else { size };
+            let offset = if *is_union { 0 } else { size.next_multiple_of(*boundary as usize) };
             size = size.max(offset + block.bytes.len());
             if size > SEGMENT_BYTES {
                 return Err(Diagnostic::error(name.span, "this structure is larger than 64 KB"));
@@ -287,10 +291,10 @@ impl Assembler {
             }
             // Only a union's first field can be given a value.
             if !is_union || defaults.is_empty() {
-                defaults.push((kind, block));
+                defaults.push(Field { offset, kind, default: block });
             }
         }
-        self.layouts.insert(name.id, Layout { fields: defaults.into() });
+        self.layouts.insert(name.id, defaults.into());
         let kind = Type::Data { size: size as u32, is_signed: false, fields: Some(name.id) };
         self.define(name, Definition::Constant, Ok(Value::of_type(kind)))
     }

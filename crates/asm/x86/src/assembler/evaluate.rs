@@ -97,7 +97,10 @@ impl Assembler {
         match self.look_up(name) {
             Ok(symbol) => {
                 let is_forward = symbol.pass_number < self.pass_number;
-                Ok(Value { is_forward, ..symbol.value.clone()? })
+                let value = symbol.value.clone()?;
+                // To NASM a variable's name is only an address, whatever is stored there.
+                let kind = value.kind.filter(|_| self.dialect != Dialect::Nasm);
+                Ok(Value { kind, is_forward, ..value })
             }
             Err(_) if name.is("st") => Ok(Value::register(Register::ST0)),
             Err(error) => Err(error),
@@ -164,7 +167,10 @@ impl Assembler {
                     Value::address(target, Part::Paragraph, 0)
                 }
                 _ => {
-                    return Err(Diagnostic::error(span, "only a label or a variable has a segment"));
+                    return Err(Diagnostic::error(
+                        span,
+                        "only a label or a variable has a segment",
+                    ));
                 }
             },
             Unary::Type => match value.kind.or(value.size().map(Type::bytes)) {

@@ -201,7 +201,7 @@ impl Encoder {
     }
 
     pub fn form(&mut self, form: Form, operands: &[Value], span: Span) -> Result<(), Diagnostic> {
-        let mut built = iced_x86::Instruction::with(form.code);
+        let mut built = blank(form.code);
         let (mut written, mut memory, mut immediate) = (0, None, None);
         for (position, &slot) in (0..).zip(form.slots) {
             let index = if slot.is_written() { form.operand(written) } else { 0 };
@@ -263,7 +263,7 @@ impl Encoder {
                 return Err(error.help("end the instruction's name with `b` or `w`"));
             }
         };
-        let mut built = iced_x86::Instruction::with(code);
+        let mut built = blank(code);
         for (position, role) in (0..).zip(roles) {
             match role {
                 StringOperand::Source => built.set_op_kind(position, OpKind::MemorySegSI),
@@ -276,7 +276,7 @@ impl Encoder {
     }
 
     pub fn translate(&mut self, span: Span) -> Result<(), Diagnostic> {
-        let mut built = iced_x86::Instruction::with(Code::Xlat_m8);
+        let mut built = blank(Code::Xlat_m8);
         built.set_op0_kind(OpKind::Memory);
         built.set_memory_base(Register::BX);
         built.set_memory_index(Register::AL);
@@ -285,7 +285,7 @@ impl Encoder {
 
     /// The opcode of a branch, without the `size` bytes that say where it goes.
     pub fn branch(&mut self, code: Code, size: usize, span: Span) -> Result<(), Diagnostic> {
-        let mut built = iced_x86::Instruction::with(code);
+        let mut built = blank(code);
         built.set_op0_kind(if size == 4 { OpKind::FarBranch16 } else { OpKind::NearBranch16 });
         self.encode(&built, span)?;
         self.bytes.truncate(self.bytes.len() - size);
@@ -294,7 +294,7 @@ impl Encoder {
 
     /// An instruction with no operand, or with only a register.
     pub fn simple(&mut self, code: Code, register: Register, span: Span) -> Result<(), Diagnostic> {
-        let mut built = iced_x86::Instruction::with(code);
+        let mut built = blank(code);
         built.set_op0_register(register);
         self.encode(&built, span)
     }
@@ -318,6 +318,13 @@ impl Encoder {
             _ => Processor::I8086,
         }
     }
+}
+
+/// An instruction whose operands are yet to be set.
+fn blank(code: Code) -> iced_x86::Instruction {
+    let mut built = iced_x86::Instruction::new();
+    built.set_code(code);
+    built
 }
 
 fn set_address(built: &mut iced_x86::Instruction, address: &Value) {

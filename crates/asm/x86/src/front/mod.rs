@@ -2,6 +2,7 @@
 //! limits, and handing statements to the assembler.
 
 mod conditions;
+mod include;
 
 use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Sources, Span, closest};
 use asmlab_machine::{FileId, Location};
@@ -109,8 +110,7 @@ pub trait Translator<'a>: Sized {
 
     fn include(&mut self, name: &str, span: Span) -> Result<(), Diagnostic> {
         let front = self.front();
-        let file =
-            front.sources.include(front.files, name, span).map_err(|error| front.abandon(error))?;
+        let file = front.find_include(name, span).map_err(|error| front.abandon(error))?;
         // Twice is allowed, since a guard may make the second time do nothing.
         if front.open_files.iter().filter(|open| **open == file).count() > 1 {
             return Err(front.abandon(Diagnostic::error(span, format!("`{name}` includes itself"))));
@@ -222,14 +222,15 @@ impl<'a> Front<'a> {
         Ok(())
     }
 
-    /// Joins the token at `position` to the one before it.
+    /// Joins the token at `position` to the one before it, if the two make a word.
     pub fn paste(&mut self, tokens: &mut Vec<Token>, position: usize) -> Result<(), Diagnostic> {
         let Some([left, right]) =
             position.checked_sub(1).and_then(|start| tokens.get(start..=position))
         else {
             return Ok(());
         };
-        if right.spaced {
+        let is_wordlike = |token: &Token| matches!(token.kind, Kind::Word | Kind::Number);
+        if right.spaced || !is_wordlike(left) || !is_wordlike(right) {
             return Ok(());
         }
         let text = [&*left.bytes, &*right.bytes].concat();

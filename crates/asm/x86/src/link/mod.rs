@@ -83,7 +83,7 @@ fn flat_origin(modules: &[Module], entry: Option<(usize, Entry)>) -> Option<Flat
     }
     let first_line = modules[0].segments.first()?.lines.iter().map(|line| line.offset).min()?;
     let starts_there = entry.is_none_or(|(module, entry)| {
-        (module, entry.target, entry.offset) == (0, Target::Segment(0), COM_ORIGIN.into())
+        (module, entry.target) == (0, Target::Segment(0)) && entry.offset <= COM_ORIGIN.into()
     });
     let mut fixups =
         modules.iter().flat_map(|module| &module.segments).flat_map(|segment| &segment.fixups);
@@ -274,7 +274,9 @@ impl Linker<'_> {
         let place = self.locate(module, entry.target, entry.span)?;
         let offset = (i64::from(place.address) - i64::from(place.usual_frame) * 16)
             .wrapping_add(entry.offset);
-        Ok(Pointer { segment: place.usual_frame as u16, offset: offset as u16 })
+        // A label just above `org 100h` marks the first instruction too.
+        let offset = (offset as u16).max(self.program.origin.unwrap_or(0));
+        Ok(Pointer { segment: place.usual_frame as u16, offset })
     }
 
     fn first_code(&self) -> Option<(usize, Entry)> {

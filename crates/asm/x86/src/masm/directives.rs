@@ -160,7 +160,7 @@ impl Masm<'_> {
     ) -> Outcome {
         let data = self.front.data(name, directive, element, list);
         if let Some(structure) = &mut self.structure {
-            structure.fields.push(data);
+            structure.fields.push((data, std::mem::replace(&mut structure.boundary, 1)));
             return Ok(());
         }
         self.prepare_for_code(directive.span)?;
@@ -179,6 +179,7 @@ impl Masm<'_> {
             name: name.clone(),
             is_union: keyword.is("union"),
             fields: Vec::new(),
+            boundary: 1,
         });
         Ok(())
     }
@@ -245,6 +246,10 @@ impl Masm<'_> {
 
     fn align(&mut self, directive: &Token, rest: &[Token]) -> Outcome {
         let boundary = self.front.expression(directive, rest)?;
+        if let Some(structure) = &mut self.structure {
+            structure.boundary = self.front.assembler.count(&boundary)?.max(1);
+            return Ok(());
+        }
         self.prepare_for_code(directive.span)?;
         self.front.add(Statement::Align(boundary, None));
         Ok(())

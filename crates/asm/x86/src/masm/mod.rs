@@ -72,9 +72,13 @@ fn defines_first(tokens: &[Token]) -> bool {
             let is_operand = first.mnemonic.is_some_and(|mnemonic| mnemonic.is_branch())
                 && rest.is_empty()
                 && !second.is_any(&["proc", "endp"]);
+            let is_heading = first.is("title")
+                && second.is_any(&["segment", "macro", "proc", "struct"])
+                && !rest.is_empty();
             second.is(":")
                 || is_definer(second)
                     && !is_operand
+                    && !is_heading
                     && !rest.first().is_some_and(|third| third.is(","))
         }
         _ => false,
@@ -196,6 +200,7 @@ impl<'a> Masm<'a> {
         let [first, rest @ ..] = tokens else { return Ok(true) };
         if let [second, rest @ ..] = rest
             && first.is_name()
+            && !(first.is("title") && second.is("macro"))
             && self.text_definition(first, second, rest, cursor)?
         {
             return Ok(true);
@@ -214,12 +219,17 @@ impl<'a> Masm<'a> {
 
     /// A line with no labels or macros left in it.
     fn statement(&mut self, tokens: &[Token]) -> Outcome {
+        // emu8086 overlooks the colon in `jmp done:` and `main proc:`, and it can mean nothing else.
+        let tokens = match tokens {
+            [_, _, colon] if colon.is(":") => &tokens[..2],
+            _ => tokens,
+        };
         let [first, rest @ ..] = tokens else { return Ok(()) };
         let is_instruction = first.mnemonic.is_some() || is_prefix(first);
         if is_instruction && (!defines_first(tokens) || first.register.is_some() && rest[0].is(":"))
         {
             self.prepare_for_code(first.span)?;
-            return match first.is_any(&["ret", "iret"]) {
+            return match first.is_any(&["ret", "retd", "iret"]) {
                 true => self.leave_procedure(first, rest),
                 false => self.front.instruction(tokens),
             };

@@ -256,8 +256,10 @@ impl Masm<'_> {
             text += if procedure.has_frame() { "pop bp" } else { "" };
             let signature = procedure.signature.clone();
             self.generate(&text, &[], instruction.span)?;
-            if instruction.is("ret") && signature.distance == Type::Far {
-                tokens[0] = self.front.lexicon.word("retf", instruction.span);
+            if let Some(size) = instruction.lower.strip_prefix("ret")
+                && signature.distance == Type::Far
+            {
+                tokens[0] = self.front.lexicon.word(format!("retf{size}"), instruction.span);
             }
             if instruction.is("ret")
                 && operands.is_empty()

@@ -163,7 +163,7 @@ impl Masm<'_> {
         let register = |input| Input::next_if(input, |token| token.register.is_some());
         let pair = (register, expect("`:`", keyword(":")), opt(keyword("ptr")), expression);
         // MASM needs no comma between the pairs.
-        let pairs = expect("a segment register", many1(terminated(pair, opt(keyword(",")))));
+        let pairs = expect("a segment register", many1(terminated(pair, many0(keyword(",")))));
         for (register, _, _, held) in self.front.input(directive, rest).all(pairs)? {
             let is_nothing =
                 matches!(&held.node, Node::Name(name) if name.is_any(&["nothing", "error"]));

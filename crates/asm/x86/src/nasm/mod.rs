@@ -63,11 +63,20 @@ fn reserved_by(directive: &Token) -> Option<Type> {
     Type::stored_by(&format!("d{}", directive.lower.strip_prefix("res")?))
 }
 
+fn is_data(directive: &Token) -> bool {
+    Type::stored_by(&directive.lower).or_else(|| reserved_by(directive)).is_some()
+}
+
+/// A word that makes the one before it a name, even if that is also an instruction.
+fn is_definer(token: &Token) -> bool {
+    is_data(token) || token.is("equ")
+}
+
 fn takes_label(token: &Token) -> bool {
     token.mnemonic.is_some()
         || is_prefix(token)
-        || Type::stored_by(&token.lower).or(reserved_by(token)).is_some()
-        || token.is_any(&["equ", "times", "incbin", "istruc"])
+        || is_definer(token)
+        || token.is_any(&["times", "incbin", "istruc"])
 }
 
 impl<'a> Nasm<'a> {
@@ -107,11 +116,7 @@ impl<'a> Nasm<'a> {
         let (label, rest) = match tokens {
             [open, inside @ .., close] if open.is("[") && close.is("]") => (None, inside),
             [label, colon, rest @ ..] if colon.is(":") && label.is_name() => (Some(label), rest),
-            [first, second, ..]
-                if first.is_name()
-                    && Type::stored_by(&second.lower).is_some()
-                    && !first.is("times") =>
-            {
+            [first, second, ..] if first.is_name() && is_definer(second) && !first.is("times") => {
                 (Some(first), &tokens[1..])
             }
             [first, ..]
@@ -164,7 +169,7 @@ impl<'a> Nasm<'a> {
             }
             (name, [first, ..])
                 if self.record.is_none()
-                    && Type::stored_by(&first.lower).or(reserved_by(first)).is_some()
+                    && is_data(first)
                     && !name.as_ref().is_some_and(|name| name.is("..start")) =>
             {
                 let data = self.data(name.as_ref(), &tokens)?;
@@ -198,7 +203,7 @@ impl<'a> Nasm<'a> {
                 return Err(syntax::unexpected(body, "an instruction or data to repeat"));
             }
             Ok(Statement::Repeat(count, Box::new(self.repeatable(body.tokens)?)))
-        } else if Type::stored_by(&first.lower).or(reserved_by(first)).is_some() {
+        } else if is_data(first) {
             self.data(None, tokens)
         } else if first.is("incbin") {
             self.binary_file(first, rest)

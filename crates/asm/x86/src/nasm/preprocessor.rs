@@ -443,13 +443,9 @@ impl Nasm<'_> {
             splice(&mut output, token, &text);
         }
         joins.dedup();
-        let is_wordlike = |token: Option<&Token>| {
-            token.is_some_and(|token| matches!(token.kind, Kind::Word | Kind::Number))
-        };
+
         for position in joins.into_iter().rev() {
-            if is_wordlike(output.get(position)) && is_wordlike(output[..position].last()) {
-                self.front.paste(&mut output, position)?;
-            }
+            self.front.paste(&mut output, position)?;
         }
         Ok(output.into())
     }

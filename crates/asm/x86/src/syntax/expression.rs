@@ -130,6 +130,9 @@ fn size_prefix(input: Input) -> Option<(Type, usize)> {
     match (input.dialect, &*token.lower) {
         (Dialect::Emu8086, "b") if next.is(".") => Some((Type::bytes(1), 2)),
         (Dialect::Emu8086, "w") if next.is(".") => Some((Type::bytes(2), 2)),
+        (Dialect::Emu8086, "far") if next.kind == Kind::Word && !next.is("ptr") => {
+            Some((Type::Far, 1))
+        }
         (Dialect::Nasm, "tword") => Some((Type::bytes(10), 1)),
         (Dialect::Nasm, word @ ("byte" | "word" | "dword" | "qword" | "near" | "far")) => {
             Some((Type::named(word)?, 1))
