@@ -99,7 +99,7 @@ fn run(session: &mut Session, seed: u64, options: &Options) -> (Report, u8) {
 }
 
 /// Returns the exit status.
-fn explain_interruption(interruption: Interruption, session: &mut Session) -> u8 {
+pub fn explain_interruption(interruption: Interruption, session: &mut Session) -> u8 {
     match interruption {
         Interruption::ClosedPipe => 0,
         Interruption::CannotWrite(error) => {

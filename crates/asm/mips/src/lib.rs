@@ -1,1 +1,106 @@
+//! MIPS assembly as MARS reads it, and the parts of SPIM's dialect that MARS lacks.
 
+mod assembler;
+mod code;
+mod directive;
+mod evidence;
+mod export;
+mod instruction;
+mod link;
+mod mistakes;
+mod operand;
+mod output;
+mod preprocess;
+mod pseudo;
+mod token;
+
+use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Sources};
+use asmlab_cpu_mips::Simulator;
+use asmlab_machine::{FileId, Image};
+
+use assembler::Assembler;
+use evidence::can_return;
+pub use evidence::source_evidence;
+use preprocess::{Unit, preprocess};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// `None` lets the program decide: it is for MARS unless it shows otherwise.
+    pub simulator: Option<Simulator>,
+    pub undefined: Undefined,
+}
+
+/// What it means for a name to be used but not defined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Undefined {
+    IsAnError,
+    MayBeElsewhere,
+}
+
+/// Of use only if there was no error.
+pub struct Assembled {
+    pub image: Image,
+    pub simulator: Simulator,
+}
+
+/// Assembles `inputs` together, in order.
+pub fn assemble(
+    inputs: &[FileId],
+    options: Options,
+    files: &dyn Files,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Assembled {
+    let units: Vec<Unit> =
+        inputs.iter().map(|&file| preprocess(file, sources, files, diagnostics)).collect();
+    let attempt =
+        |simulator| Attempt::new(&units, simulator, options.undefined, sources, diagnostics);
+    let mut chosen = attempt(options.simulator.unwrap_or(Simulator::Mars));
+    if options.simulator.is_none() && chosen.looks_like_spim(&units) {
+        chosen = attempt(Simulator::Spim);
+    }
+    *diagnostics = chosen.diagnostics;
+    chosen.assembled
+}
+
+/// The program as one simulator would have it.
+struct Attempt {
+    assembled: Assembled,
+    diagnostics: Diagnostics,
+    main: Option<u32>,
+    uses_main: bool,
+    has_spim_syntax: bool,
+}
+
+impl Attempt {
+    fn new(
+        units: &[Unit],
+        simulator: Simulator,
+        undefined: Undefined,
+        sources: &Sources,
+        earlier: &Diagnostics,
+    ) -> Attempt {
+        let mut assembler = Assembler::new(simulator, sources, earlier.clone());
+        units.iter().for_each(|unit| assembler.add_unit(unit));
+        let (main, spim_syntax) = (assembler.main(), assembler.findings.spim_syntax);
+        let uses_main =
+            assembler.output.fixups.iter().any(|fixup| &*fixup.reference.label.text == "main");
+        let (image, mut diagnostics) = assembler.link(undefined);
+        if let Some(at) =
+            spim_syntax.filter(|_| simulator == Simulator::Mars && !diagnostics.has_errors())
+        {
+            diagnostics
+                .push(Diagnostic::warning(at, "this works here, but MARS itself refuses it"));
+        }
+        let (assembled, has_spim_syntax) = (Assembled { image, simulator }, spim_syntax.is_some());
+        Attempt { assembled, diagnostics, main, uses_main, has_spim_syntax }
+    }
+
+    /// Either only SPIM could assemble it, or it counts on something calling `main`.
+    fn looks_like_spim(&self, units: &[Unit]) -> bool {
+        let (Some(main), image) = (self.main, &self.assembled.image) else { return false };
+        (self.has_spim_syntax && !units.iter().any(|unit| unit.needs_mars))
+            || can_return(image, image.entry)
+            || (main != image.entry && !self.uses_main && can_return(image, main))
+    }
+}

@@ -1,6 +1,6 @@
 //! Exceptions: entering the program's handler, or else saying what went wrong.
 
-use asmlab_machine::{BadAccess, Core, Domain, Register, Stop, Trap};
+use asmlab_machine::{BadAccess, Core, Domain, Register, Stop, Trap, Width};
 
 use crate::registers::{
     AT, BAD_ADDRESS, BRANCH_PENDING, CAUSE, EPC, FP, HANDLER, NAMES, SP, STATUS, ZERO,
@@ -58,7 +58,7 @@ pub(crate) fn take(core: &mut Core, i: &Instruction, trap: Trap) -> Result<(), S
         Break => return raise(core, Exception::Break, explain_break),
         Reserved | OddDouble => return raise(core, Exception::Reserved, |_| reserved(i)),
         Sb | Sh | Sw | Sc | Swl | Swr | Swc1 | Sdc1 => Exception::Store,
-        Lb | Lbu | Lh | Lhu | Lw | Lwl | Lwr | Lwc1 | Ldc1 => Exception::Load,
+        Lb | Lbu | Lh | Lhu | Lw | Ll | Lwl | Lwr | Lwc1 | Ldc1 => Exception::Load,
         _ => return raise(core, Exception::Trap, |_| SPRUNG_TRAP.to_owned()),
     };
     let address = core.register(Register(i.rs)).wrapping_add(i.immediate);
@@ -100,11 +100,10 @@ fn overflow(core: &Core, i: &Instruction) -> String {
 fn explain_break(core: &Core) -> String {
     let operation_at = |words: i32| {
         let address = core.current.wrapping_add_signed(4 * words);
-        let word = core.bus.peek(asmlab_machine::Width::W32, address).unwrap_or(0);
+        let word = core.bus.peek(Width::W32, address).unwrap_or(0);
         Instruction::decode(address, word).operation
     };
-    let before = if operation_at(-1) == Operation::Nop { -2 } else { -1 };
-    match (operation_at(before), operation_at(1)) {
+    match (operation_at(-1), operation_at(1)) {
         (Operation::Bne, Operation::Div | Operation::Divu) => {
             "division by zero\ntest the divisor with `beqz` before dividing"
         }

@@ -96,7 +96,7 @@ fn perform<D: Domain>(d: &mut D, i: &Instruction) -> Flow {
         Lh => load_signed(d, i, W16)?,
         Lbu => load_unsigned(d, i, W8)?,
         Lhu => load_unsigned(d, i, W16)?,
-        Lw => load_unsigned(d, i, W32)?,
+        Lw | Ll => load_unsigned(d, i, W32)?,
         Sb => store(d, i, W8, rt)?,
         Sh => store(d, i, W16, rt)?,
         Sw => store(d, i, W32, rt)?,

@@ -1,6 +1,7 @@
 //! MIPS32, little-endian, as MARS has it: release 1 without branch-likely, with floating point
 //! and the four registers of coprocessor 0 that exceptions need.
 
+mod conventions;
 mod decode;
 mod disassemble;
 mod exception;
@@ -11,6 +12,7 @@ pub mod registers;
 
 use asmlab_machine::{Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Trap};
 
+pub use conventions::{MemoryMap, Simulator};
 pub use decode::Instruction;
 pub use exception::{Exception, raise};
 pub use execute::leave_delay_slot;

@@ -13,6 +13,7 @@ pub const AT: Register = Register(1);
 pub const V0: Register = Register(2);
 pub const A0: Register = Register(4);
 pub const A1: Register = Register(5);
+pub const A2: Register = Register(6);
 pub const GP: Register = Register(28);
 pub const SP: Register = Register(29);
 pub const FP: Register = Register(30);

@@ -1,1 +1,68 @@
+use asmlab_asm_mips::{Assembled, Options, Undefined};
+use asmlab_cpu_mips::{Mips, Simulator};
+use asmlab_machine::{Image, Machine, Setup};
 
+use crate::convention::MipsConvention;
+use crate::platform::{Executable, Job, Platform};
+use crate::runner::runner;
+use crate::{Goal, Typing};
+
+const MARS: &str = "mars";
+const SPIM: &str = "spim";
+
+pub(super) const PLATFORM: Platform = Platform {
+    isa: "MIPS",
+    machines: &[MARS, SPIM],
+    source_evidence: asmlab_asm_mips::source_evidence,
+    is_binary: |_| false,
+    build,
+    runner: runner::<Mips>,
+    decode: |bytes| String::from_utf8_lossy(bytes).into_owned(),
+    typing: Typing::Lines,
+    convention: &MipsConvention,
+};
+
+fn build(job: &mut Job) -> Option<Box<dyn Executable>> {
+    let files: Vec<_> =
+        job.inputs.iter().map(|input| job.sources.add(&input.path, &input.bytes)).collect();
+    let options = Options {
+        simulator: job
+            .machine
+            .map(|name| if name == SPIM { Simulator::Spim } else { Simulator::Mars }),
+        undefined: match job.goal {
+            Goal::Assemble => Undefined::MayBeElsewhere,
+            Goal::Link => Undefined::IsAnError,
+        },
+    };
+    let assembled =
+        asmlab_asm_mips::assemble(&files, options, job.files, job.sources, job.diagnostics);
+    let name = job.inputs[0].path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let is_program = job.goal == Goal::Link && !job.diagnostics.has_errors();
+    is_program.then(|| Box::new(MipsProgram { assembled, name }) as _)
+}
+
+struct MipsProgram {
+    assembled: Assembled,
+    name: String,
+}
+
+impl Executable for MipsProgram {
+    fn machine(&self) -> &'static str {
+        match self.assembled.simulator {
+            Simulator::Mars => MARS,
+            Simulator::Spim => SPIM,
+        }
+    }
+
+    fn image(&self) -> &Image {
+        &self.assembled.image
+    }
+
+    fn boot(&self, setup: &Setup) -> Result<Machine, String> {
+        asmlab_board_mars::boot(self.image(), self.assembled.simulator, &self.name, setup)
+    }
+
+    fn export(&self, format: &str) -> Result<Vec<u8>, String> {
+        self.assembled.export(format)
+    }
+}

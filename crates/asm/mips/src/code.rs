@@ -1,0 +1,114 @@
+//! Machine words under construction, some still waiting for a label's address.
+
+use asmlab_asm_core::Diagnostic;
+use asmlab_cpu_mips::{FORMS, Field, Form, Operation};
+
+use crate::operand::{Name, Value};
+
+/// What one statement assembles to.
+#[derive(Default)]
+pub struct Code {
+    pub words: Vec<Word>,
+    /// MARS would refuse the statement.
+    pub is_spim_syntax: bool,
+}
+
+pub struct Word {
+    pub bits: u32,
+    pub reference: Option<Reference>,
+}
+
+/// A part of a word that is made from `label` plus `offset`.
+#[derive(Clone)]
+pub struct Reference {
+    pub part: Part,
+    pub label: Name,
+    pub offset: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Whole,
+    High,
+    /// The high half, allowing for a low half that will be taken as signed.
+    HighForSignedLow,
+    Low,
+    Branch,
+    Jump,
+}
+
+impl Code {
+    /// `operands` are in the order written. An address is an offset and then its base.
+    pub fn put(&mut self, operation: Operation, operands: &[u32]) {
+        let form = FORMS.iter().find(|form| form.operation == operation);
+        self.put_form(form.expect("expansions use only real instructions"), operands);
+    }
+
+    pub fn put_form(&mut self, form: &Form, operands: &[u32]) {
+        let fields = form.fields.iter().flat_map(|field| match field {
+            Field::Memory => &[Field::Signed, Field::Rs],
+            other => std::slice::from_ref(other),
+        });
+        let bits =
+            fields.zip(operands).fold(form.bits, |bits, (field, &value)| bits | field.place(value));
+        self.words.push(Word { bits, reference: None });
+    }
+
+    /// An instruction whose constant, left as zero or left out of `operands`, is part of `value`.
+    pub fn put_with(&mut self, operation: Operation, operands: &[u32], part: Part, value: &Value) {
+        self.put(operation, operands);
+        self.fill_last(part, value);
+    }
+
+    pub fn fill_last(&mut self, part: Part, value: &Value) {
+        let (word, offset) = (self.words.last_mut().expect("a word was put"), value.number as u32);
+        match value.label.clone() {
+            Some(label) => word.reference = Some(Reference { part, label, offset }),
+            None => word.bits |= part.of(offset),
+        }
+    }
+}
+
+impl Part {
+    fn of(self, value: u32) -> u32 {
+        match self {
+            Part::Whole => value,
+            Part::High => value >> 16,
+            Part::HighForSignedLow => value.wrapping_add(0x8000) >> 16,
+            Part::Low => value & 0xffff,
+            Part::Branch => Field::Branch.place(value >> 2),
+            Part::Jump => Field::Jump.place(value >> 2),
+        }
+    }
+}
+
+impl Reference {
+    /// The bits for the word at `address`.
+    pub fn resolve(&self, label_address: u32, address: u32) -> Result<u32, Diagnostic> {
+        let (target, next) = (label_address.wrapping_add(self.offset), address + 4);
+        let error = |message: String| Diagnostic::error(self.label.span, message);
+        let distance = target.wrapping_sub(next);
+        let words = distance as i32 >> 2;
+        let excess = words.abs_diff(words.clamp(i16::MIN.into(), i16::MAX.into()));
+        match self.part {
+            Part::Branch | Part::Jump if !target.is_multiple_of(4) => {
+                Err(error(format!("no instruction starts at {target:#010x}"))
+                    .help("instructions are 4 bytes apart"))
+            }
+            Part::Branch | Part::Jump if (target ^ next) >> 28 != 0 => {
+                Err(error(format!("`{}` is in another segment, out of reach", self.label.text))
+                    .help(format!(
+                        "use `la $k0, {}` and then `jr $k0` or `jalr $k0`",
+                        self.label.text
+                    )))
+            }
+            Part::Branch if excess > 0 => {
+                let plural = if excess == 1 { "" } else { "s" };
+                Err(error(format!("this branch is {excess} word{plural} too far"))
+                    .help("branch the opposite way, over a `j` to the label"))
+            }
+            Part::Branch => Ok(self.part.of(distance)),
+            _ => Ok(self.part.of(target)),
+        }
+    }
+}

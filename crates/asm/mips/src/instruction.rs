@@ -1,0 +1,79 @@
+//! From a mnemonic and its operands to machine words.
+
+use asmlab_asm_core::{Diagnostic, Span};
+use asmlab_cpu_mips::{FORMS, Field, Form};
+
+use crate::code::{Code, Part};
+use crate::mistakes;
+use crate::operand::{Operand, Shape};
+use crate::pseudo::{self, PSEUDO_INSTRUCTIONS};
+
+/// With repeats.
+pub fn mnemonics() -> impl Iterator<Item = &'static str> {
+    let pseudo = PSEUDO_INSTRUCTIONS.iter().map(|(mnemonic, _)| *mnemonic);
+    FORMS.iter().map(|form| form.mnemonic).chain(pseudo)
+}
+
+pub fn is_mnemonic(word: &str) -> bool {
+    mnemonics().any(|mnemonic| mnemonic.eq_ignore_ascii_case(word))
+}
+
+pub fn forms_of(mnemonic: &str) -> impl Iterator<Item = &'static Form> {
+    FORMS.iter().filter(move |form| form.mnemonic.eq_ignore_ascii_case(mnemonic))
+}
+
+/// A machine instruction is preferred to an expansion. `mnemonic` is a known one.
+pub fn encode(mnemonic: &str, at: Span, operands: &[Operand]) -> Result<Code, Diagnostic> {
+    let basic = forms_of(mnemonic).find_map(|form| encode_basic(form, operands));
+    let code = basic.or_else(|| pseudo::expand(pseudo::find(mnemonic)?, operands));
+    code.ok_or_else(|| mistakes::wrong_operands(&mnemonic.to_ascii_lowercase(), at, operands))
+}
+
+fn encode_basic(form: &Form, operands: &[Operand]) -> Option<Code> {
+    if form.fields.len() != operands.len() {
+        return None;
+    }
+    let (mut numbers, mut target) = ([0; 3], None);
+    for (index, (field, operand)) in form.fields.iter().zip(operands).enumerate() {
+        use Field::*;
+        match (field, &operand.shape) {
+            (Rd | Rs | Rt | Control, &Shape::Register(number))
+            | (Fd | Fs | Ft | Dd | Ds | Dt, &Shape::FloatRegister(number)) => {
+                numbers[index] = number.into();
+            }
+            (Memory, Shape::Memory(Some(offset), base)) => {
+                numbers[index] = fitting(Signed, offset.constant()?)?;
+                numbers[index + 1] = (*base).into();
+            }
+            (Branch, Shape::Value(value)) if value.label.is_some() => {
+                target = Some((Part::Branch, value))
+            }
+            (Jump, Shape::Value(value)) if value.label.is_some() => {
+                target = Some((Part::Jump, value))
+            }
+            (_, Shape::Value(value)) => numbers[index] = fitting(*field, value.constant()?)?,
+            _ => return None,
+        }
+    }
+    let mut code = Code::default();
+    code.put_form(form, &numbers);
+    if let Some((part, value)) = target {
+        code.fill_last(part, value);
+    }
+    Some(code)
+}
+
+/// The numbers that a field can hold, if it is one for a number.
+pub fn range_of(field: Field) -> Option<std::ops::RangeInclusive<i32>> {
+    match field {
+        Field::Signed => Some(i16::MIN.into()..=i16::MAX.into()),
+        Field::Unsigned | Field::Shift | Field::Flag | Field::SetFlag | Field::Code => {
+            Some(0..=field.extract(u32::MAX) as i32)
+        }
+        _ => None,
+    }
+}
+
+pub fn fitting(field: Field, number: i32) -> Option<u32> {
+    range_of(field)?.contains(&number).then_some(number as u32)
+}

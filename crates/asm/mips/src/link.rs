@@ -1,0 +1,183 @@
+//! Fills in the references to labels, within files and between them.
+
+use asmlab_asm_core::{Diagnostic, Diagnostics, closest};
+use asmlab_cpu_mips::Simulator;
+use asmlab_machine::{Content, Image, Symbol};
+use rustc_hash::FxHashSet;
+
+use crate::Undefined;
+use crate::assembler::Assembler;
+use crate::code::Part;
+use crate::mistakes::bad_register;
+use crate::operand::Name;
+use crate::output::Fixup;
+use crate::preprocess::note_call;
+
+/// Searching for near misses is slow, so only so many names get it.
+const MAX_MISSING_NAMES: usize = 200;
+
+impl Assembler<'_> {
+    pub fn link(mut self, undefined: Undefined) -> (Image, Diagnostics) {
+        self.publish_exports();
+        let mut missing = FxHashSet::default();
+        for fixup in std::mem::take(&mut self.output.fixups) {
+            let name = &fixup.reference.label;
+            let result = match self.find(fixup.scope, &name.text) {
+                Some(label) => self.fill(&fixup, label),
+                None if missing.len() < MAX_MISSING_NAMES && missing.insert(name.text.clone()) => {
+                    Err(self.not_defined(fixup.scope, name, undefined))
+                }
+                None => Ok(()),
+            };
+            self.diagnostics.check(result.map_err(|error| note_call(error, fixup.call)));
+        }
+        self.check_exports(undefined, &mut missing);
+        self.output.lines.sort_by_key(|line| line.address);
+        self.check_overlaps();
+
+        let main = self.main().filter(|_| self.simulator == Simulator::Spim);
+        let (entry, symbols) = (main.unwrap_or(self.map.text.start), self.symbols());
+        let mut chunks = self.output.chunks;
+        chunks.retain(|chunk| !chunk.bytes.is_empty());
+        (Image { chunks, entry, stack: None, symbols, stand_ins: Vec::new(), lines: self.output.lines }, self.diagnostics)
+    }
+
+    /// The address of the code labelled `main`.
+    pub fn main(&self) -> Option<u32> {
+        let exported = self
+            .scopes
+            .iter()
+            .filter(|scope| scope.exports.iter().any(|name| &*name.text == "main"));
+        let found = exported.chain(&self.scopes).find_map(|scope| scope.labels.get("main"))?;
+        let label = &self.output.labels[found.value];
+        (label.content == Content::Code).then_some(label.address)
+    }
+
+    fn publish_exports(&mut self) {
+        for scope in &self.scopes {
+            for label in scope.exports.iter().filter_map(|name| scope.labels.get(&name.text)) {
+                if self.globals.get(&label.name).is_none_or(|global| global.value != label.value) {
+                    self.diagnostics.check(self.globals.define(
+                        &label.name,
+                        label.span,
+                        label.value,
+                    ));
+                }
+            }
+        }
+    }
+
+    /// A file may also name with `.globl` what it takes from another.
+    fn check_exports(&mut self, undefined: Undefined, missing: &mut FxHashSet<std::rc::Rc<str>>) {
+        for (index, scope) in self.scopes.iter().enumerate() {
+            for name in scope.exports.iter().filter(|name| self.globals.get(&name.text).is_none()) {
+                if missing.len() < MAX_MISSING_NAMES && missing.insert(name.text.clone()) {
+                    let undefined =
+                        if &*name.text == "main" { Undefined::IsAnError } else { undefined };
+                    let problem = self.not_defined(index, name, undefined);
+                    let help =
+                        format!("`.globl` only shares a label; define it with `{}:`", name.text);
+                    self.diagnostics.push(problem.help(help));
+                }
+            }
+        }
+    }
+
+    fn find(&self, scope: usize, name: &str) -> Option<usize> {
+        Some(self.scopes[scope].labels.get(name).or_else(|| self.globals.get(name))?.value)
+    }
+
+    fn fill(&mut self, fixup: &Fixup, label: usize) -> Result<(), Diagnostic> {
+        let (label, name) = (&self.output.labels[label], &fixup.reference.label);
+        if matches!(fixup.reference.part, Part::Branch | Part::Jump)
+            && label.content == Content::Data
+        {
+            // A missing `.text` puts labels among the data, and has been reported already.
+            if self.has_misplaced_code {
+                return Ok(());
+            }
+            return Err(Diagnostic::error(
+                name.span,
+                format!("`{}` labels data, not code", name.text),
+            )
+            .help("a branch or jump must go to a label after `.text`"));
+        }
+        let bits = fixup.reference.resolve(label.address, fixup.address)?;
+        let chunk = &mut self.output.chunks[fixup.chunk];
+        let words = chunk.bytes[(fixup.address - chunk.address) as usize..].as_chunks_mut().0;
+        for word in &mut words[..fixup.times as usize] {
+            *word = (u32::from_le_bytes(*word) | bits).to_le_bytes();
+        }
+        Ok(())
+    }
+
+    fn not_defined(&self, scope: usize, name: &Name, undefined: Undefined) -> Diagnostic {
+        let Name { text, span } = name;
+        let message = format!("`{text}` is not defined");
+        let own = &self.scopes[scope];
+        let labels = own.labels.iter().chain(self.globals.iter()).map(|label| &*label.name);
+        let near =
+            closest(text, labels.chain(own.constants.iter().map(|constant| &*constant.name)));
+        if let Some(private) = self.scopes.iter().find_map(|other| other.labels.get(text)) {
+            Diagnostic::error(*span, format!("`{text}` is private to another file"))
+                .note(private.span, "defined here")
+                .help(format!("put `.globl {text}` in that file"))
+        } else if let Some(error) =
+            bad_register(text, *span).filter(|_| text.starts_with('$') && near.is_none())
+        {
+            error
+        } else if text.starts_with('%') {
+            Diagnostic::error(*span, format!("`{text}` is not a parameter of this macro"))
+        } else if undefined == Undefined::MayBeElsewhere {
+            Diagnostic::warning(*span, message).label("another file must define it").suggest(near)
+        } else if near.is_some() {
+            Diagnostic::error(*span, message).suggest(near)
+        } else {
+            Diagnostic::error(*span, message).help(format!(
+                "define it with `{text}:`, or build this together with the file that has it"
+            ))
+        }
+    }
+
+    /// `.text` or `.data` with an address can put two things in one place.
+    fn check_overlaps(&mut self) {
+        let overlap =
+            |pair: &&[asmlab_machine::Line]| pair[0].address + pair[0].length > pair[1].address;
+        let Some(pair) = self.output.lines.windows(2).find(overlap) else { return };
+        let [first, second] = [pair[0].location, pair[1].location]
+            .map(|at| self.sources.file(at.file).line_span(at.line));
+        let message = format!("two things are placed at {:#010x}", pair[1].address);
+        let problem = match pair[1].content {
+            Content::Code => Diagnostic::error(second, message),
+            Content::Data => Diagnostic::warning(second, message),
+        };
+        let help = "change or remove the address after the segment's name";
+        self.diagnostics.push(problem.note(first, "this is the other").help(help));
+    }
+
+    /// Global names come first, so that they are found before any that are private to a file.
+    fn symbols(&self) -> Vec<Symbol> {
+        let locals = self.scopes.iter().flat_map(|scope| scope.labels.iter()).filter(|local| {
+            self.globals.get(&local.name).is_none_or(|global| global.value != local.value)
+        });
+        let labels = self.globals.iter().chain(locals).map(|definition| {
+            let label = &self.output.labels[definition.value];
+            Symbol {
+                name: definition.name.clone(),
+                value: label.address,
+                address: Some(label.address),
+                element_size: label.element_size,
+                defined_at: Some(self.sources.location(definition.span)),
+            }
+        });
+        let constants = self.scopes.iter().flat_map(|scope| scope.constants.iter());
+        let constants = constants.map(|constant| Symbol {
+            name: constant.name.clone(),
+            value: constant.value as u32,
+            address: None,
+            element_size: None,
+            defined_at: Some(self.sources.location(constant.span)),
+        });
+        labels.chain(constants).collect()
+    }
+}

@@ -1,0 +1,258 @@
+//! One line of source, as tokens. As in MARS, a comma is only a kind of space.
+
+use std::rc::Rc;
+
+use asmlab_asm_core::{Diagnostic, Span};
+use asmlab_cpu_mips::registers::NAMES;
+use nom::branch::alt;
+use nom::bytes::complete::{tag_no_case, take_while_m_n, take_while1};
+use nom::character::complete::{char, digit1, hex_digit1, one_of};
+use nom::combinator::{all_consuming, map_opt, opt, recognize, verify};
+use nom::multi::{fold_many0, many0_count};
+use nom::number::complete::recognize_float;
+use nom::sequence::{delimited, preceded};
+use nom::{IResult, Parser};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Token {
+    pub kind: Kind,
+    pub span: Span,
+    /// What lies between this token and the one before.
+    pub gap: Gap,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    None,
+    Space,
+    Comma,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    /// A mnemonic, directive, label or macro parameter.
+    Word(Rc<str>),
+    Register(u8),
+    FloatRegister(u8),
+    Integer(i64),
+    /// Digits after a leading zero, which MARS reads as octal and SPIM as decimal.
+    ZeroLed {
+        octal: Option<i64>,
+        decimal: i64,
+    },
+    Real(f64),
+    Text(Rc<str>),
+    /// Punctuation. `<` and `>` stand for the shifts.
+    Mark(char),
+    /// The rest of the line made no sense, and that has been reported.
+    Broken,
+}
+
+impl Token {
+    pub fn word(&self) -> Option<&str> {
+        if let Kind::Word(word) = &self.kind { Some(word) } else { None }
+    }
+
+    pub fn is(&self, mark: char) -> bool {
+        self.kind == Kind::Mark(mark)
+    }
+}
+
+type Parsed<'a, T> = IResult<&'a [u8], T, ()>;
+
+/// If there is an error, the last token is [`Kind::Broken`].
+pub fn tokenize(line: Span, text: &[u8]) -> (Vec<Token>, Option<Diagnostic>) {
+    let mut tokens: Vec<Token> = Vec::new();
+    let span = |from: &[u8], to: &[u8]| Span {
+        start: line.end - from.len() as u32,
+        end: line.end - to.len() as u32,
+        ..line
+    };
+    let mut rest = text;
+    loop {
+        let (start, gap) = skip_gap(rest);
+        if matches!(start.first(), None | Some(b'#')) {
+            return (tokens, None);
+        }
+        let Ok((after, kind)) = token(start) else {
+            let (after, message, help) = explain(start);
+            let span = span(start, after);
+            let semicolon = tokens.iter().find(|token| token.is(';'));
+            let error = match semicolon {
+                Some(semicolon) => wrong_comment(semicolon.span),
+                None => Diagnostic::error(span, message).help(help),
+            };
+            tokens.push(Token { kind: Kind::Broken, span, gap });
+            return (tokens, Some(error));
+        };
+        tokens.push(Token { kind, span: span(start, after), gap });
+        rest = after;
+    }
+}
+
+pub fn wrong_comment(at: Span) -> Diagnostic {
+    Diagnostic::error(at, "this does not start a comment in MIPS assembly").help("use `#`")
+}
+
+fn skip_gap(mut input: &[u8]) -> (&[u8], Gap) {
+    let mut gap = Gap::None;
+    while let Ok((rest, found)) = character(input) {
+        let is_invisible = matches!(found, '\u{1a}' | '\u{200b}' | '\u{feff}');
+        match found {
+            ',' => gap = Gap::Comma,
+            _ if !found.is_whitespace() && !is_invisible => break,
+            _ if gap == Gap::None => gap = Gap::Space,
+            _ => {}
+        }
+        input = rest;
+    }
+    (input, gap)
+}
+
+/// A character of UTF-8, or a byte of an older file, which is taken as Latin-1.
+fn character(input: &[u8]) -> Parsed<'_, char> {
+    let &first = input.first().ok_or(nom::Err::Error(()))?;
+    if !first.is_ascii()
+        && let Some(chunk) = input[..input.len().min(4)].utf8_chunks().next()
+        && let Some(found) = chunk.valid().chars().next()
+    {
+        return Ok((&input[found.len_utf8()..], found));
+    }
+    Ok((&input[1..], first.into()))
+}
+
+fn token(input: &[u8]) -> Parsed<'_, Kind> {
+    match input {
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => number(input),
+        [b'"', ..] => string(input),
+        [b'\'', ..] => character_constant(input),
+        [b'<', b'<', rest @ ..] | [b'>', b'>', rest @ ..] => {
+            Ok((rest, Kind::Mark(input[0].into())))
+        }
+        [b'/', b'/' | b'*', ..] => Err(nom::Err::Error(())),
+        _ => alt((word, one_of("():+-*/=&|^~;").map(Kind::Mark))).parse(input),
+    }
+}
+
+fn word_characters(input: &[u8]) -> Parsed<'_, &[u8]> {
+    let belongs = |found: &char| found.is_alphanumeric() || matches!(found, '_' | '.' | '$');
+    recognize(many0_count(verify(character, belongs))).parse(input)
+}
+
+fn word(input: &[u8]) -> Parsed<'_, Kind> {
+    let body = verify(word_characters, |text: &[u8]| !text.is_empty());
+    let (rest, text) = recognize((opt(char('%')), body)).parse(input)?;
+    let text = String::from_utf8_lossy(text);
+    Ok((rest, register(&text).unwrap_or_else(|| Kind::Word(text.into()))))
+}
+
+pub fn register(word: &str) -> Option<Kind> {
+    let name = word.strip_prefix('$')?;
+    let numbered = |digits: &str| digits.parse().ok().filter(|number| *number < 32);
+    let named = if name == "s8" { "fp" } else { name };
+    let general = NAMES.iter().position(|known| *known == named).map(|number| number as u8);
+    let float = || name.strip_prefix('f').and_then(numbered).map(Kind::FloatRegister);
+    general.or_else(|| numbered(name)).map(Kind::Register).or_else(float)
+}
+
+fn number(input: &[u8]) -> Parsed<'_, Kind> {
+    let in_radix =
+        |radix| move |digits: &[u8]| i64::from_str_radix(str::from_utf8(digits).ok()?, radix).ok();
+    let binary_digits = take_while1(|byte| matches!(byte, b'0' | b'1'));
+    let (rest, kind) = alt((
+        map_opt(preceded(tag_no_case("0x"), hex_digit1), in_radix(16)).map(Kind::Integer),
+        map_opt(preceded(tag_no_case("0b"), binary_digits), in_radix(2)).map(Kind::Integer),
+        map_opt(recognize_float, |text: &[u8]| match (text, in_radix(10)(text)) {
+            ([b'0', _, ..], Some(decimal)) => {
+                Some(Kind::ZeroLed { octal: in_radix(8)(text), decimal })
+            }
+            (_, Some(value)) => Some(Kind::Integer(value)),
+            (_, None) => str::from_utf8(text).ok()?.parse().ok().map(Kind::Real),
+        }),
+    ))
+    .parse(input)?;
+    let (rest, _) = opt(verify(one_of("fFdD"), |_| matches!(kind, Kind::Real(_)))).parse(rest)?;
+    verify(word_characters, |more: &[u8]| more.is_empty()).map(|_| kind.clone()).parse(rest)
+}
+
+fn string(input: &[u8]) -> Parsed<'_, Kind> {
+    let piece = alt((escape, verify(character, |found| *found != '"')));
+    let text = fold_many0(piece, String::new, |mut text, found| {
+        text.push(found);
+        text
+    });
+    delimited(char('"'), text, char('"')).map(|text| Kind::Text(text.into())).parse(input)
+}
+
+fn character_constant(input: &[u8]) -> Parsed<'_, Kind> {
+    let digits = take_while_m_n(3, 3, |byte| matches!(byte, b'0'..=b'7'));
+    let octal = preceded(char('\\'), digits).map(|digits: &[u8]| {
+        digits.iter().fold(0, |value, digit| value * 8 + i64::from(digit - b'0'))
+    });
+    let plain = alt((escape, character)).map(|found| u32::from(found).into());
+    delimited(char('\''), alt((octal, plain)), char('\'')).map(Kind::Integer).parse(input)
+}
+
+/// Before any other character, a backslash is dropped.
+fn escape(input: &[u8]) -> Parsed<'_, char> {
+    let meaning = |letter| match letter {
+        'n' => '\n',
+        't' => '\t',
+        'r' => '\r',
+        'b' => '\u{8}',
+        'f' => '\u{c}',
+        '0' => '\0',
+        other => other,
+    };
+    preceded(char('\\'), character).map(meaning).parse(input)
+}
+
+/// Why no token starts here: the text after the trouble, a message, and advice.
+fn explain(input: &[u8]) -> (&[u8], String, &'static str) {
+    let (after_first, first) = character(input).expect("the line has not ended");
+    let (after_word, word) = word_characters(input).expect("no characters will do");
+    let shown = first.escape_debug();
+    match first {
+        '"' => (&[], "this string has no closing `\"`".into(), "end it on the same line"),
+        '\'' => (
+            after_first,
+            "single quotes must hold exactly one character".into(),
+            "write a character as 'a' or '\\n', and a string in double quotes",
+        ),
+        '0'..='9' | '.' => (
+            after_word,
+            format!("`{}` is not a number", String::from_utf8_lossy(word)),
+            if all_consuming((digit1::<_, ()>, tag_no_case("h"))).parse(word).is_ok() {
+                "write a hexadecimal number with `0x` in front, as in 0x1f"
+            } else {
+                "numbers look like 42, 0x2a or 4.2, and a name cannot start with a digit"
+            },
+        ),
+        '/' => (&input[2..], "this does not start a comment in MIPS assembly".into(), "use `#`"),
+        '[' => (
+            after_first,
+            "MIPS addresses do not use square brackets".into(),
+            "write `0($t0)`, or `array($t0)`",
+        ),
+        '“' | '”' | '‘' | '’' | '\u{91}'..='\u{94}' => (
+            after_first,
+            "this is a curly quote, as word processors and slides make".into(),
+            "type it again as a straight \" or '",
+        ),
+        '–' | '—' | '−' | '‐' | '\u{96}' => (
+            after_first,
+            "this is a dash, as word processors and slides make".into(),
+            "type it again as a plain minus sign: -",
+        ),
+        '\u{ff01}'..='\u{ff5e}' => (
+            after_first,
+            format!("`{shown}` is a full-width character"),
+            "switch to an English keyboard and type it again",
+        ),
+        _ => (
+            after_first,
+            format!("`{shown}` has no meaning here"),
+            "remove it, or start a comment with `#`",
+        ),
+    }
+}

@@ -1,0 +1,203 @@
+//! The services that `syscall` asks for by the number in `$v0`. SPIM's are the first seventeen.
+
+use asmlab_cpu_mips::Simulator;
+use asmlab_cpu_mips::registers::{A0, A1, A2, V0, double, set_double, set_single, single};
+use asmlab_devices::{Console, Timer};
+use asmlab_machine::{Core, Domain, Stop};
+
+use crate::board::MarsBoard;
+use crate::numbers::{read_integer, read_real, show_double, show_single};
+use crate::random::Random;
+
+/// How much of a wrong line of input is quoted back.
+const QUOTED_CHARACTERS: usize = 40;
+
+pub(crate) enum Failure {
+    Stop(Stop),
+    /// The program's mistake, which its exception handler may deal with.
+    Refused(String),
+}
+
+impl From<Stop> for Failure {
+    fn from(stop: Stop) -> Failure {
+        Failure::Stop(stop)
+    }
+}
+
+impl MarsBoard {
+    pub fn syscall(&mut self, core: &mut Core) -> Result<(), Failure> {
+        let [number, a0, a1, a2] = [V0, A0, A1, A2].map(|register| core.register(register));
+        match number {
+            1 => print(core, (a0 as i32).to_string()),
+            2 => print(core, show_single(single(core, 12), self.simulator)),
+            3 => print(core, show_double(double(core, 12), self.simulator)),
+            4 => print(core, string_at(core, a0)?),
+            11 => print(core, [a0 as u8]),
+            34 => print(core, format!("{a0:#010x}")),
+            35 => print(core, format!("{a0:032b}")),
+            36 => print(core, a0.to_string()),
+
+            5 => {
+                let value =
+                    self.read_number(core, read_integer, "a whole number that fits in 32 bits")?;
+                core.put(V0, value as u32);
+            }
+            6 => {
+                let value = self.read_number(core, read_real, "a number")?;
+                set_single(core, 0, value);
+            }
+            7 => {
+                let value = self.read_number(core, read_real, "a number")?;
+                set_double(core, 0, value);
+            }
+            8 => self.read_string(core, a0, a1 as i32)?,
+            12 => {
+                let first = self.read_part_of_line(core, 1)?[0];
+                core.put(V0, first.into());
+            }
+            14 if a0 == 0 => {
+                let bytes = self.input.at_most(a2 as usize, core)?;
+                store(core, "$a1", a1, &bytes)?;
+                core.put(V0, bytes.len() as u32);
+            }
+            15 if a0 == 1 || a0 == 2 => {
+                let bytes = data_from(core, a1).get(..a2 as usize).map(Vec::from);
+                print(core, bytes.ok_or_else(|| no_memory("$a1", a1))?);
+                core.put(V0, a2);
+            }
+
+            9 => core.put(V0, self.allocate(a0 as i32)?),
+            10 => return Err(Stop::Exited(0).into()),
+            17 => return Err(Stop::Exited(a0).into()),
+            30 => {
+                let millis = core.bus.devices.get::<Timer>().date_millis(core.bus.clock);
+                core.put(A0, millis as u32);
+                core.put(A1, (millis >> 32) as u32);
+            }
+            32 => core.bus.clock.sleep_micros(1000 * (a0 as i32).max(0) as u64),
+
+            40 => *self.random.get(a0) = Random::new(a1 as i32 as u64),
+            41 => core.put(A0, self.random.get(a0).bits(32)),
+            42 if a1 as i32 > 0 => core.put(A0, self.random.get(a0).below(a1)),
+            42 => {
+                return Err(Failure::Refused(format!(
+                    "there is no random number from 0 up to {}\n\
+                     syscall 42 takes its upper bound, which must be positive, in $a1",
+                    a1 as i32
+                )));
+            }
+            43 => set_single(core, 0, self.random.get(a0).single()),
+            44 => set_double(core, 0, self.random.get(a0).double()),
+            _ => return Err(unsupported(number)),
+        }
+        Ok(())
+    }
+
+    fn read_number<T>(
+        &mut self,
+        core: &mut Core,
+        parse: fn(&str, Simulator) -> Option<T>,
+        wanted: &str,
+    ) -> Result<T, Failure> {
+        let line = self.input.line(core)?;
+        let line = String::from_utf8_lossy(&line);
+        parse(line.trim(), self.simulator).ok_or_else(|| {
+            let quoted: String = line.trim().chars().take(QUOTED_CHARACTERS).collect();
+            Failure::Refused(format!(
+                "the program asked for {wanted}, but the input was {quoted:?}\n\
+                 type each number on a line of its own"
+            ))
+        })
+    }
+
+    /// MARS drops the rest of the line, and SPIM keeps it for the next read.
+    fn read_part_of_line(&mut self, core: &mut Core, count: usize) -> Result<Vec<u8>, Stop> {
+        let taken = if self.simulator == Simulator::Spim { count } else { usize::MAX };
+        let mut bytes = self.input.at_most(taken, core)?;
+        bytes.truncate(count);
+        Ok(bytes)
+    }
+
+    fn read_string(&mut self, core: &mut Core, buffer: u32, size: i32) -> Result<(), Failure> {
+        if size > 0 && data_from(core, buffer).is_empty() {
+            return Err(no_memory("$a0", buffer));
+        }
+        let mut bytes = self.read_part_of_line(core, size.max(1) as usize - 1)?;
+        if size > 0 {
+            bytes.push(0);
+            store(core, "$a0", buffer, &bytes)?;
+        }
+        Ok(())
+    }
+
+    fn allocate(&mut self, size: i32) -> Result<u32, Failure> {
+        let (start, left) = (self.heap.start, self.heap.len());
+        match u32::try_from(size) {
+            Ok(size) if size as usize <= left => {
+                self.heap.start += size.next_multiple_of(4);
+                Ok(start)
+            }
+            Ok(_) => Err(Failure::Refused(format!(
+                "the heap is full: the program asked for {size} bytes, and {left} are left\n\
+                 syscall 9 takes the number of bytes in $a0, and memory is never given back"
+            ))),
+            Err(_) => Err(Failure::Refused(format!(
+                "the program asked for {size} bytes of memory\n\
+                 syscall 9 takes the number of bytes in $a0, which cannot be negative"
+            ))),
+        }
+    }
+}
+
+fn print(core: &mut Core, text: impl AsRef<[u8]>) {
+    core.bus.devices.get_mut::<Console>().print(text.as_ref());
+}
+
+/// What a program could load from `address` onward.
+fn data_from(core: &Core, address: u32) -> &[u8] {
+    let memory = &core.bus.memory;
+    memory.data_offset(address, 1).map_or(&[], |_| memory.bytes_from(address))
+}
+
+fn string_at(core: &Core, address: u32) -> Result<Vec<u8>, Failure> {
+    let bytes = data_from(core, address);
+    let length = bytes.iter().position(|&byte| byte == 0).ok_or_else(|| {
+        Failure::Refused(format!(
+            "there is no string to print at address {address:#010x}\n\
+             syscall 4 takes a string's address in $a0, as `la $a0, message` gives\n\
+             to print a number use syscall 1, and for one character, 11"
+        ))
+    })?;
+    Ok(bytes[..length].to_vec())
+}
+
+fn store(core: &mut Core, register: &str, address: u32, bytes: &[u8]) -> Result<(), Failure> {
+    let memory = &mut core.bus.memory;
+    let fits = memory.data_offset(address, bytes.len());
+    fits.and_then(|_| memory.write(address, bytes)).ok_or_else(|| no_memory(register, address))
+}
+
+fn no_memory(register: &str, address: u32) -> Failure {
+    Failure::Refused(format!(
+        "there is no room for a buffer at address {address:#010x}\n\
+         this syscall takes a buffer's address in {register}, as `la {register}, buffer` gives"
+    ))
+}
+
+fn unsupported(number: u32) -> Failure {
+    let purpose = match number {
+        13..=16 => "uses a file",
+        31 | 33 => "plays a MIDI note",
+        50..=59 => "opens a dialog",
+        100..=123 | 200..=213 => "belongs to a course's own version of MARS",
+        _ => {
+            return Failure::Refused(format!(
+                "there is no syscall number {}\n\
+                 put the number in $v0 just before `syscall`: 1 prints an integer, 4 a string, \
+                 5 reads an integer, 10 exits",
+                number as i32
+            ));
+        }
+    };
+    Stop::Fault(format!("syscall {number} {purpose}, which asmlab does not support")).into()
+}
