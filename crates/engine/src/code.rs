@@ -55,6 +55,7 @@ pub struct Code<C: Cpu> {
     pub slots: Vec<Slot<C::Instruction>>,
     pub profiles: Vec<Profile>,
     by_pc: FxHashMap<u32, SlotId>,
+    by_address: BTreeSet<(u32, SlotId)>,
     by_offset: BTreeSet<(usize, SlotId)>,
 }
 
@@ -64,6 +65,7 @@ impl<C: Cpu> Code<C> {
             slots: Vec::new(),
             profiles: Vec::new(),
             by_pc: FxHashMap::default(),
+            by_address: BTreeSet::new(),
             by_offset: BTreeSet::new(),
         };
         code.add_dead_slot(C::decode(0, &vec![0; C::MAX_LENGTH]).instruction);
@@ -122,6 +124,7 @@ impl<C: Cpu> Code<C> {
             None => self.add_dead_slot(decoded.instruction),
         };
         self.by_pc.insert(pc, id);
+        self.by_address.insert((address, id));
         self.by_offset.insert((offset, id));
         self.profiles[id].end = offset + usize::from(decoded.byte_count);
         let (next, instruction) = (decoded.next, decoded.instruction);
@@ -135,6 +138,11 @@ impl<C: Cpu> Code<C> {
         self.slots.push(Slot { key: DEAD, pc: 0, next: 0, links, runs: 0, alarm: 0, instruction });
         self.profiles.push(Profile::default());
         self.slots.len() - 1
+    }
+
+    /// Where there are segments, several program counters can point at one address.
+    pub fn slots_at(&self, address: u32) -> impl Iterator<Item = SlotId> {
+        self.by_address.range((address, 0)..=(address, SlotId::MAX)).map(|&(_, id)| id)
     }
 
     /// Forgets the instructions that hold the byte at `offset`, and returns their slots.

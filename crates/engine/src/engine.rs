@@ -74,7 +74,9 @@ impl<C: Cpu> Engine<C> {
     /// `addresses` are on the bus.
     pub fn set_breakpoints(&mut self, addresses: &[u32]) {
         self.breakpoints = addresses.iter().copied().collect();
-        for id in 0..self.code.slots.len() {
+        for id in
+            addresses.iter().flat_map(|&address| self.code.slots_at(address)).collect::<Vec<_>>()
+        {
             self.code.slots[id].alarm = 0;
             self.note_breakpoint(id);
         }

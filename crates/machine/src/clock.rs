@@ -23,7 +23,10 @@ impl Clock {
     }
 
     pub fn sleep_micros(&mut self, micros: u64) {
-        let steps = u128::from(micros) * u128::from(self.steps_per_second) / 1_000_000;
-        self.slept += steps as u64;
+        self.slept += self.steps_in(micros);
+    }
+
+    pub fn steps_in(&self, micros: u64) -> u64 {
+        (u128::from(micros) * u128::from(self.steps_per_second) / 1_000_000) as u64
     }
 }

@@ -20,6 +20,8 @@ pub struct Image {
     /// The first stack pointer, written as a program counter is, if the program chooses it.
     pub stack: Option<u32>,
     pub symbols: Vec<Symbol>,
+    /// The entries of a library's routines, which may run in place of the program's own.
+    pub stand_ins: Vec<Symbol>,
     /// Sorted by address.
     pub lines: Vec<Line>,
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Severity, Sources, Span};
 
 use crate::platform::{Input, Job, PLATFORMS, Platform};
-use crate::{Program, machine_names};
+use crate::{Library, Program, machine_names};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
@@ -31,6 +31,21 @@ impl Build {
 
 /// Builds `paths` together. With no `machine`, their content decides.
 pub fn build(paths: &[PathBuf], files: &dyn Files, machine: Option<&str>, goal: Goal) -> Build {
+    build_all(paths, files, machine, goal, None)
+}
+
+/// Builds `paths` for the library's machine, with its routines ready to stand in.
+pub fn build_with_library(paths: &[PathBuf], files: &dyn Files, library: &Library) -> Build {
+    build_all(paths, files, Some(&library.machine), Goal::Link, Some(library))
+}
+
+fn build_all(
+    paths: &[PathBuf],
+    files: &dyn Files,
+    machine: Option<&str>,
+    goal: Goal,
+    library: Option<&Library>,
+) -> Build {
     let mut sources = Sources::default();
     let mut diagnostics = Diagnostics::default();
     let inputs: Vec<Input> =
@@ -42,7 +57,15 @@ pub fn build(paths: &[PathBuf], files: &dyn Files, machine: Option<&str>, goal: 
     };
     let executable = platform.and_then(|platform| {
         let (sources, diagnostics) = (&mut sources, &mut diagnostics);
-        (platform.build)(&mut Job { inputs: &inputs, machine, goal, files, sources, diagnostics })
+        (platform.build)(&mut Job {
+            inputs: &inputs,
+            machine,
+            goal,
+            library,
+            files,
+            sources,
+            diagnostics,
+        })
     });
     let sources = Arc::new(sources);
     let program = platform.zip(executable).filter(|_| !diagnostics.has_errors()).map(

@@ -1,13 +1,19 @@
 //! The one door to a machine. Above this crate nothing knows which ISA is running.
 
 mod build;
+mod call;
+mod convention;
 mod ending;
+mod idle;
+mod library;
 mod loop_watch;
 mod manifest;
 mod mistake;
+mod naming;
 mod platform;
 mod program;
 mod project;
+mod routines;
 mod runner;
 mod session;
 mod stepping;
@@ -21,10 +27,14 @@ pub use asmlab_engine::BackEnd;
 pub use asmlab_machine::{
     Content, Description, FileId, Image, Line, Location, RegisterInfo, Setup, Symbol, Width,
 };
-pub use build::{Build, Goal, build};
+pub use build::{Build, Goal, build, build_with_library};
+pub use call::{Call, OpenCall, Returned};
+pub use convention::Linkage;
 pub use ending::{Ending, Outcome};
+pub use library::{Library, Shared};
 pub use manifest::Manifest;
 pub use mistake::{Mistake, TextFile};
+pub use naming::{Field, Place, Unknown, Variable};
 pub use platform::{Typing, machine_names};
 pub use program::Program;
 pub use project::Project;

@@ -10,8 +10,9 @@ use asmlab_asm_core::{Diagnostics, Files, Sources};
 use asmlab_engine::BackEnd;
 use asmlab_machine::{Image, Machine, Setup};
 
-use crate::Goal;
+use crate::convention::Convention;
 use crate::runner::Runner;
+use crate::{Goal, Library, Shared};
 
 pub(crate) const PLATFORMS: &[&Platform] = &[&mips::PLATFORM, &lc3::PLATFORM, &x86::PLATFORM];
 
@@ -31,6 +32,7 @@ pub(crate) struct Platform {
     /// Turns the console's bytes into text.
     pub decode: fn(&[u8]) -> String,
     pub typing: Typing,
+    pub convention: &'static dyn Convention,
 }
 
 /// How a platform's programs expect to be typed at.
@@ -60,6 +62,8 @@ pub(crate) struct Job<'a> {
     /// One of the platform's own, if the user chose.
     pub machine: Option<&'a str>,
     pub goal: Goal,
+    /// To link in as well. It was made by this platform, unless its file has been damaged.
+    pub library: Option<&'a Library>,
     pub files: &'a dyn Files,
     pub sources: &'a mut Sources,
     pub diagnostics: &'a mut Diagnostics,
@@ -76,6 +80,11 @@ pub(crate) trait Executable: Send + Sync {
 
     /// The program as a file. `format` is an extension, in lower case. The error lists the formats.
     fn export(&self, format: &str) -> Result<Vec<u8>, String>;
+
+    /// The program as a [`Library`] holds it.
+    fn object(&self, _shared: &Shared) -> Result<serde_json::Value, String> {
+        Err("routines cannot stand in on this machine".into())
+    }
 }
 
 pub fn machine_names() -> impl Iterator<Item = &'static str> {

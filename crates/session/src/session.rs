@@ -10,6 +10,7 @@ use asmlab_machine::{
 
 use crate::Program;
 use crate::loop_watch::{Circle, LoopWatch};
+use crate::routines::Taps;
 use crate::runner::Runner;
 
 /// Where a run has got to.
@@ -38,14 +39,17 @@ pub struct Fault {
 /// A program on its machine.
 pub struct Session {
     program: Program,
-    machine: Machine,
-    runner: Box<dyn Runner>,
+    pub(crate) machine: Machine,
+    pub(crate) runner: Box<dyn Runner>,
     description: Description,
     booted: Snapshot,
     /// How the program ended, once it has.
-    ending: Option<State>,
+    pub(crate) ending: Option<State>,
     loop_watch: LoopWatch,
     breakpoints: BTreeSet<Location>,
+    pub(crate) taps: Taps,
+    /// How much spare memory has been set aside, in addresses.
+    pub(crate) spare_used: u32,
 }
 
 impl Session {
@@ -62,6 +66,8 @@ impl Session {
             loop_watch: LoopWatch::new(&machine.core),
             machine,
             breakpoints: BTreeSet::new(),
+            taps: Taps::default(),
+            spare_used: 0,
         })
     }
 
@@ -69,20 +75,22 @@ impl Session {
         &self.program
     }
 
-    /// Goes back to the first instruction, with no input or output. Breakpoints stay, and so does
-    /// compiled code, so this is much cheaper than a new session.
+    /// Goes back to the first instruction, with no input or output, and no choice of routines.
+    /// Breakpoints stay, and so does compiled code, so this is much cheaper than a new session.
     pub fn reset(&mut self) {
         self.machine.restore(&self.booted);
-        self.ending = None;
+        (self.ending, self.taps, self.spare_used) = (None, Taps::default(), 0);
+        self.place_breakpoints();
         self.note_outside_change();
     }
 
     /// Does something to the machine, and then undoes it.
     pub(crate) fn try_out<T>(&mut self, act: impl FnOnce(&mut Session) -> T) -> T {
-        let (snapshot, ending) = (self.machine.snapshot(), self.ending.clone());
+        let (snapshot, ending, taps) =
+            (self.machine.snapshot(), self.ending.clone(), self.taps.clone());
         let result = act(self);
         self.machine.restore(&snapshot);
-        self.ending = ending;
+        (self.ending, self.taps) = (ending, taps);
         self.note_outside_change();
         result
     }
@@ -99,15 +107,18 @@ impl Session {
                 Ok(pause) => pause,
                 Err(stop) => return self.stopped(stop),
             };
+            let is_at_stop = pause == Pause::Breakpoint && self.arrive();
             let circle = self.loop_watch.look(&mut self.machine.core);
             if circle.is_some() {
                 self.note_outside_change();
             }
-            match (pause, circle) {
-                (Pause::Breakpoint, _) => return State::Breakpoint,
-                (_, Some(Circle::WaitsForKey)) => return State::Waiting,
-                (_, Some(Circle::Endless)) => return State::Stuck,
-                (Pause::Steps, None) => {}
+            match circle {
+                _ if is_at_stop => return State::Breakpoint,
+                None => {}
+                // An interrupt that is still to come may break the circle.
+                Some(_) if self.machine.board.interrupt(&mut self.machine.core).is_some() => {}
+                Some(Circle::WaitsForKey) => return State::Waiting,
+                Some(Circle::Endless) => return State::Stuck,
             }
         }
         State::Paused
@@ -257,13 +268,11 @@ impl Session {
 
     /// A run stops on arriving at the code of any of these lines.
     pub fn set_breakpoints(&mut self, lines: BTreeSet<Location>) {
-        let wanted =
-            self.program.image().lines.iter().filter(|line| lines.contains(&line.location));
-        self.runner.set_breakpoints(&wanted.map(|line| line.address).collect::<Vec<_>>());
         self.breakpoints = lines;
+        self.place_breakpoints();
     }
 
-    fn note_outside_change(&mut self) {
+    pub(crate) fn note_outside_change(&mut self) {
         self.loop_watch = LoopWatch::new(&self.machine.core);
     }
 }

@@ -185,6 +185,7 @@ impl Executable {
             ..symbol.clone()
         };
         Image {
+            stand_ins: Vec::new(),
             chunks: vec![Chunk { address: base + u32::from(skipped), bytes }],
             entry: packed(self.entry),
             stack: self.stack().map(packed),

@@ -10,6 +10,7 @@ pub mod flags;
 mod instruction;
 mod native;
 pub mod registers;
+mod returns;
 
 use asmlab_machine::{
     Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Trap, Width,
@@ -18,6 +19,7 @@ use asmlab_machine::{
 use self::execute::Step;
 pub use self::instruction::Instruction;
 use self::instruction::Operation;
+pub use self::returns::{Return, first_return};
 
 /// These bytes and a number are an instruction, on no real processor, that asks the board for
 /// that service.

@@ -3,6 +3,7 @@ use asmlab_asm_lc3::{Digits, Externals, Part};
 use asmlab_cpu_lc3::Lc3;
 use asmlab_machine::{Image, Machine, Setup};
 
+use crate::convention::Lc3Convention;
 use crate::platform::{Executable, Input, Job, Platform};
 use crate::runner::runner;
 use crate::{Goal, Typing};
@@ -18,6 +19,7 @@ pub(super) const PLATFORM: Platform = Platform {
     runner: runner::<Lc3>,
     decode: |bytes| String::from_utf8_lossy(bytes).into_owned(),
     typing: Typing::Keys,
+    convention: &Lc3Convention,
 };
 
 fn is_object(input: &Input) -> bool {

@@ -5,6 +5,7 @@ use asmlab_cpu_x86::X86;
 use asmlab_machine::{Image, Machine, Setup};
 use oem_cp::code_table::DECODING_TABLE_CP437;
 
+use crate::convention::X86Convention;
 use crate::platform::{Executable, Input, Job, Platform};
 use crate::runner::runner;
 use crate::{Goal, Typing};
@@ -20,6 +21,7 @@ pub(super) const PLATFORM: Platform = Platform {
     runner: runner::<X86>,
     decode: |bytes| oem_cp::decode_string_complete_table(bytes, &DECODING_TABLE_CP437),
     typing: Typing::Keys,
+    convention: &X86Convention,
 };
 
 /// A .com file has no signature: any bytes at all are a program.

@@ -1,0 +1,49 @@
+//! Letting time pass while the program itself does nothing.
+
+use crate::{Session, State};
+
+/// A handler that runs for longer than this has not returned.
+const LONGEST_HANDLER: u64 = 10_000_000;
+
+impl Session {
+    /// The steps that this much machine time holds.
+    pub fn steps_in(&self, micros: u64) -> u64 {
+        self.machine.core.bus.clock.steps_in(micros)
+    }
+
+    /// Lets machine time pass with only interrupt handlers running. [`State::Paused`] unless one
+    /// of them stops the machine, and [`State::Stuck`] if one never returns.
+    pub fn idle(&mut self, micros: u64) -> State {
+        let end = self.machine.core.bus.clock.now().saturating_add(self.steps_in(micros));
+        loop {
+            let resting_at = self.pc();
+            let alarm = self.machine.board.interrupt(&mut self.machine.core);
+            if self.pc() != resting_at {
+                let state = self.run_back_to(resting_at);
+                if state != State::Paused {
+                    return state;
+                }
+            }
+            let clock = &mut self.machine.core.bus.clock;
+            let left = end.saturating_sub(clock.now());
+            if left == 0 {
+                self.note_outside_change();
+                return State::Paused;
+            }
+            clock.slept +=
+                alarm.map_or(left, |alarm| alarm.saturating_sub(clock.steps).clamp(1, left));
+        }
+    }
+
+    fn run_back_to(&mut self, pc: u32) -> State {
+        let outer_stops = self.taps.stops.clone();
+        self.set_stops(vec![pc]);
+        let state = self.run(LONGEST_HANDLER);
+        self.set_stops(outer_stops);
+        match state {
+            State::Breakpoint if self.pc() == pc => State::Paused,
+            State::Paused => State::Stuck,
+            other => other,
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Taps on the entries of routines: which version of each runs, how often, and where to stop.
+
+use std::collections::BTreeMap;
+
+use asmlab_machine::Symbol;
+
+use crate::{Content, Session, Unknown};
+
+/// Everything here is keyed by bus address, but for the stops.
+#[derive(Clone, Default)]
+pub(crate) struct Taps {
+    /// The program counter to go to instead.
+    redirects: BTreeMap<u32, u32>,
+    counts: BTreeMap<u32, u64>,
+    /// Program counters.
+    pub stops: Vec<u32>,
+}
+
+impl Session {
+    /// Chooses the program's own versions of these routines, and the library's of all the others.
+    /// The versions not chosen cannot be reached. Fails if the program lacks one of `own`.
+    pub fn use_own(&mut self, own: &[&str]) -> Result<(), Unknown> {
+        let program = self.program().clone();
+        let own_labels = own
+            .iter()
+            .map(|name| self.own_routine(name).cloned())
+            .collect::<Result<Vec<_>, _>>()?;
+        let mut redirects = BTreeMap::new();
+        for stand_in in &program.image().stand_ins {
+            let Ok(label) = self.own_routine(&stand_in.name) else { continue };
+            let is_own = own_labels.contains(label);
+            // An empty routine has the address of the one after it, which must still be reached.
+            if is_own || own_labels.iter().all(|chosen| chosen.address != label.address) {
+                let (from, to) = if is_own { (stand_in, label) } else { (label, stand_in) };
+                redirects.extend(from.address.zip(Some(self.pc_of(to))));
+            }
+        }
+        self.taps.redirects = redirects;
+        self.place_breakpoints();
+        self.follow_redirect();
+        Ok(())
+    }
+
+    /// Chooses the program's own version of every routine that it has, but for those `given`.
+    pub fn use_own_except(&mut self, given: &[&str]) {
+        let program = self.program().clone();
+        let names = program.image().stand_ins.iter().map(|stand_in| stand_in.name.as_str());
+        let own: Vec<&str> =
+            names.filter(|name| !given.contains(name) && self.own_routine(name).is_ok()).collect();
+        self.use_own(&own).expect("the program has each of them");
+    }
+
+    /// The program counter at which a call of `name` would now go on.
+    pub fn entry(&self, name: &str) -> Result<u32, Unknown> {
+        let stand_in = self
+            .program()
+            .image()
+            .stand_ins
+            .iter()
+            .find(|stand_in| stand_in.name.eq_ignore_ascii_case(name));
+        let label = self.own_routine(name).or_else(|unknown| stand_in.ok_or(unknown))?;
+        let redirect = label.address.and_then(|address| self.taps.redirects.get(&address));
+        Ok(redirect.copied().unwrap_or_else(|| self.pc_of(label)))
+    }
+
+    /// Starts counting the calls of a routine, if it is not counted already. A reset stops it.
+    pub fn count_calls(&mut self, name: &str) -> Result<(), Unknown> {
+        let address = self.address_of(self.entry(name)?);
+        self.taps.counts.entry(address).or_default();
+        self.place_breakpoints();
+        Ok(())
+    }
+
+    /// `None` if they are not being counted.
+    pub fn calls(&self, name: &str) -> Result<Option<u64>, Unknown> {
+        Ok(self.taps.counts.get(&self.address_of(self.entry(name)?)).copied())
+    }
+
+    /// A run gives [`State::Breakpoint`](crate::State::Breakpoint) on arriving at any of these
+    /// program counters.
+    pub fn set_stops(&mut self, stops: Vec<u32>) {
+        self.taps.stops = stops;
+        self.place_breakpoints();
+    }
+
+    /// The stand-in that the last instruction most likely belongs to, if it was a library's.
+    pub fn stand_in_at_work(&self) -> Option<&str> {
+        let address = self.address_of(self.machine.core.current);
+        let image = self.program().image();
+        let before = image.stand_ins.iter().filter(|stand_in| stand_in.address <= Some(address));
+        let is_loaded = |chunk: &asmlab_machine::Chunk| {
+            let length = chunk.bytes.len() as u32 / self.address_unit().bytes();
+            (chunk.address..chunk.address + length).contains(&address)
+        };
+        let is_library = image.line_at(address).is_none() && image.chunks.iter().any(is_loaded);
+        Some(&before.max_by_key(|stand_in| stand_in.address).filter(|_| is_library)?.name)
+    }
+
+    fn own_routine(&self, name: &str) -> Result<&Symbol, Unknown> {
+        let label = self.program().symbol(name)?;
+        label.address.map(|_| label).ok_or_else(|| Unknown::Symbol(name.to_owned(), None))
+    }
+
+    fn pc_of(&self, label: &Symbol) -> u32 {
+        self.program().platform.convention.pc_of(label)
+    }
+
+    pub(crate) fn place_breakpoints(&mut self) {
+        let lines =
+            if self.breakpoints().is_empty() { &[] } else { &self.program().image().lines[..] };
+        let lines = lines.iter().filter(|line| line.content == Content::Code);
+        let chosen = lines
+            .filter(|line| self.breakpoints().contains(&line.location))
+            .map(|line| line.address);
+        let Taps { redirects, counts, stops } = &self.taps;
+        let tapped = redirects.keys().chain(counts.keys()).copied();
+        let all: Vec<u32> =
+            chosen.chain(tapped).chain(stops.iter().map(|&pc| self.address_of(pc))).collect();
+        self.runner.set_breakpoints(&all);
+    }
+
+    /// Acts on the taps where the engine has paused, and says whether the run should stop there.
+    pub(crate) fn arrive(&mut self) -> bool {
+        let reached = self.address_of(self.pc());
+        self.follow_redirect();
+        let address = self.address_of(self.pc());
+        if self.taps.counts.contains_key(&address) && !self.is_looping_to(reached) {
+            *self.taps.counts.entry(address).or_default() += 1;
+        }
+        let is_at_breakpoint = !self.breakpoints().is_empty()
+            && self.location().is_some_and(|line| self.breakpoints().contains(&line));
+        is_at_breakpoint || self.taps.stops.contains(&self.pc())
+    }
+
+    fn follow_redirect(&mut self) {
+        if let Some(&pc) = self.taps.redirects.get(&self.address_of(self.pc())) {
+            self.machine.core.pc = pc;
+        }
+    }
+
+    /// A routine whose loop starts at its own label has not been called again.
+    fn is_looping_to(&self, entry: u32) -> bool {
+        let core = &self.machine.core;
+        let from = self.address_of(core.current);
+        let Taps { redirects, counts, .. } = &self.taps;
+        let is_within = from >= entry
+            && !redirects.keys().chain(counts.keys()).any(|&other| other > entry && other <= from);
+        is_within && {
+            let instruction = self.runner.disassemble(core, core.current).to_ascii_lowercase();
+            !self
+                .program()
+                .platform
+                .convention
+                .is_call(instruction.split(' ').next().unwrap_or_default())
+        }
+    }
+}
