@@ -93,6 +93,7 @@ fn apply(palette: &Palette, style: &mut Style) {
     style.spacing.button_padding = vec2(8.0, 2.0);
     style.spacing.scroll = egui::style::ScrollStyle::solid();
     style.spacing.scroll.fade.strength = 0.0;
+    style.spacing.scroll.kinetic.rubber_band = false;
 
     let visuals = &mut style.visuals;
     visuals.panel_fill = palette.paper;

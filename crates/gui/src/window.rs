@@ -198,7 +198,7 @@ impl Window {
                 Panel::top(("registers", session.description().name))
                     .frame(paper)
                     .resizable(true)
-                    .default_size(self.registers.wanted_height(session).min(size.y * 0.58))
+                    .default_size(self.registers.wanted_height(session).min(size.y * 0.6))
                     .size_range(heights.clone())
                     .show(ui, |ui| self.registers.show(ui, session));
                 memory.show(ui, session);

@@ -324,7 +324,9 @@ fn memory_goes_to_labels_and_addresses() {
     student.clicks("32-bit");
     student.sees("10010FA4 FFFFFFFE -2 far");
     student.enters("Go to", "0xfffffffe");
-    student.sees("FFFFFFFE -- --");
+    student.sees("FFFFFFFE ");
+    student.enters("Go to", "0");
+    student.sees("00000000 --------");
     student.enters("Go to", "frist");
     student.sees("Did you mean first?");
     student.enters("Go to", "100000000");
@@ -346,6 +348,34 @@ fn a_typed_folder_opens_with_a_tab_for_each_file() {
     student.sees("Line 2, current: stop:");
     student.clicks("main.s");
     student.sees("Line 2: main:");
+}
+
+#[test]
+fn a_dos_line_is_echoed_and_corrected_by_the_program() {
+    let mut student = Student::opens(
+        "org 100h\nmov ah, 0Ah\nmov dx, line\nint 21h\nint 20h\nline: db 9\ntimes 10 db 0",
+    );
+    student.clicks("Run");
+    student.types("abx");
+    student.presses(Key::Backspace);
+    student.types("c");
+    student.window.get_by_label("abc");
+    student.sees("Waiting for input at main.asm:4");
+    student.presses(Key::Enter);
+    student.sees("09 03 61 62 63 0D");
+    student.sees("Finished");
+}
+
+#[test]
+fn source_shows_the_same_however_it_was_saved() {
+    let windows = COUNTDOWN.replace('\n', "\r\n").replace("        ", "\t");
+    let utf16 = format!("\u{feff}{windows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let dos = [windows.trim_end().as_bytes(), b" ; caf\xe9\x1a"].concat();
+    for bytes in [utf16, dos] {
+        let mut student = Student::starts(&["main.asm"], &[("main.asm", &bytes)]);
+        student.clicks("Step");
+        student.sees("Line 5, current: AGAIN   ADD R1, R1, #-1");
+    }
 }
 
 #[derive(Debug)]

@@ -99,7 +99,7 @@ impl ConsolePane {
         ui.spacing_mut().item_spacing.y = 0.0;
         let mut area =
             ScrollArea::vertical().id_salt("output").auto_shrink(false).stick_to_bottom(true);
-        if std::mem::take(&mut self.wants_bottom) || run.is_moving() {
+        if std::mem::take(&mut self.wants_bottom) {
             let hidden = rows.len() as f32 * ROW_HEIGHT - ui.available_height();
             area = area.vertical_scroll_offset(hidden.max(0.0));
         }

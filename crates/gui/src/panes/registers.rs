@@ -6,9 +6,6 @@ use egui::{
 use super::{TextRow, signed};
 use crate::theme::{self, Palette, ROW_HEIGHT};
 
-/// A group after the first starts folded if it is larger than this.
-const SMALL_GROUP: usize = 8;
-
 #[derive(Default)]
 pub struct RegistersPane {
     /// Values from before the last step or run, in the description's order.
@@ -37,29 +34,21 @@ impl RegistersPane {
                     ui.scope(|ui| show_group(ui, &everyday));
                 }
                 for (name, readings) in groups {
-                    CollapsingHeader::new(RichText::new(name).weak())
+                    CollapsingHeader::new(RichText::new(format!("{name} registers")).weak())
                         .id_salt((session.description().name, name))
-                        .default_open(readings.len() <= SMALL_GROUP)
                         .show_unindented(ui, |ui| show_group(ui, &readings));
                 }
             });
         });
     }
 
-    /// About how tall the pane is with two columns and its usual groups unfolded.
+    /// About how tall the pane is with two columns, and all groups but the first folded.
     pub fn wanted_height(&self, session: &Session) -> f32 {
-        let mut rows = 2.5;
-        for (index, (_, readings)) in self.groups(session).iter().enumerate() {
-            if index > 0 {
-                rows += 1.4;
-            }
-            if index == 0 || readings.len() <= SMALL_GROUP {
-                let flags =
-                    readings.iter().filter(|reading| !reading.register.flags.is_empty()).count();
-                rows += ((readings.len() - flags).div_ceil(2) + flags) as f32;
-            }
-        }
-        rows * ROW_HEIGHT
+        let groups = self.groups(session);
+        let Some(((_, everyday), folded)) = groups.split_first() else { return 0.0 };
+        let flags = everyday.iter().filter(|reading| !reading.register.flags.is_empty()).count();
+        let rows = (everyday.len() - flags).div_ceil(2) + flags;
+        (2.3 + rows as f32 + 1.3 * folded.len() as f32) * ROW_HEIGHT
     }
 
     fn groups<'a>(&self, session: &'a Session) -> Vec<(&'static str, Vec<Reading<'a>>)> {
@@ -128,8 +117,9 @@ fn show_flags(ui: &mut Ui, reading: &Reading) {
         ui.label(RichText::new(reading.hex()).monospace().background_color(background));
         for &(name, position) in reading.register.flags {
             let bit = reading.value >> position & 1;
-            let (background, note) = mark(palette, reading.changed_bits >> position & 1 == 1);
-            let colour = if bit == 1 { palette.text } else { palette.faint };
+            let changed = reading.changed_bits >> position & 1 == 1;
+            let (background, note) = mark(palette, changed);
+            let colour = if bit == 1 || changed { palette.text } else { palette.faint };
             let text = RichText::new(format!("{name}={bit}")).monospace().color(colour);
             ui.add(Label::new(text.background_color(background)).extend()).widget_info(|| {
                 WidgetInfo::labeled(Role::Label, true, format!("{name} = {bit}{note}"))

@@ -223,6 +223,7 @@ impl SourceLine<'_> {
         for character in String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_LINE)]).chars() {
             match character {
                 '\t' => shown.resize((shown.len() + 1).next_multiple_of(TAB_WIDTH), ' '),
+                char::REPLACEMENT_CHARACTER => shown.push('?'),
                 _ if character.is_control() => shown.push(' '),
                 _ => shown.push(character),
             }
