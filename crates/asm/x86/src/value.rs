@@ -228,7 +228,12 @@ impl Value {
             _ => arithmetic(operator, self.required_constant()?, other.required_constant()?)
                 .ok_or(("this divides by zero", "check the value after the operator"))?,
         };
-        Ok(Value::number(number))
+        // In `es:9*4` and `word ptr 2*3`, what stands before the first number applies to the result.
+        Ok(if self.segment.is_some() || self.is_cast {
+            Value { number, ..self }
+        } else {
+            Value::number(number)
+        })
     }
 }
 

@@ -26,6 +26,10 @@ impl Assembler {
             return Err(Diagnostic::error(instruction.span, message));
         };
         let span = instruction.operands[0].span;
+        if self.dialect == Dialect::Nasm && target.is_cast && target.size() == Some(4) {
+            let error = Diagnostic::error(span, "in NASM `dword` makes this a 32-bit jump");
+            return Err(error.help("for a segment and an offset, write `far`"));
+        }
         let is_label = target.is_code()
             && !target.has_registers()
             && !(target.is_cast

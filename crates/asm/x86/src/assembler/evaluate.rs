@@ -70,7 +70,11 @@ impl Assembler {
             Node::Brackets(inner) => self.bracketed(self.value(inner, Place::InBrackets)?),
             Node::Field(left, name) => {
                 let left = self.value(left, place)?;
-                let field = self.field(&left, name)?.value.clone()?;
+                let mut field = self.field(&left, name)?.value.clone()?;
+                // The `point` of `[bx].point.x` only says whose field follows.
+                if field.is_type() {
+                    field.number = 0;
+                }
                 let kind =
                     if left.is_cast && fields_of(&left).is_none() { left.kind } else { field.kind };
                 Value { kind: kind.or(left.kind), ..left.add(field).map_err(refuse(span))? }

@@ -94,19 +94,47 @@ impl Assembler {
             }
             [_, source] if name.is("lea") && source.class == Class::Immediate => {
                 (source.class, source.is_bracketed) = (Class::Memory, false);
+                arrange_registers(source, span)?;
             }
-            [place, number] if place.class == Class::Memory && number.class == Class::Immediate => {
+            [place, number]
+                if place.class == Class::Memory
+                    && number.class == Class::Immediate
+                    && !mnemonic.takes_count() =>
+            {
                 place.kind = place.size().or(number.size()).map(Type::bytes);
             }
             _ => {}
         }
+        if let Some((number, others)) = operands.split_last_mut()
+            && self.dialect == Dialect::Nasm
+        {
+            let is_widened = name.is("push")
+                || others.first().and_then(Value::size).is_some_and(|size| size > 1);
+            if is_widened
+                && number.size() == Some(1)
+                && number.class == Class::Immediate
+                && matches!(number.constant(), Some(128..=255))
+            {
+                number.number -= 256;
+                let message =
+                    format!("`byte` makes this number negative: it becomes {}", number.number);
+                self.complain(
+                    Diagnostic::warning(span, message).help("write `word` to keep it as it is"),
+                );
+            }
+        }
         let (form, guess) = encode::choose(instruction, mnemonic, operands, self.dialect)?;
         guess.into_iter().for_each(|warning| self.complain(warning));
+        let mut prefix = None;
         for (operand, expression) in operands.iter_mut().zip(&instruction.operands) {
             if operand.class == Class::Memory {
                 operand.is_variable &= !name.is("lea");
-                let prefix = self.segment_override(operand, None, expression.span)?;
-                block.store(prefix.as_slice());
+                prefix = self.segment_override(operand, None, expression.span)?;
+            } else if matches!(operand.segment, Some(Override::Paragraph(_))) {
+                return Err(Diagnostic::error(
+                    expression.span,
+                    "only `jmp` and `call` can take a segment and an offset together",
+                ));
             } else if operand.is_bracketed {
                 let warning = Diagnostic::warning(
                     expression.span,
@@ -118,6 +146,7 @@ impl Assembler {
             }
         }
         self.encoder.form(form, operands, span)?;
+        prefix.into_iter().for_each(|prefix| self.encoder.add_prefix(prefix));
         for field in &self.encoder.fields {
             let (offset, span) =
                 (block.bytes.len() + field.offset, instruction.operands[field.operand].span);

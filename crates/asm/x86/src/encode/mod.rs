@@ -12,6 +12,10 @@ use crate::value::{Class, Value};
 pub use mismatch::size_name;
 pub use table::{INDIRECT_CALL, INDIRECT_JUMP, Mnemonic};
 
+const WAIT: u8 = 0x9b;
+/// For ES, CS, SS, DS, FS and GS.
+const SEGMENT_PREFIXES: [u8; 6] = [0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65];
+
 /// What one operand of a form may be. Sizes are in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
@@ -160,21 +164,23 @@ pub fn choose(
     let is_unsized = |operand: &Value| operand.class == Class::Memory && operand.size().is_none();
     let Some(memory) = operands.iter().position(is_unsized) else { return Ok((best, None)) };
     let has_usual_size = instruction.name.is_any(&["push", "pop", "jmp", "call"]);
-    // A number too large for a byte still leaves words and doublewords; nobody means the latter.
-    let is_plain_word =
-        dialect != Dialect::Nasm && best.memory_size() == Some(2) && operands.len() > 1;
-    if has_usual_size || is_plain_word || forms.all(|form| form.memory_size() == best.memory_size())
-    {
+    let has_number = operands.get(1).is_some_and(|second| second.class == Class::Immediate);
+    let is_only_size = !has_number && forms.all(|form| form.memory_size() == best.memory_size());
+    if has_usual_size || is_only_size {
         return Ok((best, None));
     }
     let span = instruction.operands[memory].span;
-    let has_number = operands.get(1).is_some_and(|second| second.class == Class::Immediate);
     let may_guess = dialect == Dialect::Emu8086 || dialect == Dialect::Masm && has_number;
-    if may_guess && best.memory_size() == Some(1) {
-        let warning = Diagnostic::warning(span, "this has no size, so it is taken to be a byte");
-        return Ok((best, Some(warning.help(size_help(dialect)))));
+    match best.memory_size() {
+        Some(1) if may_guess => {
+            let warning =
+                Diagnostic::warning(span, "this has no size, so it is taken to be a byte");
+            Ok((best, Some(warning.help(size_help(dialect)))))
+        }
+        // The number is too large for a byte.
+        Some(2) if may_guess && has_number => Ok((best, None)),
+        _ => Err(unknown_size(span, dialect)),
     }
-    Err(unknown_size(span, dialect))
 }
 
 fn unknown_size(span: Span, dialect: Dialect) -> Diagnostic {
@@ -309,11 +315,19 @@ impl Encoder {
         result.map(drop).map_err(|cause| Diagnostic::error(span, refusal(cause)))
     }
 
+    /// Adds a prefix to the latest encoding, after the WAIT that starts some x87 instructions.
+    pub fn add_prefix(&mut self, prefix: u8) {
+        self.bytes.insert(usize::from(self.bytes[0] == WAIT), prefix);
+        self.fields.iter_mut().for_each(|field| field.offset += 1);
+    }
+
     /// The first processor that had the latest encoding.
     pub fn processor(&self) -> Processor {
-        match self.bytes[..] {
+        let opcode =
+            self.bytes.iter().position(|byte| !SEGMENT_PREFIXES[..4].contains(byte)).unwrap_or(0);
+        match self.bytes[opcode..] {
             [0x0f, 0x00..=0x06, ..] => Processor::I286,
-            [0x0f | 0x66 | 0x67, ..] => Processor::I386,
+            [0x0f | 0x64..=0x67, ..] => Processor::I386,
             [0x60..=0x6f | 0xc0 | 0xc1 | 0xc8 | 0xc9, ..] => Processor::I186,
             _ => Processor::I8086,
         }
@@ -348,6 +362,7 @@ fn set_address(built: &mut iced_x86::Instruction, address: &Value) {
 }
 
 pub fn segment_prefix(register: Register) -> Option<u8> {
-    let prefixes = [0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65];
-    register.is_segment_register().then(|| prefixes[register as usize - Register::ES as usize])
+    register
+        .is_segment_register()
+        .then(|| SEGMENT_PREFIXES[register as usize - Register::ES as usize])
 }

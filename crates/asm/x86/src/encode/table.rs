@@ -185,6 +185,11 @@ impl Mnemonic {
         NAMES.iter().map(|name| name.to_string()).chain(jumps).chain(strings)
     }
 
+    /// Its second operand counts bits, and so says nothing about the size of its first.
+    pub fn takes_count(self) -> bool {
+        matches!(self, Mnemonic::Plain(shapes, _) if shapes == SHIFT || shapes == BIT)
+    }
+
     pub fn is_branch(self) -> bool {
         use Mnemonic::{Call, Conditional, Jump, Loop};
         matches!(self, Jump | Call | Conditional(_) | Loop(_))

@@ -178,13 +178,17 @@ impl<'a> Front<'a> {
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        self.diagnostics.push(self.provenance.explain(diagnostic));
+        if self.stop != Some(Stop::Abandon) {
+            self.diagnostics.push(self.provenance.explain(diagnostic));
+        }
         if self.diagnostics.is_full() {
             self.stop = Some(Stop::Abandon);
         }
     }
 
+    /// Makes this the last error that is reported.
     pub fn abandon(&mut self, error: Diagnostic) -> Diagnostic {
+        self.report(error.clone());
         self.stop = Some(Stop::Abandon);
         error
     }

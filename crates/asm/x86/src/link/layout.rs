@@ -30,6 +30,9 @@ pub struct Layout {
 /// A module's index, and that of one of its segments.
 type Piece = (usize, usize);
 
+/// A segment's first piece, and all of its pieces.
+type Joined<'a> = (&'a Segment, Vec<Piece>);
+
 impl Layout {
     /// A flat program has an origin, and all its offsets count from address 0.
     pub fn new(modules: &[Module], origin: Option<u16>) -> Layout {
@@ -89,7 +92,7 @@ impl Layout {
 
 /// The program's segments in order, each as its pieces. Segments of one class go together.
 fn combine(modules: &[Module]) -> Vec<Vec<Piece>> {
-    let mut classes: Vec<(&str, Vec<(&Segment, Vec<Piece>)>)> = Vec::new();
+    let mut classes: Vec<(&str, Vec<Joined>)> = Vec::new();
     for (module_index, module) in modules.iter().enumerate() {
         for (index, segment) in module.segments.iter().enumerate() {
             let known =

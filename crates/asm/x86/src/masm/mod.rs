@@ -145,16 +145,11 @@ impl<'a> Masm<'a> {
 
     pub fn translate(mut self, lines: &[Line]) -> Module {
         self.run(lines);
-        if self.front.stop != Some(crate::front::Stop::Abandon) {
-            self.report_unclosed_controls();
-            self.report_unclosed_procedures();
-            if let Some(Structure { name, .. }) = self.structure.take() {
-                let error = Diagnostic::error(name.span, "this structure never ends");
-                let error = self
-                    .front
-                    .abandon(error.help(format!("write `{name} ends` after its last field")));
-                self.front.report(error);
-            }
+        self.report_unclosed_controls();
+        self.report_unclosed_procedures();
+        if let Some(Structure { name, .. }) = self.structure.take() {
+            let error = Diagnostic::error(name.span, "this structure never ends");
+            self.front.abandon(error.help(format!("write `{name} ends` after its last field")));
         }
         self.front.finish()
     }

@@ -15,6 +15,7 @@ use crate::statement::{Binary, Expression, Node, Type, Unary};
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Level {
     Whole,
+    NasmOverride,
     LogicalOr,
     LogicalAnd,
     NasmComparison,
@@ -99,7 +100,7 @@ fn nasm_binary(token: &Token) -> Option<(Binary, Level)> {
         "%" => (Binary::RemainderUnsigned, Level::Product),
         "//" => (Binary::Divide, Level::Product),
         "%%" => (Binary::Remainder, Level::Product),
-        ":" => (Binary::Override, Level::Override),
+        ":" => (Binary::Override, Level::NasmOverride),
         _ => return None,
     })
 }

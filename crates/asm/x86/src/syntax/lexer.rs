@@ -8,7 +8,7 @@ use nom::branch::alt;
 use nom::bytes::complete::{tag, take, take_till, take_while, take_while1};
 use nom::character::complete::{char, digit0, digit1, none_of, one_of, satisfy};
 use nom::combinator::{opt, recognize, rest, value};
-use nom::error::ErrorKind;
+
 use nom::multi::{many0_count, many1_count};
 use nom::{IResult, Parser};
 use rustc_hash::FxHashMap;
@@ -189,6 +189,6 @@ fn foreign_letter(input: &[u8]) -> Lexed<'_, &[u8]> {
         Some(letter) if !letter.is_ascii() && letter.is_alphabetic() => {
             take(letter.len_utf8()).parse(input)
         }
-        _ => Err(nom::Err::Error(nom::error::make_error(input, ErrorKind::Alpha))),
+        _ => Err(nom::Err::Error(())),
     }
 }

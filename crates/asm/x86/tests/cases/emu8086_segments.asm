@@ -1,0 +1,12 @@
+; No ASSUME, and ENDS with no name.
+data segment
+value   dw 5
+ends
+stack segment
+        dw 8 dup (0)
+ends
+code segment
+start:  mov ax, data                    ;= B8 10 10
+        mov ax, value                   ;= A1 00 00
+ends
+end start

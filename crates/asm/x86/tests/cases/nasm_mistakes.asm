@@ -1,0 +1,14 @@
+cpu 8086
+org 100h
+Start:  jmp start                       ;! did you mean `Start`?
+        mov [bx], 5                     ;! write `byte` or `word`
+        mov count, ax                   ;! put it in brackets
+        shl ax, 4                       ;! needs a later processor
+        times -1 db 0                   ;! negative
+        rett                            ;! warning: `rett` is not an instruction
+%defin x 1                              ;! did you mean `%define`?
+%macro one 1
+%endmacro
+        one 1, 2                        ;! does not take 2 arguments
+count   dw 0
+%if 1                                   ;! has no `endif`
