@@ -9,7 +9,7 @@ pub mod status;
 pub mod toolbar;
 pub mod welcome;
 
-use egui::text::LayoutJob;
+use egui::text::{LayoutJob, TextWrapping};
 use egui::{Color32, Rect, Response, Role, Sense, TextFormat, Ui, WidgetInfo, pos2, vec2};
 
 use crate::theme::{MONO, ROW_HEIGHT};
@@ -36,10 +36,11 @@ impl TextRow {
     }
 
     /// `spoken` is for screen readers, which cannot see columns or colours.
-    fn show(self, ui: &mut Ui, spoken: &str) -> Response {
+    fn show(mut self, ui: &mut Ui, spoken: &str) -> Response {
         let size = vec2(ui.available_width(), ROW_HEIGHT);
         let (row, response) = ui.allocate_exact_size(size, Sense::hover());
         response.widget_info(|| WidgetInfo::labeled(Role::Label, true, spoken));
+        self.0.wrap = TextWrapping::truncate_at_width(row.width());
         self.paint(ui, row, row.left());
         response
     }

@@ -9,15 +9,12 @@ use asmlab_session::{
 use crate::transcript::Transcript;
 
 const TIME_PER_FRAME: Duration = Duration::from_millis(10);
-/// Steps between looks at the clock. One step may print a long string, so they are few while the
-/// program prints.
-const FEWEST_STEPS: u64 = 64;
-const MOST_STEPS: u64 = 1 << 14;
 
 pub struct Run {
     pub session: Session,
     pub transcript: Transcript,
     activity: Activity,
+    wakes_at: Instant,
     /// Where the machine last came to rest.
     line: Option<Location>,
     problem: Option<Diagnostic>,
@@ -45,6 +42,7 @@ impl Run {
             session,
             transcript: Transcript::default(),
             activity: Activity::Ready,
+            wakes_at: Instant::now(),
             undecoded: Vec::new(),
         })
     }
@@ -101,27 +99,31 @@ impl Run {
         }
     }
 
+    /// How much real time is left of a sleep that the program asked for.
+    pub fn sleep_left(&self) -> Duration {
+        self.wakes_at.saturating_duration_since(Instant::now())
+    }
+
     /// Does one frame's share of the step or run that is under way.
     pub fn advance(&mut self) {
         let Activity::Moving(mut motion) = self.activity else { return };
         let started = Instant::now();
-        let mut steps = FEWEST_STEPS;
-        while started.elapsed() < TIME_PER_FRAME {
-            match motion.advance(&mut self.session, steps) {
+        while started.elapsed() < TIME_PER_FRAME && self.sleep_left().is_zero() {
+            let slept_before = self.session.slept_micros();
+            match motion.advance(&mut self.session) {
                 Some(State::Waiting) => return self.come_to_rest(Activity::Waiting(motion)),
                 Some(state) => return self.come_to_rest(Activity::Stopped(state)),
-                None if self.session.output().is_empty() => steps = (steps * 2).min(MOST_STEPS),
-                None => {
-                    steps = FEWEST_STEPS;
-                    self.show_output();
-                }
+                None => self.show_output(),
             }
+            let sleep = Duration::from_micros(self.session.slept_micros() - slept_before);
+            self.wakes_at = Instant::now() + sleep;
         }
         self.activity = Activity::Moving(motion);
     }
 
     fn come_to_rest(&mut self, activity: Activity) {
         self.activity = activity;
+        self.wakes_at = Instant::now();
         self.show_output();
         (self.line, self.problem) = match &self.activity {
             Activity::Stopped(State::Faulted(fault)) => {

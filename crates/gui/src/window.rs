@@ -65,8 +65,8 @@ impl Window {
             self.obey(&context, command);
             context.request_repaint();
         }
-        if self.run().is_some_and(|run| run.is_moving()) {
-            context.request_repaint();
+        if let Some(run) = self.run().filter(|run| run.is_moving()) {
+            context.request_repaint_after(run.sleep_left());
         }
     }
 

@@ -233,6 +233,18 @@ fn an_endless_loop_that_prints_can_be_paused_and_reset() {
 }
 
 #[test]
+fn a_sleep_holds_the_program_but_not_the_window() {
+    let mut student =
+        Student::opens("main: li $a0, 36000000\nli $v0, 32\nsyscall\nli $v0, 10\nsyscall");
+    student.clicks("Run");
+    student.sees("Running");
+    student.clicks("Pause");
+    student.sees("Paused at main.asm:4");
+    student.clicks("Run");
+    student.sees("Finished");
+}
+
+#[test]
 fn a_loop_that_cannot_end_is_named() {
     let mut student = Student::opens(".ORIG x3000\nHERE BRnzp HERE\nHALT\n.END");
     student.clicks("Step");

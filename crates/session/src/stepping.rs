@@ -4,6 +4,9 @@ use crate::{Content, Line, Location, Program, Session, State};
 
 /// Enough for a service to print a screenful.
 const LONGEST_SERVICE: u64 = 50_000;
+const STEPS_PER_SLICE: u64 = 1 << 17;
+/// Where every instruction is looked at. Any of them may print a long string.
+const SINGLE_STEPS_PER_SLICE: u64 = 16;
 
 /// A step or a run that is under way. It is made in slices, so that a front end stays alive, and
 /// can be taken up again after [`State::Waiting`].
@@ -36,20 +39,19 @@ impl Motion {
         Motion(here.map_or(Target::Breakpoint, Target::BreakpointAfterLeaving))
     }
 
-    /// Runs at most `steps` more. `None` if they were not enough. A finished step is
-    /// [`State::Paused`].
-    pub fn advance(&mut self, session: &mut Session, steps: u64) -> Option<State> {
+    /// Runs one short slice. `None` if there is more to do. A finished step is [`State::Paused`].
+    pub fn advance(&mut self, session: &mut Session) -> Option<State> {
         match self.0 {
             Target::NextInstruction => Some(session.run(1)),
-            Target::LineOtherThan(line) => leave(session, line, steps),
+            Target::LineOtherThan(line) => leave(session, line, SINGLE_STEPS_PER_SLICE),
             Target::BreakpointAfterLeaving(line) => {
-                let state = leave(session, Some(line), steps)?;
+                let state = leave(session, Some(line), SINGLE_STEPS_PER_SLICE)?;
                 if state == State::Paused {
                     self.0 = Target::Breakpoint;
                 }
                 unless_paused(state)
             }
-            Target::Breakpoint => unless_paused(session.run(steps)),
+            Target::Breakpoint => unless_paused(session.run_slice(STEPS_PER_SLICE, 1)),
         }
     }
 }

@@ -160,11 +160,15 @@ impl MemoryPane {
         };
         let padding = (address_digits + 1 + hex_width).saturating_sub(row.0.text.len());
         row.push(&format!("{:padding$}  {text:text_width$}  ", ""), palette.text);
-        if let Some(label) = self.labels.get(&(addresses.start as u32)) {
+        let label = self.labels.get(&(addresses.start as u32));
+        if let Some(label) = label {
             row.push(label, palette.accent);
         }
         let words = row.0.text.split_whitespace().collect::<Vec<_>>().join(" ");
-        row.show(ui, &(words + if any_changed { ", changed" } else { "" }));
+        let response = row.show(ui, &(words + if any_changed { ", changed" } else { "" }));
+        if let Some(label) = label {
+            response.on_hover_text(label);
+        }
     }
 
     fn has_changed(&self, session: &Session, address: u64) -> bool {
