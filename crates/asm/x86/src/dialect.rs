@@ -103,10 +103,7 @@ fn is_emu8086<'a>(statements: impl Iterator<Item = &'a [Token]>) -> bool {
             ("include", _) if rest.iter().any(|token| token.lower.contains("emu8086")) => {
                 return true;
             }
-            ("mov", "[") if matches!(rest, [_, number, close, ..] if number.kind == Kind::Number && close.is("]")) =>
-            {
-                return true;
-            }
+            ("mov", "[") if is_bracketed_number(rest) => return true,
             // An included file may hold the model or the ASSUME.
             ("assume" | ".model" | "include", _) => has_assume = true,
             (".code" | ".data" | ".data?" | ".const" | ".fardata" | "segment", _)
@@ -122,6 +119,10 @@ fn is_emu8086<'a>(statements: impl Iterator<Item = &'a [Token]>) -> bool {
     !has_assume || !is_in_segment
 }
 
+fn is_bracketed_number(tokens: &[Token]) -> bool {
+    matches!(tokens, [_, number, close, ..] if number.kind == Kind::Number && close.is("]"))
+}
+
 /// With no telling directive, all that matters is what a variable's bare name means: its contents
 /// to emu8086, and its address to NASM.
 fn by_use_of_variables(lines: &[Line]) -> (Dialect, Option<Diagnostic>) {
@@ -130,7 +131,9 @@ fn by_use_of_variables(lines: &[Line]) -> (Dialect, Option<Diagnostic>) {
             .iter()
             .take(2)
             .find_map(|token| Type::stored_by(&token.lower))?;
-        Some((line.tokens[0].id, directive.size()?))
+        // A name with a colon has no size, and like a byte's fits a register only as an address.
+        let is_label = line.tokens.get(1)?.is(":");
+        Some((line.tokens[0].id, if is_label { 1 } else { directive.size()? }))
     };
     let sizes: FxHashMap<u32, u32> = lines.iter().filter_map(size_of).collect();
     let (mut has_brackets, mut doubtful) = (false, None);

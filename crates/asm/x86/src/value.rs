@@ -228,7 +228,7 @@ impl Value {
             _ => arithmetic(operator, self.required_constant()?, other.required_constant()?)
                 .ok_or(("this divides by zero", "check the value after the operator"))?,
         };
-        // In `es:9*4` and `word ptr 2*3`, what stands before the first number applies to the result.
+        // The override in `es:9*4` and the type in `word ptr 2*3` apply to the result.
         Ok(if self.segment.is_some() || self.is_cast {
             Value { number, ..self }
         } else {

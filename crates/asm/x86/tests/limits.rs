@@ -23,6 +23,10 @@ fn each_gets_one_error() {
         ("open macro\nmov ax, 1".into(), "this `macro` has no `endm`"),
         (".model tiny\ncomment *\nmov ax, 1".into(), "this comment never ends"),
         ("db 60000 dup (60000 dup (60000 dup (0)))".into(), TOO_LARGE),
+        (
+            ".model tiny\n.code\nrept 99999\ndb 0 dup (60000 dup (0))\nendm".into(),
+            "the program is too large",
+        ),
         ("times 99999999999 db 0".into(), TOO_LARGE),
         ("db 40000 dup (0)\n".repeat(50), TOO_LARGE),
         (format!("db {}1", "(".repeat(100_000)), TOO_DEEP),

@@ -10,10 +10,13 @@ use super::segments::segment_too_large;
 use super::symbols::Extent;
 use crate::dialect::Dialect;
 use crate::encode::size_name;
-use crate::executable::SEGMENT_BYTES;
+use crate::executable::{MAX_PROGRAM_BYTES, SEGMENT_BYTES};
 use crate::module::{Fixup, Part, Reference};
 use crate::statement::{Data, Definition, Expression, Item, Structure, Type};
 use crate::value::{Class, Override, Value};
+
+/// Nested DUPs and structures work out each byte several times, but never this often.
+const MAX_EFFORT: usize = 16 * MAX_PROGRAM_BYTES;
 
 /// Bytes that have no place yet.
 #[derive(Clone, Default)]
@@ -87,6 +90,21 @@ impl Block {
         self.fixups.iter().map(move |fixup| Fixup { offset: start + fixup.offset, ..*fixup })
     }
 
+    fn repeated(&self, times: usize) -> Block {
+        let length = self.bytes.len();
+        let starts =
+            (0..times).map(|nth| (nth * length) as u32).take_while(|_| !self.fixups.is_empty());
+        Block {
+            bytes: self.bytes.repeat(times),
+            stored_length: if self.stored_length == 0 {
+                0
+            } else {
+                (times * length).saturating_sub(length - self.stored_length)
+            },
+            fixups: starts.flat_map(|start| self.fixups_from(start)).collect(),
+        }
+    }
+
     fn append(&mut self, other: &Block) {
         self.fixups.extend(other.fixups_from(self.bytes.len() as u32));
         if other.stored_length > 0 {
@@ -119,6 +137,10 @@ impl Assembler {
             .ok_or_else(|| Diagnostic::error(data.element.span, "data cannot have this type"))?;
         let mut block = Block::default();
         self.items(&data.items, kind, &mut block);
+        if self.pass.effort > MAX_EFFORT {
+            data.name.iter().for_each(|name| self.excuse(name));
+            return Err(self.overflow(data.element.span, false));
+        }
         let leading = match data.items.first() {
             Some(Item::Repeat(count, _)) => self.count(count).unwrap_or(1),
             _ => 1,
@@ -131,13 +153,15 @@ impl Assembler {
     fn items(&mut self, items: &[Item], kind: Type, block: &mut Block) {
         let size = kind.size().unwrap_or(0) as usize;
         for item in items {
-            if block.bytes.len() > SEGMENT_BYTES {
+            let before = block.bytes.len();
+            if before > SEGMENT_BYTES || self.pass.effort > MAX_EFFORT {
                 return;
             }
             if let Err(error) = self.item(item, kind, size, block) {
                 self.complain(error);
                 block.reserve(size);
             }
+            self.pass.effort += block.bytes.len() - before;
         }
     }
 
@@ -160,7 +184,7 @@ impl Assembler {
                 if times * once.bytes.len() > SEGMENT_BYTES {
                     return Err(segment_too_large(count.span));
                 }
-                (0..times).take_while(|_| !once.bytes.is_empty()).for_each(|_| block.append(&once));
+                block.append(&once.repeated(times));
             }
             (Item::Fields(values, span), Some(fields)) => {
                 let end = block.bytes.len() + size;

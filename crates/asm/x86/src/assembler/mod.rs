@@ -94,6 +94,8 @@ struct Pass {
     here: u32,
     /// Bytes made or skipped so far, in all segments.
     volume: usize,
+    /// Bytes of data worked out so far, whether or not they were kept.
+    effort: usize,
     procedure: Option<Scope>,
     assumed_frames: FxHashMap<Register, Target>,
     assumed_types: FxHashMap<Register, Type>,

@@ -43,7 +43,7 @@ impl Assembler {
     }
 
     /// Every later line overflows too, and gets the same error so that it is shown once.
-    fn overflow(&mut self, span: Span, is_of_segment: bool) -> Diagnostic {
+    pub(super) fn overflow(&mut self, span: Span, is_of_segment: bool) -> Diagnostic {
         let first = || match is_of_segment {
             true => segment_too_large(span),
             false => Diagnostic::error(span, "the program is too large for DOS's memory"),

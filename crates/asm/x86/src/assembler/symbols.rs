@@ -87,6 +87,9 @@ impl Symbols {
             return error
                 .help("it exists only after `.model small`; or use the segment's own name");
         }
+        if name.is("data") && self.all.iter().any(|symbol| symbol.name.is("dgroup")) {
+            return error.suggest(Some("@data"));
+        }
         let names = self.all.iter().filter_map(|symbol| str::from_utf8(&symbol.name.bytes).ok());
         match closest(&name.to_string(), names) {
             None if name.lower.len() <= 2 && is_hexadecimal(&name.lower) => {

@@ -147,9 +147,11 @@ fn wrong_pair(instruction: &Instruction, operands: &[Value]) -> Option<Diagnosti
     if first_size == second_size || second.class == Class::Immediate {
         return None;
     }
-    let error = Diagnostic::error(span(1), "the operands differ in size")
-        .label(format!("this is {}", size_name(second_size)))
-        .note(span(0), format!("this is {}", size_name(first_size)));
+    let error = Diagnostic::error(span(1), "the operands differ in size").label(format!(
+        "this is {}, but the first is {}",
+        size_name(second_size),
+        size_name(first_size)
+    ));
     let register_size = if first.class == Class::Memory { second_size } else { first_size };
     Some(match (first.class, second.class, register_size) {
         (Class::Register(_), Class::Register(_), _) => {

@@ -65,7 +65,8 @@ mod shapes {
         &[RegMem(1), Imm(1)], &[RegMem(2), Imm(2)], &[RegMem(4), Imm(4)],
     ];
     pub const EXCHANGE: Shapes = &[
-        &[Reg(2), AX], &[Reg(4), EAX], &[RegMem(1), Reg(1)], &[RegMem(2), Reg(2)], &[RegMem(4), Reg(4)],
+        &[Reg(2), AX], &[Reg(4), EAX], &[RegMem(1), Reg(1)],
+        &[RegMem(2), Reg(2)], &[RegMem(4), Reg(4)],
     ];
     pub const SHIFT: Shapes = &[
         &[RegMem(1), One], &[RegMem(2), One], &[RegMem(4), One],
@@ -73,7 +74,8 @@ mod shapes {
         &[RegMem(1), Imm(1)], &[RegMem(2), Imm(1)], &[RegMem(4), Imm(1)],
     ];
     pub const DOUBLE_SHIFT: Shapes = &[
-        &[RegMem(2), Reg(2), Imm(1)], &[RegMem(4), Reg(4), Imm(1)], &[RegMem(2), Reg(2), CL], &[RegMem(4), Reg(4), CL],
+        &[RegMem(2), Reg(2), Imm(1)], &[RegMem(4), Reg(4), Imm(1)],
+        &[RegMem(2), Reg(2), CL], &[RegMem(4), Reg(4), CL],
     ];
     pub const UNARY: Shapes = &[&[RegMem(1)], &[RegMem(2)], &[RegMem(4)]];
     pub const STEP: Shapes = &[&[Reg(2)], &[Reg(4)], &[RegMem(1)], &[RegMem(2)], &[RegMem(4)]];
@@ -94,13 +96,25 @@ mod shapes {
     pub const ADDRESS: Shapes = &[&[Reg(2), Address], &[Reg(4), Address]];
     pub const WIDEN: Shapes = &[&[Reg(2), RegMem(1)], &[Reg(4), RegMem(1)], &[Reg(4), RegMem(2)]];
     pub const SCAN: Shapes = &[&[Reg(2), RegMem(2)], &[Reg(4), RegMem(4)]];
-    pub const BIT: Shapes = &[&[RegMem(2), Reg(2)], &[RegMem(4), Reg(4)], &[RegMem(2), Imm(1)], &[RegMem(4), Imm(1)]];
-    pub const IN: Shapes = &[&[AL, DX], &[AX, DX], &[EAX, DX], &[AL, Imm(1)], &[AX, Imm(1)], &[EAX, Imm(1)]];
-    pub const OUT: Shapes = &[&[DX, AL], &[DX, AX], &[DX, EAX], &[Imm(1), AL], &[Imm(1), AX], &[Imm(1), EAX]];
+    pub const BIT: Shapes = &[
+        &[RegMem(2), Reg(2)], &[RegMem(4), Reg(4)],
+        &[RegMem(2), Imm(1)], &[RegMem(4), Imm(1)],
+    ];
+    pub const IN: Shapes = &[
+        &[AL, DX], &[AX, DX], &[EAX, DX],
+        &[AL, Imm(1)], &[AX, Imm(1)], &[EAX, Imm(1)],
+    ];
+    pub const OUT: Shapes = &[
+        &[DX, AL], &[DX, AX], &[DX, EAX],
+        &[Imm(1), AL], &[Imm(1), AX], &[Imm(1), EAX],
+    ];
     pub const RETURN: Shapes = &[&[], &[Imm(2)]];
     pub const INDIRECT: Shapes = &[&[RegMem(2)], &[Mem(4)], &[Reg(4)], &[Mem(6)]];
 
-    pub const REAL_ARITHMETIC: Shapes = &[&[Mem(4)], &[Mem(8)], &[ST0, Stack], &[TOP, Stack], &[Stack, ST0], &[SECOND, TOP]];
+    pub const REAL_ARITHMETIC: Shapes = &[
+        &[Mem(4)], &[Mem(8)], &[ST0, Stack],
+        &[TOP, Stack], &[Stack, ST0], &[SECOND, TOP],
+    ];
     pub const REAL_AND_POP: Shapes = &[&[Stack, ST0], &[Stack, TOP], &[SECOND, TOP]];
     /// Those that take no memory have the first two.
     pub const REAL_COMPARE: Shapes = &[&[TOP, Stack], &[TOP, SECOND], &[Mem(4)], &[Mem(8)]];

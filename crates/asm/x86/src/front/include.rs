@@ -12,7 +12,7 @@ const BUNDLED: [(&str, &[u8]); 1] = [("emu8086.inc", include_bytes!("../../inclu
 const FOLDERS_ABOVE: [&str; 2] = ["../", "../../"];
 
 impl Front<'_> {
-    /// Looks beside the including file, beside the main file, among our own, and in the folders above.
+    /// Looks beside the including file and the main file, then among our own, then further up.
     pub(super) fn find_include(&mut self, name: &str, span: Span) -> Result<FileId, Diagnostic> {
         let missing = match self.sources.include(self.files, name, span) {
             Ok(file) => return Ok(file),

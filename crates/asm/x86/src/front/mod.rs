@@ -283,6 +283,10 @@ impl<'a> Front<'a> {
         for token in self.lexicon.generated(text, span) {
             match token.is("^").then(|| parts.next()).flatten() {
                 Some(part) => tokens.extend_from_slice(part),
+                // Our numbers are decimal, whatever the program's are.
+                None if let Ok(number) = token.lower.parse() => {
+                    tokens.extend(self.number_tokens(number, span))
+                }
                 None => tokens.push(token),
             }
         }
@@ -379,11 +383,11 @@ pub fn file_name(directive: &Token, tokens: &[Token]) -> Result<(String, Span), 
     Ok((String::from_utf8_lossy(&text).trim_matches(['"', '\'', '<', '>']).to_owned(), span))
 }
 
-/// Takes `( ... )` from the start of the tokens, and gives what was inside.
-pub fn parenthesised<'t>(tokens: &mut &'t [Token]) -> Option<&'t [Token]> {
+/// Takes a pair of brackets from the start of the tokens, and gives what was inside.
+pub fn enclosed<'t>(tokens: &mut &'t [Token], open: &str, close: &str) -> Option<&'t [Token]> {
     let mut depth = 0;
     let end = tokens.iter().position(|token| {
-        depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+        depth += i32::from(token.is(open)) - i32::from(token.is(close));
         depth <= 0
     })?;
     let inside = tokens.get(1..end)?;

@@ -112,6 +112,7 @@ impl Masm<'_> {
             "proc" => self.procedure(name, keyword, rest),
             "endp" => self.end_procedure(keyword, Some(name)),
             "proto" => self.prototype(name, keyword, rest),
+            "record" => self.record(name, keyword, rest),
             "label" => self.typed_label(name, keyword, rest),
             "typedef" => self.declared_type(keyword, rest).map(|kind| {
                 self.front.add(Statement::Define(name.clone(), Definition::Constant, kind));

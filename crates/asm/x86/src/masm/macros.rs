@@ -19,7 +19,7 @@ use crate::syntax::{self, Input, Kind, Line, Parsed, Token, expect, keyword, spa
 const REPEATS: &[&str] = &["rept", "repeat", "irp", "for", "irpc", "forc", "while"];
 
 /// What each name stands for, by its id.
-type Bindings = FxHashMap<u32, Vec<Token>>;
+pub type Bindings = FxHashMap<u32, Vec<Token>>;
 
 pub struct Macro {
     pub name: Token,

@@ -10,6 +10,7 @@ mod invoke;
 mod lines;
 mod macros;
 mod procedures;
+mod records;
 mod segments;
 mod text;
 
@@ -45,6 +46,7 @@ pub struct Masm<'a> {
     /// The open `.if` and `.while` blocks, innermost last.
     controls: Vec<control::Control>,
     structure: Option<Structure>,
+    records: records::Records,
 }
 
 /// A word that makes the one before it a name being defined.
@@ -140,6 +142,7 @@ impl<'a> Masm<'a> {
             signatures: FxHashMap::default(),
             controls: Vec::new(),
             structure: None,
+            records: records::Records::default(),
         }
     }
 
@@ -214,7 +217,7 @@ impl<'a> Masm<'a> {
 
     /// A line with no labels or macros left in it.
     fn statement(&mut self, tokens: &[Token]) -> Outcome {
-        // emu8086 overlooks the colon in `jmp done:` and `main proc:`, and it can mean nothing else.
+        // emu8086 overlooks the colon in `jmp done:` and `main proc:`, where it means nothing.
         let tokens = match tokens {
             [_, _, colon] if colon.is(":") => &tokens[..2],
             _ => tokens,
@@ -252,10 +255,7 @@ impl<'a> Masm<'a> {
         for line in text.split(';') {
             let tokens = self.front.template(line, parts, span);
             parts = &parts[line.matches('^').count()..];
-            let radix = std::mem::replace(&mut self.front.radix, 10);
-            let outcome = self.labels(&tokens).and_then(|tokens| self.statement(tokens));
-            self.front.radix = radix;
-            outcome?;
+            self.labels(&tokens).and_then(|tokens| self.statement(tokens))?;
         }
         Ok(())
     }

@@ -25,7 +25,8 @@ const MODELS: [&str; 6] = ["tiny", "small", "compact", "medium", "large", "huge"
 pub struct Segments {
     /// Innermost last.
     open: Vec<Token>,
-    has_had_any: bool,
+    /// The program's own segment that was opened last.
+    latest: Option<Token>,
     has_model: bool,
     is_flat: bool,
     has_far_code: bool,
@@ -61,7 +62,7 @@ impl Masm<'_> {
             usable.combine = Some(Combine::Stack);
         }
         self.segments.open.push(name.clone());
-        self.segments.has_had_any = true;
+        self.segments.latest = Some(name.clone());
         self.front.add(Statement::EnterSegment(name.clone(), usable));
         attributes.map(drop)
     }
@@ -114,7 +115,7 @@ impl Masm<'_> {
         });
     }
 
-    /// Code with no segment around it makes a flat program, as in emu8086.
+    /// In emu8086, code before any segment makes a flat program, and code after one joins it.
     pub(super) fn require_segment(&mut self, span: Span) -> Outcome {
         if !self.segments.open.is_empty() {
             return Ok(());
@@ -125,7 +126,9 @@ impl Masm<'_> {
                 false => "put it between a `segment` line and its `ends`",
             };
             self.front.report(Diagnostic::error(span, "this is outside any segment").help(help));
-        } else if !self.segments.has_had_any {
+        } else if let Some(latest) = self.segments.latest.clone() {
+            return self.generate("^ segment", &[from_ref(&latest)], span);
+        } else {
             self.make_flat();
         }
         self.generate("_TEXT segment word public 'CODE'", &[], span)
@@ -140,6 +143,7 @@ impl Masm<'_> {
         let origin = self.front.expression(directive, rest)?;
         if self.segments.open.is_empty() && self.front.dialect == Dialect::Emu8086 {
             self.make_flat();
+            self.segments.latest = None;
         }
         self.prepare_for_code(directive.span)?;
         self.front.add(Statement::Origin(origin));
@@ -186,8 +190,12 @@ impl Masm<'_> {
         match words.first() {
             _ if number.is_some() => Ok(()),
             Some(model) if model.is("flat") => Err(self.front.abandon(only_16_bit(model.span))),
-            model => Err(Diagnostic::error(model.map_or(directive.span, |model| model.span), "expected a memory model")
-                .help("most programs want `.model small`; the others are tiny, compact, medium, large and huge")),
+            model => {
+                let span = model.map_or(directive.span, |model| model.span);
+                let help =
+                    format!("the models are {}; most programs want small", MODELS.join(", "));
+                Err(Diagnostic::error(span, "expected a memory model").help(help))
+            }
         }
     }
 
@@ -219,11 +227,11 @@ impl Masm<'_> {
         }
         // emu8086's programs count on their first variable being at offset 0.
         let alignment = if self.front.dialect == Dialect::Emu8086 { "para" } else { "word" };
-        let had_any = self.segments.has_had_any;
+        let latest = self.segments.latest.take();
         self.generate(&format!("{code} segment word public 'CODE'; ends"), &[], span)?;
         self.generate(&format!("_DATA segment {alignment} public 'DATA'; ends"), &[], span)?;
         self.generate("DGROUP group _DATA; assume ds:DGROUP, ss:DGROUP", &[], span)?;
-        self.segments.has_had_any = had_any;
+        self.segments.latest = latest;
         Ok(())
     }
 

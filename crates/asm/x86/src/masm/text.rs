@@ -2,8 +2,9 @@
 
 use asmlab_asm_core::{Diagnostic, Span};
 
+use super::macros::Bindings;
 use super::{Masm, Outcome};
-use crate::front::{Cursor, MAX_DEPTH, splice, weight};
+use crate::front::{Cursor, MAX_DEPTH, enclosed, splice, weight};
 use crate::statement::{Definition, Statement};
 use crate::syntax::{Kind, Token, spelling, split_at_commas};
 
@@ -135,7 +136,7 @@ impl Masm<'_> {
         self.front.constant(previous, expanded.as_deref().unwrap_or(tokens))
     }
 
-    /// Replaces text macros, calls of macro functions, `@F` and `@B`. `None` if there are none.
+    /// Replaces text macros, macro functions, records, `@F` and `@B`. `None` if there are none.
     pub(super) fn expand_texts(
         &mut self,
         tokens: &[Token],
@@ -144,6 +145,7 @@ impl Masm<'_> {
             token.kind == Kind::Word
                 && (token.is_any(&["@f", "@b"])
                     || self.texts.contains_key(&token.id)
+                    || self.records.defines(token)
                     || self.macros.get(&token.id).is_some_and(|definition| definition.is_function))
         };
         if !tokens.iter().any(is_replaced) {
@@ -151,7 +153,7 @@ impl Masm<'_> {
         }
         let mut output = Vec::new();
         self.expand_into(&mut output, tokens)?;
-        Ok(Some(output))
+        self.expand_records(&output).map(Some)
     }
 
     fn expand_into(&mut self, output: &mut Vec<Token>, mut tokens: &[Token]) -> Outcome {
@@ -162,7 +164,7 @@ impl Masm<'_> {
                 if let Some(text) = self.texts.get(&token.id) {
                     text.iter().map(|part| part.at(token.span)).collect()
                 } else if let Some(function) = function
-                    && let Some(arguments) = crate::front::parenthesised(&mut tokens)
+                    && let Some(arguments) = enclosed(&mut tokens, "(", ")")
                 {
                     self.deeper(token.span, |masm| masm.call_macro(&function, token, arguments))?;
                     std::mem::take(&mut self.returned)
@@ -193,9 +195,11 @@ impl Masm<'_> {
         outcome
     }
 
-    /// For a line that starts with `%`, where text macros are pasted in as a macro's parameters are.
+    /// In a line that starts with `%`, text macros are pasted in as parameters are.
     pub(super) fn substitute_texts(&mut self, tokens: &[Token]) -> Result<Vec<Token>, Diagnostic> {
-        let texts = self.texts.iter().map(|(id, text)| (*id, text.to_vec())).collect();
+        let texts: Bindings = self.texts.iter().map(|(id, text)| (*id, text.to_vec())).collect();
+        self.front
+            .charge(texts.values().map(|text| 1 + text.len() / 16).sum(), self.front.line_span())?;
         self.substitute(tokens, &texts)
     }
 

@@ -31,7 +31,7 @@ pub struct Record {
     pub size: i64,
 }
 
-/// Flat programs call their sections `.text` and the like. Those for a linker choose their own names.
+/// Flat programs call their sections `.text` and the like. Those for a linker make up names.
 pub fn names_own_segment(lines: &[Line]) -> bool {
     let is_own = |pair: &[Token]| {
         pair[0].is_any(&["segment", "section"])

@@ -12,8 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Nasm, Outcome};
 use crate::front::{
-    Clause, Cursor, MAX_DEPTH, Translator, file_name, parenthesised, requested_error, splice,
-    weight,
+    Clause, Cursor, MAX_DEPTH, Translator, enclosed, file_name, requested_error, splice, weight,
 };
 use crate::syntax::{
     Input, Kind, Line, Token, expect, keyword, name, spelling, split_at_commas, string,
@@ -277,7 +276,7 @@ impl Nasm<'_> {
         let (name, text): (_, Input) = self.front.input(directive, tokens).all((word, rest))?;
         let mut written = text.tokens;
         let has_parameters = written.first().is_some_and(|next| !next.spaced);
-        let parameters = has_parameters.then(|| parenthesised(&mut written)).flatten();
+        let parameters = has_parameters.then(|| enclosed(&mut written, "(", ")")).flatten();
         let parameters = parameters
             .map(|list| list.iter().filter(|token| !token.is(",")).map(|token| token.id).collect());
         let text = match &*directive.lower {
@@ -330,7 +329,7 @@ impl Nasm<'_> {
             let takes_arguments =
                 definition.as_ref().is_some_and(|definition| definition.parameters.is_some());
             let arguments =
-                if takes_arguments { parenthesised(&mut tokens) } else { Some(&[][..]) };
+                if takes_arguments { enclosed(&mut tokens, "(", ")") } else { Some(&[][..]) };
             let (Some(definition), Some(arguments)) = (definition, arguments) else {
                 output.push(token.clone());
                 continue;

@@ -3,7 +3,7 @@
 use std::iter::Enumerate;
 use std::slice::Iter;
 
-use asmlab_asm_core::{Diagnostic, Span};
+use asmlab_asm_core::{Diagnostic, Span, closest};
 use nom::combinator::opt;
 use nom::error::{ErrorKind, ParseError};
 use nom::multi::separated_list1;
@@ -37,9 +37,12 @@ impl<'a> Input<'a> {
         self,
         mut parser: impl Parser<Input<'a>, Output = T, Error = Mismatch>,
     ) -> Result<T, Diagnostic> {
+        let first_stray = || self.tokens.iter().find(|token| token.kind == Kind::Stray);
         match parser.parse(self) {
             Ok((rest, parsed)) if rest.tokens.is_empty() => Ok(parsed),
-            Ok((rest, _)) => Err(left_over(rest)),
+            // A stray quote makes nonsense of what comes before it too.
+            _ if let Some(token) = first_stray() => Err(stray(token)),
+            Ok((rest, _)) => Err(left_over(self.tokens, rest)),
             Err(nom::Err::Failure(Mismatch(Some(error)))) => Err(error),
             Err(_) => Err(unexpected(self, "something else")),
         }
@@ -124,15 +127,25 @@ pub fn unexpected(input: Input, wanted: &str) -> Diagnostic {
     }
 }
 
-fn left_over(rest: Input) -> Diagnostic {
+fn left_over(whole: &[Token], rest: Input) -> Diagnostic {
     let token = &rest.tokens[0];
     let error = Diagnostic::error(token.span, format!("unexpected `{token}`"));
     match token.kind {
-        Kind::Stray => stray(token),
         Kind::Punctuation if token.is_any(&["/", "//", "#"]) => {
             error.help("a comment starts with `;`")
         }
-        Kind::Punctuation => error,
+        Kind::Punctuation if rest.dialect != Dialect::Nasm || !token.is("[") => error,
+        _ if closest(&token.lower, ["dup"]).is_some() => error.suggest(Some("dup")),
+        _ if rest.dialect == Dialect::Nasm
+            && whole.iter().any(|word| word.is_any(&["offset", "ptr"])) =>
+        {
+            error.help(
+                "this file is read as NASM, which has no `offset` or `ptr`: leave the word out",
+            )
+        }
+        Kind::Punctuation => {
+            error.help("in NASM the whole address goes in the brackets: `[table + bx]`")
+        }
         _ if token.is("h") => error.help("write the `h` straight after the digits, as in `21h`"),
         _ => error.help("put a comma between operands, and `;` before a comment"),
     }
@@ -141,9 +154,9 @@ fn left_over(rest: Input) -> Diagnostic {
 fn stray(token: &Token) -> Diagnostic {
     let error = |message: &str| Diagnostic::error(token.span, message);
     match (token.lower.chars().next(), token.bytes[0]) {
-        (Some(quote @ ('\'' | '"' | '`')), _) => {
-            error("this string has no closing quote").help(format!("end it with {quote}"))
-        }
+        (Some(quote @ ('\'' | '"' | '`')), _) => error("this string has no closing quote")
+            .help(format!("end it with {quote}"))
+            .help("for an apostrophe inside a string, use double quotes around it"),
         (Some('‘' | '’' | '“' | '”' | '´'), _) | (_, 0x91..=0x94) => {
             error("this is a curly quote, as word processors make")
                 .help("type a straight quote, ' or \", in its place")
@@ -155,6 +168,8 @@ fn stray(token: &Token) -> Diagnostic {
             let plain = char::from((wide as u32 - 0xfee0) as u8);
             error("this is a full-width character").help(format!("type `{plain}` in its place"))
         }
+        (_, 0x1b) => error("this is a terminal's colour code")
+            .help("copy the text again, without its colours"),
         _ => error("this character can only be used in a string or a comment")
             .help("delete it, or put `;` before it if it starts a comment"),
     }

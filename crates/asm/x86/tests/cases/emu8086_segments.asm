@@ -8,5 +8,7 @@ ends
 code segment
 start:  mov ax, data                    ;= B8 10 10
         mov ax, value                   ;= A1 00 00
+        call after                      ;= E8 00 00
 ends
+after:  ret
 end start

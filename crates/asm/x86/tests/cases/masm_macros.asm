@@ -82,4 +82,5 @@ later   equ ten + 1
            2
         .radix 16
         db 10, 10t                      ;= 10 0A
+        .exit 10                        ;= B0 10 B4 4C CD 21
 end

@@ -4,7 +4,9 @@ count   db 256                          ;! error: 256 does not fit in a byte
 total   dw 0
 total   dw 1                            ;! error: `total` is defined twice
 text    db 'Hello                       ;! error: this string has no closing quote
-curly   db ‘a’                          ;! error: this is a curly quote
+plural  db 'the students' marks'        ;! this string has no closing quote
+slip    dw 5 dub (0)                    ;! did you mean `dup`?
+curly    db ‘a’                          ;! error: this is a curly quote
 words   dw 'hello'                      ;! store text with `db`
 empty   db                              ;! write `0`, or `?`
 zeros   db dup (0)                      ;! needs a count
@@ -28,6 +30,7 @@ main proc
         mov al, 300                     ;! error: 300 does not fit in a byte
         mov al, offset text             ;! does not fit in a byte
         mov ds, @data                   ;! move it into AX first
+        mov ax, data                    ;! did you mean `@data`?
         mov ds, es                      ;! go through AX
         mov cs, ax                      ;! CS cannot be set
         mov 5, ax                       ;! the first operand must be a register or memory

@@ -3,6 +3,8 @@ org 100h
 Start:  jmp start                       ;! did you mean `Start`?
         mov [bx], 5                     ;! write `byte` or `word`
         mov count, ax                   ;! put it in brackets
+        mov dx, offset count            ;! which has no `offset`
+        mov ax, count[bx]               ;! the whole address goes in the brackets
         shl ax, 4                       ;! needs a later processor
         times -1 db 0                   ;! negative
         rett                            ;! warning: `rett` is not an instruction

@@ -1,0 +1,76 @@
+//! x86 sources that must run as well as assemble.
+
+use crate::support::Folder;
+
+fn output(source: &str, typed: &str) -> String {
+    let folder = Folder::with(&[("a.asm", source)]);
+    folder.asmlab_typing("run a.asm", typed).expect(0, &[]).stdout.replace('\r', "")
+}
+
+#[test]
+fn the_example_reduces_a_fraction() {
+    let source = include_str!("../programs/x86-fractions/fractions.asm");
+    assert_eq!(output(source, "12\n18\n"), "Numerator: 12\nDenominator: 18\n12/18 = 2/3\n");
+}
+
+#[test]
+fn our_emu8086_inc_reads_and_prints() {
+    let source = "
+        include 'emu8086.inc'
+        org 100h
+        call scan_num
+        printn
+        print 'was '
+        mov ax, cx
+        call print_num
+        call pthis
+        db ' or ', 0
+        call print_num_uns
+        printn '.'
+        lea di, buffer
+        mov dx, 4
+        call get_string
+        putc '='
+        mov si, di
+        call print_string
+        ret
+        buffer db 4 dup (?)
+        define_scan_num
+        define_print_num
+        define_print_num_uns
+        define_print_string
+        define_get_string
+        define_pthis
+        define_clear_screen
+        end";
+    let expected = "-19\x08 \x0823\nwas -123 or 65413.\nabc=abc";
+    assert_eq!(output(source, "-1x9\x0823\nabcde\n"), expected);
+}
+
+#[test]
+fn invoke_and_if_make_a_recursive_procedure() {
+    let source = "
+        .model small, stdcall
+        .stack
+        .data
+        depth db 3
+        .code
+        count proc uses dx, n:byte
+            local below:byte
+            .if n > 0
+                mov dl, n
+                mov below, dl
+                dec below
+                invoke count, below
+                add dl, '0'
+                mov ah, 2
+                int 21h
+            .endif
+            ret
+        count endp
+        .startup
+        invoke count, depth
+        .exit 0
+        end";
+    assert_eq!(output(source, ""), "123");
+}
