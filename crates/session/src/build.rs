@@ -1,6 +1,6 @@
 //! From files to a program, on whichever platform they are written for.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Severity, Sources, Span};
@@ -78,9 +78,9 @@ fn build_all(
     Build { sources, diagnostics: diagnostics.into_sorted(), program }
 }
 
-fn read(path: &PathBuf, files: &dyn Files) -> Result<Input, Diagnostic> {
+fn read(path: &Path, files: &dyn Files) -> Result<Input, Diagnostic> {
     match files.read(path) {
-        Ok(bytes) => Ok(Input { path: path.clone(), bytes }),
+        Ok(bytes) => Ok(Input { path: path.to_owned(), bytes }),
         Err(error) => Err(Diagnostic::unplaced(format!("cannot read {}: {error}", path.display()))),
     }
 }
