@@ -60,6 +60,13 @@ impl Folder {
         self.asmlab_typing(words, "")
     }
 
+    /// What `asmlab test` with these arguments prints as JSON. It must exit with `status`.
+    #[track_caller]
+    pub fn marks(&self, words: &str, status: i32) -> Value {
+        let finished = self.asmlab(&format!("test --format json {words}")).expect(status, &[]);
+        serde_json::from_str(&finished.stdout).expect(&finished.stderr)
+    }
+
     pub fn asmlab_typing(&self, words: &str, input: impl AsRef<[u8]>) -> Finished {
         let mut stdin = tempfile::tempfile().unwrap();
         stdin.write_all(input.as_ref()).unwrap();
@@ -82,6 +89,13 @@ impl Finished {
         assert_holds(&self.stderr, phrases);
         self
     }
+}
+
+/// Does what Ctrl-C does.
+#[cfg(unix)]
+pub fn interrupt(child: &std::process::Child) {
+    let id = nix::unistd::Pid::from_raw(child.id() as i32);
+    nix::sys::signal::kill(id, nix::sys::signal::SIGINT).unwrap();
 }
 
 #[track_caller]

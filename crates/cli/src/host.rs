@@ -11,14 +11,7 @@ pub struct HostFiles;
 
 impl Files for HostFiles {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let metadata = fs::metadata(path)?;
-        if metadata.is_dir() {
-            return Err(io::Error::new(ErrorKind::IsADirectory, "it is a folder, not a file"));
-        }
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is not an ordinary file"));
-        }
-        read_limited(File::open(path)?)
+        read_at_most(path, MAX_FILE_BYTES)
     }
 
     fn list(&self, folder: &Path) -> Vec<String> {
@@ -31,13 +24,20 @@ impl Files for HostFiles {
     }
 }
 
-fn read_limited(file: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        let message = format!("it is larger than {} MB", MAX_FILE_BYTES >> 20);
+pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    if metadata.is_dir() {
+        return Err(io::Error::new(ErrorKind::IsADirectory, "it is a folder, not a file"));
+    }
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not an ordinary file"));
+    }
+    if metadata.len() > limit {
+        let message = format!("it is larger than {} MB", limit >> 20);
         return Err(io::Error::new(ErrorKind::FileTooLarge, message));
     }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

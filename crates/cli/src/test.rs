@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use asmlab_grade::{Assignment, HandIn, Marks, TestMark};
-use asmlab_session::{Colour, Files, Manifest, Mistake, Outcome};
+use asmlab_session::{Colour, Manifest, Mistake, Outcome};
 use clap::builder::styling::{AnsiColor, Style};
 use clap::{Args, ValueEnum};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::host::HostFiles;
+use crate::host::{HostFiles, read_at_most};
 use crate::options::EngineOptions;
 use crate::{PROGRAM_AT_FAULT, REQUEST_AT_FAULT, messages};
 
@@ -41,10 +41,11 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
         return Err(Mistake::no_such_file(absent, &HostFiles));
     }
     let (manifest, hand_in) = find_assignment(&paths)?;
+    let folder = Path::new(".").join(&manifest.folder);
     let assignment = Assignment::load(manifest, &HostFiles, options.engine.back_end())?;
     let marks = match hand_in {
         [] => assignment.mark(assignment.own_hand_in()),
-        paths => assignment.mark(&read_hand_in(paths)),
+        paths => assignment.mark(&read_hand_in(paths, &folder)),
     };
     let printed = match options.format {
         Format::Text => as_text(&marks, assignment.title(), messages::colour_for(&io::stdout())),
@@ -81,11 +82,15 @@ fn find_assignment<'a>(paths: &'a [&'a Path]) -> Result<(Manifest, &'a [&'a Path
     Ok((manifest, paths))
 }
 
-/// Symbolic links are never followed, since one could lead to the solution.
-fn read_hand_in(paths: &[&Path]) -> HandIn {
+/// The solution must not be taken for a hand-in, so symbolic links are never followed, and the
+/// assignment is passed over if it lies inside.
+fn read_hand_in(paths: &[&Path], assignment: &Path) -> HandIn {
     let mut hand_in = HandIn::default();
     let is_wanted = |entry: &DirEntry| {
-        entry.depth() == 0 || !HandIn::is_clutter(&entry.file_name().to_string_lossy())
+        let is_assignment = entry.file_type().is_dir()
+            && same_file::is_same_file(entry.path(), assignment).unwrap_or(false);
+        let is_clutter = HandIn::is_clutter(&entry.file_name().to_string_lossy());
+        entry.depth() == 0 || !(is_assignment || is_clutter)
     };
     for root in paths {
         let walk = WalkDir::new(root).follow_root_links(false).sort_by_file_name();
@@ -107,7 +112,7 @@ fn add_entry(hand_in: &mut HandIn, root: &Path, entry: &DirEntry) {
     if entry.path_is_symlink() {
         hand_in.skip(origin, "it is a symbolic link");
     } else if !entry.file_type().is_dir() {
-        match HostFiles.read(origin) {
+        match read_at_most(origin, HandIn::size_limit(origin)) {
             Ok(bytes) => hand_in.add(within, origin, bytes),
             Err(error) => hand_in.skip(origin, error),
         }

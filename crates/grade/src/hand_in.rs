@@ -4,12 +4,13 @@ use std::fmt::Display;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
+use asmlab_session::MAX_FILE_BYTES;
 use zip::ZipArchive;
 
 use crate::difference::visible;
 
 const MOST_FILES: usize = 2000;
-const MOST_BYTES: usize = 64 << 20;
+const MOST_BYTES: u64 = 64 << 20;
 /// Course sites wrap a student's zip in one of their own.
 const DEEPEST_ARCHIVE: usize = 3;
 
@@ -19,7 +20,7 @@ pub struct HandIn {
     skipped: Vec<String>,
     /// Everything taken in so far, archives and refused contents included.
     file_count: usize,
-    byte_count: usize,
+    byte_count: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -34,7 +35,10 @@ pub(crate) struct HandedFile {
 impl HandIn {
     /// Adds the file at `path` within the hand-in, which was found at `origin`.
     pub fn add(&mut self, path: &Path, origin: &Path, bytes: Vec<u8>) {
-        self.add_within(0, path, origin, bytes);
+        match self.make_room(bytes.len() as u64) {
+            Ok(()) => self.add_within(0, path, origin, bytes),
+            Err(reason) => self.skip(origin, reason),
+        }
     }
 
     /// Records something that could not be added.
@@ -45,6 +49,11 @@ impl HandIn {
     /// Nothing more will be taken.
     pub fn is_full(&self) -> bool {
         self.file_count > MOST_FILES || self.byte_count > MOST_BYTES
+    }
+
+    /// A larger file than this should be skipped. A zip may also hold a report or a video.
+    pub fn size_limit(path: &Path) -> u64 {
+        if is_archive(path) { MOST_BYTES } else { MAX_FILE_BYTES }
     }
 
     /// Whether a file or folder is one that computers add unasked, such as `.git`.
@@ -60,29 +69,32 @@ impl HandIn {
         &self.skipped
     }
 
-    fn add_within(&mut self, archive_depth: usize, path: &Path, origin: &Path, bytes: Vec<u8>) {
-        if let Err(reason) = self.count(&bytes) {
-            return self.skip(origin, reason);
+    fn make_room(&mut self, size: u64) -> Result<(), String> {
+        self.file_count += 1;
+        self.byte_count += size;
+        if self.is_full() {
+            let megabytes = MOST_BYTES >> 20;
+            return Err(format!(
+                "a hand-in may hold at most {MOST_FILES} files and {megabytes} MB"
+            ));
         }
-        let is_archive = path.extension().is_some_and(|own| own.eq_ignore_ascii_case("zip"));
-        if !is_archive || archive_depth == DEEPEST_ARCHIVE {
+        Ok(())
+    }
+
+    fn add_within(&mut self, archive_depth: usize, path: &Path, origin: &Path, bytes: Vec<u8>) {
+        if !is_archive(path) || archive_depth == DEEPEST_ARCHIVE {
             return self.files.push(HandedFile {
                 path: path.to_owned(),
                 shown: show(origin),
                 bytes,
             });
         }
-        let before = self.files.len();
+        let (files, skipped) = (self.files.len(), self.skipped.len());
         if let Err(reason) = self.add_archive(archive_depth + 1, path, origin, &bytes) {
-            self.files.truncate(before);
+            self.files.truncate(files);
+            self.skipped.truncate(skipped);
             self.skip(origin, reason);
         }
-    }
-
-    fn count(&mut self, bytes: &[u8]) -> Result<(), String> {
-        self.file_count += 1;
-        self.byte_count += bytes.len();
-        if self.is_full() { Err(too_much()) } else { Ok(()) }
     }
 
     fn add_archive(
@@ -101,28 +113,28 @@ impl HandIn {
             {
                 continue;
             }
-            let mut content = Vec::new();
-            let is_link = entry.is_symlink();
-            // The size that an archive declares may be a lie.
-            let room = MOST_BYTES - self.byte_count + 1;
-            entry.take(room as u64).read_to_end(&mut content).map_err(|error| damaged(&error))?;
-            if is_link {
-                self.count(&content)?;
-                self.skip(&origin.join(name), "it is a symbolic link");
+            let (size, limit, origin) =
+                (entry.size(), HandIn::size_limit(&name), origin.join(&name));
+            self.make_room(if size > limit { 0 } else { size })?;
+            if entry.is_symlink() {
+                self.skip(&origin, "it is a symbolic link");
+            } else if size > limit {
+                self.skip(&origin, format!("it is larger than {} MB", limit >> 20));
             } else {
-                self.add_within(depth, &path.join(&name), &origin.join(&name), content);
-            }
-            if self.is_full() {
-                self.skipped.pop();
-                return Err(too_much());
+                let mut content = Vec::new();
+                entry.take(size + 1).read_to_end(&mut content).map_err(|error| damaged(&error))?;
+                if content.len() as u64 != size {
+                    return Err(damaged(&"a file in it is not the size that it claims"));
+                }
+                self.add_within(depth, &path.join(&name), &origin, content);
             }
         }
         Ok(())
     }
 }
 
-fn too_much() -> String {
-    format!("a hand-in may hold at most {MOST_FILES} files and {} MB", MOST_BYTES >> 20)
+fn is_archive(path: &Path) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case("zip"))
 }
 
 fn show(path: &Path) -> String {

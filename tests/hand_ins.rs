@@ -1,0 +1,159 @@
+//! `asmlab test`: which files it marks, and what a hand-in can see.
+
+use std::io::{Cursor, Write};
+
+use serde_json::{Value, json};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::samples::MIPS;
+use crate::support::{Folder, assert_holds};
+
+const RIGHT: &str = ".globl answer\nanswer: li $a0, 'y'\njr $ra\n";
+const WRONG: &str = ".globl answer\nanswer: li $a0, 'n'\njr $ra\n";
+
+/// An assignment in `lab`, and these files in `ann`.
+fn class(hand_in: &[(&str, &str)]) -> Folder {
+    let manifest = "sources = ['main.s', 'answer.s']\nsubmit = ['answer.s']\ndata = ['yes.inc']";
+    let folder = Folder::with(&[
+        ("lab/asmlab.toml", manifest),
+        ("lab/main.s", &MIPS.program(&["jal answer", MIPS.print])),
+        ("lab/answer.s", RIGHT),
+        ("lab/yes.inc", "li $a0, 'y'"),
+        ("lab/spare.s", RIGHT),
+        ("lab/tests.star", "test('answers', stdout = 'y')"),
+    ]);
+    hand_in.iter().for_each(|(name, text)| folder.write(format!("ann/{name}"), text));
+    folder
+}
+
+fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        let options = SimpleFileOptions::default().compression_level(Some(1));
+        archive.start_file(name, options).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[track_caller]
+fn assert_fails(marks: &Value, outcome: &str, phrases: &[&str]) {
+    assert_eq!(marks["tests"][0]["outcome"], outcome, "{marks:#}");
+    assert_holds(&marks.to_string(), phrases);
+}
+
+#[test]
+fn the_one_candidate_is_found_under_any_name() {
+    let names =
+        ["answer.s", "ANSWER.S", "hw/2/answer.s", "ann_17_answer-1.s", "answer.s.txt", "hw.asm"];
+    for name in names {
+        let folder = class(&[
+            (name, RIGHT),
+            ("main.s", "ignored"),
+            ("README.md", "My homework"),
+            ("__MACOSX/answer.s", WRONG),
+            (".git/answer.s", WRONG),
+        ]);
+        let marks = folder.marks("lab ann", 0);
+        assert_eq!(marks["files"], json!([{"name": "answer.s", "from": format!("ann/{name}")}]));
+    }
+}
+
+#[test]
+fn the_right_name_nearest_the_top_wins() {
+    let folder = class(&[("answer.s", RIGHT), ("answer-old.s", WRONG), ("old/answer.s", WRONG)]);
+    folder.marks("lab ann", 0);
+    let text = folder.asmlab("test lab ann/answer-old.s").expect(1, &[]).stdout;
+    assert_holds(&text, &["Marking ann/answer-old.s as answer.s"]);
+}
+
+#[test]
+fn several_candidates_or_none_are_missing() {
+    for (one, other) in [("a/answer.s", "b/answer.s"), ("one.s", "two.s")] {
+        let marks = class(&[(one, RIGHT), (other, WRONG)]).marks("lab ann", 1);
+        assert_fails(&marks, "missing", &["Several files could be answer.s", one, other]);
+    }
+    let marks = class(&[("report.pdf", "%PDF"), ("ann_main.s", RIGHT)]).marks("lab ann", 1);
+    assert_fails(&marks, "missing", &["answer.s was not handed in", "ann/report.pdf"]);
+}
+
+#[test]
+fn the_assignment_defaults_to_the_current_folder() {
+    let folder = class(&[("answer.s", WRONG)]);
+    let status = |words| folder.command(words).current_dir(folder.path("lab")).output().unwrap();
+    assert_eq!(status("test").status.code(), Some(0));
+    assert_eq!(status("test ../ann/answer.s").status.code(), Some(1));
+}
+
+#[test]
+fn an_assignment_inside_the_hand_in_is_not_handed_in() {
+    assert_fails(&class(&[]).marks("lab .", 1), "missing", &["answer.s was not handed in"]);
+}
+
+#[test]
+fn a_hand_in_includes_its_own_files_and_the_data() {
+    let including = |name| format!(".globl answer\nanswer:\n.include \"{name}\"\njr $ra");
+    let folder =
+        class(&[("hw/answer.s", &including("Lib/own.inc")), ("hw/lib/own.inc", "li $a0, 'y'")]);
+    folder.marks("lab ann", 0);
+    let folder = class(&[("answer.s", &including("YES.INC")), ("YES.INC", "li $a0, 'n'")]);
+    folder.marks("lab ann", 0);
+}
+
+#[test]
+fn a_hand_in_cannot_include_the_solution_the_tests_or_the_host() {
+    let folder = class(&[]);
+    let absolute = folder.path("lab/answer.s").display().to_string();
+    for name in ["spare.s", "tests.star", "../lab/answer.s", "lab/answer.s", &absolute] {
+        folder.write("ann/answer.s", format!(".include \"{name}\""));
+        assert_fails(&folder.marks("lab ann", 1), "build-error", &["cannot find the file"]);
+    }
+    folder.write("mine.s", ".include \"answer.s\"");
+    assert_fails(&folder.marks("lab mine.s", 1), "build-error", &[]);
+}
+
+#[cfg(unix)]
+#[test]
+fn symbolic_links_are_not_followed() {
+    let folder = class(&[("notes.pdf", "%PDF")]);
+    std::os::unix::fs::symlink("../lab/answer.s", folder.path("ann/answer.s")).unwrap();
+    std::os::unix::fs::symlink("../lab", folder.path("ann/work")).unwrap();
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    archive.add_symlink("answer.s", "lab/answer.s", SimpleFileOptions::default()).unwrap();
+    folder.write("ann.zip", archive.finish().unwrap().into_inner());
+    for hand_in in ["ann", "ann/answer.s", "ann/work", "ann.zip"] {
+        assert_fails(&folder.marks(&format!("lab {hand_in}"), 1), "missing", &["symbolic link"]);
+    }
+}
+
+#[test]
+fn zips_are_opened_wherever_they_are() {
+    let folder = class(&[]);
+    let inner = zip(&[("hw\\answer.s", RIGHT.as_bytes()), ("__MACOSX/hw/._answer.s", b"\0")]);
+    folder.write("ann/HW.ZIP", &inner);
+    folder.write("wrapped.zip", zip(&[("hw.zip", &inner)]));
+    for hand_in in ["ann/HW.ZIP", "ann", "wrapped.zip"] {
+        folder.marks(&format!("lab {hand_in}"), 0);
+    }
+}
+
+#[test]
+fn a_bad_zip_is_refused_whole_with_the_reason() {
+    let answer = ("answer.s", RIGHT.as_bytes());
+    let names: Vec<String> = (0..2000).map(|number| number.to_string()).collect();
+    let crowd: Vec<_> = names.iter().map(|name| (&**name, &b""[..])).chain([answer]).collect();
+    let zeros = vec![0; 14 << 20];
+    let bulk: Vec<_> = names[..5].iter().map(|name| (&**name, &*zeros)).chain([answer]).collect();
+    let zips = [
+        (zip(&[answer, ("../main.s", b"")]), "outside itself"),
+        (zip(&crowd), "at most 2000 files"),
+        (zip(&bulk), "64 MB"),
+        (zip(&[answer])[..60].to_vec(), "cannot be unzipped"),
+    ];
+    let folder = class(&[]);
+    for (bytes, reason) in zips {
+        folder.write("ann.zip", bytes);
+        assert_fails(&folder.marks("lab ann.zip", 1), "missing", &["ann.zip was not read", reason]);
+    }
+}

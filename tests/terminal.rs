@@ -1,0 +1,139 @@
+//! `asmlab run` with a person at a terminal.
+
+use std::fs::File;
+use std::io::{BufReader, Read, Write};
+use std::os::fd::OwnedFd;
+use std::process::Child;
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::Duration;
+
+use nix::pty::openpty;
+use nix::sys::termios::{LocalFlags, tcgetattr};
+
+use crate::samples::{LC3, MIPS, X86};
+use crate::support::{Folder, interrupt};
+
+/// So that a test that goes wrong fails rather than hangs.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+struct Terminal {
+    child: Child,
+    keyboard: File,
+    screen: Receiver<u8>,
+    program: OwnedFd,
+    _folder: Folder,
+}
+
+impl Terminal {
+    fn running(source: &str) -> Terminal {
+        let folder = Folder::with(&[("a.asm", source)]);
+        let ends = openpty(None, None).unwrap();
+        let stream = || ends.slave.try_clone().unwrap();
+        let mut command = folder.command("run a.asm");
+        command.env_remove("NO_COLOR").stdin(stream()).stdout(stream()).stderr(stream());
+        let child = command.spawn().unwrap();
+        let keyboard = File::from(ends.master);
+        let shown = BufReader::new(keyboard.try_clone().unwrap()).bytes().map_while(Result::ok);
+        let (sender, screen) = mpsc::channel();
+        thread::spawn(move || shown.map(|byte| sender.send(byte)).all(|sent| sent.is_ok()));
+        Terminal { child, keyboard, screen, program: ends.slave, _folder: folder }
+    }
+
+    /// Everything shown up to the end of `text`.
+    fn read_until(&mut self, text: &str) -> String {
+        let mut shown = Vec::new();
+        while !shown.ends_with(text.as_bytes()) {
+            let byte = self.screen.recv_timeout(PATIENCE);
+            shown.push(byte.unwrap_or_else(|_| panic!("no {text:?} in {}", shown.escape_ascii())));
+        }
+        String::from_utf8(shown).unwrap()
+    }
+
+    fn type_text(&mut self, text: &str) {
+        self.keyboard.write_all(text.as_bytes()).unwrap();
+    }
+
+    fn gives_lines(&self) -> bool {
+        let flags = tcgetattr(&self.program).unwrap().local_flags;
+        flags.contains(LocalFlags::ICANON | LocalFlags::ECHO)
+    }
+
+    fn status(&mut self) -> i32 {
+        self.child.wait().unwrap().code().unwrap()
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+    }
+}
+
+const LC3_PROMPT: &str = "LD R0, mark\nOUT\nBR start\nmark .FILL x3E\nstart";
+
+#[test]
+fn single_keys_arrive_without_echo_and_the_terminal_is_put_back() {
+    for (last, status) in [("", 0), (LC3.fault, 1)] {
+        let parts = [LC3_PROMPT, LC3.read, LC3.change, LC3.print, last];
+        let mut terminal = Terminal::running(&LC3.program(&parts));
+        terminal.read_until(">");
+        assert!(!terminal.gives_lines());
+        terminal.type_text("A");
+        assert_eq!(terminal.read_until("\n"), "B\r\n");
+        assert_eq!(terminal.status(), status);
+        assert!(terminal.gives_lines());
+    }
+}
+
+#[test]
+fn the_terminal_is_put_back_after_ctrl_c() {
+    let mut terminal = Terminal::running(&LC3.program(&[LC3_PROMPT, LC3.read]));
+    terminal.read_until(">");
+    interrupt(&terminal.child);
+    assert_eq!(terminal.status(), 130);
+    assert!(terminal.gives_lines());
+}
+
+#[test]
+fn a_program_that_reads_lines_gets_them_edited() {
+    let parts = ["li $a0, '>'", MIPS.print, "li $v0, 5\nsyscall", "addi $a0, $v0, 100"];
+    let mut terminal = Terminal::running(&MIPS.program(&[&parts.join("\n"), "li $v0, 1\nsyscall"]));
+    terminal.read_until(">");
+    assert!(terminal.gives_lines());
+    terminal.type_text("49\x7f2\n");
+    terminal.read_until("\n");
+    assert_eq!(terminal.read_until("\n"), "142\r\n");
+    assert_eq!(terminal.status(), 0);
+}
+
+#[test]
+fn output_is_shown_in_the_machines_own_characters() {
+    let mut terminal = Terminal::running(&X86.program(&["mov dl, 0C9h", X86.print]));
+    assert_eq!(terminal.read_until("\n"), "╔\r\n");
+    assert_eq!(terminal.status(), 0);
+}
+
+#[test]
+fn errors_are_in_colour() {
+    let mut terminal = Terminal::running(&LC3.program(&[LC3.repeat]));
+    assert!(terminal.read_until("\n").contains("\x1b["));
+    assert_eq!(terminal.status(), 1);
+}
+
+#[test]
+fn a_program_sleeps_in_real_time_only_on_a_terminal() {
+    let sleeper = |milliseconds: u32| {
+        let sleep = format!("li $a0, {milliseconds}\nli $v0, 32\nsyscall");
+        MIPS.program(&["li $a0, '>'", MIPS.print, &sleep, "li $a0, '!'", MIPS.print])
+    };
+    let an_hour = sleeper(3_600_000);
+    assert_eq!(Folder::with(&[("a.asm", &an_hour)]).asmlab("run a.asm").stdout, ">!");
+    let mut terminal = Terminal::running(&an_hour);
+    terminal.read_until(">");
+    interrupt(&terminal.child);
+    assert!(!terminal.read_until("stopped").contains('!'));
+    assert_eq!(terminal.status(), 130);
+
+    assert_eq!(Terminal::running(&sleeper(20)).read_until("\n"), ">!\r\n");
+}
