@@ -17,6 +17,7 @@ fn each_gets_one_error() {
         (".model tiny\nwhile 1\nendm".into(), RUNAWAY),
         (".model tiny\nx textequ <x>\ndb x".into(), RUNAWAY),
         ("%macro again 0\nagain\n%endmacro\nagain".into(), RUNAWAY),
+        (".model tiny\nwhile 1\nmvo ax, 1\nendm".into(), "`mvo` is not an instruction"),
         ("%rep 99999999999\n%endrep".into(), RUNAWAY),
         ("include main.asm".into(), "`main.asm` includes itself"),
         ("include nowhere.inc\nmov ax, missing".into(), "cannot find the file `nowhere.inc`"),

@@ -52,6 +52,8 @@ pub struct Symbols {
     indices: FxHashMap<(Option<Scope>, u32), usize>,
     /// Each name's definitions that are in some scope.
     scoped: FxHashMap<u32, Vec<usize>>,
+    /// What a front end knows about names that are not symbols.
+    hints: FxHashMap<u32, &'static str>,
     /// Uses of names that were not found, so that advice is worked out only for those reported.
     missing: RefCell<FxHashMap<Span, Token>>,
 }
@@ -79,6 +81,9 @@ impl Symbols {
     }
 
     pub fn advise(&self, name: &Token, error: Diagnostic) -> Diagnostic {
+        if let Some(hint) = self.hints.get(&name.id) {
+            return error.help(*hint);
+        }
         let is_hexadecimal = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_hexdigit());
         if name.lower.strip_suffix('h').is_some_and(is_hexadecimal) {
             return error.help(format!("a number must start with a digit: write `0{name}`"));
@@ -120,12 +125,17 @@ impl Symbols {
                 defined_at: symbol.location.map(|location| (symbol.name.span, location)),
             })
         };
-        let is_written = |symbol: &&Symbol| !symbol.name.lower.starts_with("??");
+        let is_written = |symbol: &&Symbol| !symbol.name.is_made_up();
         self.all.iter().filter(is_written).filter_map(exported).collect()
     }
 }
 
 impl Assembler {
+    /// Gives the help to show if `name` is used as a symbol and never defined.
+    pub fn hint(&mut self, name: &Token, help: &'static str) {
+        self.symbols.hints.insert(name.id, help);
+    }
+
     pub(super) fn look_up(&self, name: &Token) -> Result<&Symbol, Diagnostic> {
         self.find(name).map(|index| &self.symbols.all[index])
     }

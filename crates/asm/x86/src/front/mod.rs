@@ -4,7 +4,7 @@
 mod conditions;
 mod include;
 
-use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Sources, Span, closest};
+use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Severity, Sources, Span, closest};
 use asmlab_machine::{FileId, Location};
 
 use crate::assembler::{Assembler, Provenance};
@@ -20,6 +20,9 @@ pub const MAX_DEPTH: usize = 64;
 /// The tokens that macros and includes may add to a source.
 const EXPANSION_BUDGET: usize = 2_000_000;
 
+/// A wrong line in a loop is reported once, but takes time every time.
+const MAX_FAILURES: usize = 1000;
+
 pub struct Front<'a> {
     pub dialect: Dialect,
     pub lexicon: Lexicon,
@@ -34,6 +37,7 @@ pub struct Front<'a> {
     open_files: Vec<FileId>,
     depth: usize,
     budget: usize,
+    failures: usize,
     serial_number: u32,
 }
 
@@ -148,6 +152,7 @@ impl<'a> Front<'a> {
             open_files: vec![file],
             depth: 0,
             budget: EXPANSION_BUDGET,
+            failures: 0,
             serial_number: 0,
         }
     }
@@ -178,10 +183,11 @@ impl<'a> Front<'a> {
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.failures += usize::from(diagnostic.severity == Severity::Error);
         if self.stop != Some(Stop::Abandon) {
             self.diagnostics.push(self.provenance.explain(diagnostic));
         }
-        if self.diagnostics.is_full() {
+        if self.diagnostics.is_full() || self.failures > MAX_FAILURES {
             self.stop = Some(Stop::Abandon);
         }
     }

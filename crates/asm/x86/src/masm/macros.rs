@@ -96,6 +96,9 @@ impl Masm<'_> {
             parsed.collect::<Result<_, _>>().map_err(|error| self.front.abandon(error))?;
         let is_function =
             body.iter().any(|line| matches!(&line.tokens[..], [first, _, ..] if first.is("exitm")));
+        self.front
+            .assembler
+            .hint(name, "it is a macro: write its name first on a line, with no `call`");
         self.macros
             .insert(name.id, Rc::new(Macro { name: name.clone(), parameters, body, is_function }));
         Ok(())

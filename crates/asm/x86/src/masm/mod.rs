@@ -170,7 +170,7 @@ impl<'a> Masm<'a> {
                 true => self.next_anonymous_label(name.span),
                 false => name.clone(),
             };
-            let is_local = !is_global && !name.lower.starts_with("??");
+            let is_local = !is_global && !name.is_made_up();
             self.label(
                 name,
                 if is_local { Definition::Local } else { Definition::Label },

@@ -209,6 +209,10 @@ impl Masm<'_> {
     }
 
     fn anonymous_label(&mut self, number: u32, span: Span) -> Token {
-        self.front.lexicon.word(format!("??@@{number}"), span)
+        let label = self.front.lexicon.word(format!("@@ number {number}"), span);
+        self.front
+            .assembler
+            .hint(&label, "`@F` needs a label `@@:` further down, and `@B` one further up");
+        label
     }
 }

@@ -68,6 +68,11 @@ impl Token {
         self.kind == Kind::Word && self.register.is_none()
     }
 
+    /// A name that a front end invented, as for a macro's local label.
+    pub fn is_made_up(&self) -> bool {
+        ["??", "@@ ", "..@"].iter().any(|start| self.lower.starts_with(start))
+    }
+
     pub fn at(&self, span: Span) -> Token {
         Token { span, ..self.clone() }
     }

@@ -54,6 +54,8 @@ main proc
         // a comment                    ;! a comment starts with `;`
 again   mov ax, 1                       ;! a label needs a colon
         jmp again
+        jmp @f                          ;! `@F` needs a label `@@:` further down
+        call twice                      ;! it is a macro
 top:    db 138 dup (?)
         loop top                        ;! error: this loop is 12 bytes too far
         .if ax                          ;! this `.if` has no `.endif`
