@@ -4,6 +4,7 @@ mod command_line;
 mod hand_ins;
 mod marking;
 mod lc3;
+mod mips;
 mod run;
 mod samples;
 mod support;

@@ -1,9 +1,12 @@
 //! The pass over the lines. It lays out everything, since no size depends on a label's address,
 //! and leaves the references to labels for [`link`](crate::link).
 
-use asmlab_asm_core::{Case, Diagnostic, Diagnostics, Sources, Span, SymbolTable};
+use std::rc::Rc;
+
+use asmlab_asm_core::{Case, Diagnostic, Diagnostics, Severity, Sources, Span, SymbolTable};
 use asmlab_cpu_mips::{Instruction, MemoryMap, Operation, Simulator};
 use asmlab_machine::Content;
+use rustc_hash::FxHashSet;
 
 use crate::code::Word;
 use crate::directive::Element;
@@ -14,12 +17,23 @@ use crate::output::{Output, Segment};
 use crate::preprocess::{Line, Unit, note_call, split_labels};
 use crate::token::{Kind, Token, wrong_comment};
 
+/// Macros can repeat one error without end. It is shown once, but worked out each time.
+const MAX_ERRORS_WITH_REPEATS: usize = 1000;
+
 /// The names of one file.
-pub struct Scope {
+pub struct Scope<'a> {
+    pub unit: &'a Unit,
     /// Each is an index into [`Output::labels`].
     pub labels: SymbolTable<usize>,
     pub constants: SymbolTable<i64>,
     pub exports: Vec<Name>,
+}
+
+impl Scope<'_> {
+    pub fn constant_names(&self) -> impl Iterator<Item = &str> {
+        let equivalents = self.unit.equivalents.iter().map(|equivalent| &*equivalent.name);
+        self.constants.iter().map(|constant| &*constant.name).chain(equivalents)
+    }
 }
 
 pub struct Assembler<'a> {
@@ -30,8 +44,10 @@ pub struct Assembler<'a> {
     pub findings: Findings,
     pub output: Output,
     /// One for each file so far. The last is the present one.
-    pub scopes: Vec<Scope>,
+    pub scopes: Vec<Scope<'a>>,
     pub globals: SymbolTable<usize>,
+    /// Names that have had their error, such as a label that lacks its colon.
+    pub reported_names: FxHashSet<Rc<str>>,
     /// What the last data directive held, since its list may go on over the following lines.
     pub list: Element,
     /// `.align 0` turns this off.
@@ -40,7 +56,7 @@ pub struct Assembler<'a> {
     pub call: Option<Span>,
     /// Something has been found in the wrong segment since the last change of segment.
     pub is_misplaced: bool,
-    pub has_misplaced_code: bool,
+    error_count: usize,
 }
 
 impl<'a> Assembler<'a> {
@@ -55,18 +71,19 @@ impl<'a> Assembler<'a> {
             findings: Findings::default(),
             scopes: Vec::new(),
             globals: SymbolTable::new(Case::Matters),
+            reported_names: FxHashSet::default(),
             list: Element::Word,
             aligns_data: true,
             call: None,
             is_misplaced: false,
-            has_misplaced_code: false,
+            error_count: 0,
         }
     }
 
-    pub fn add_unit(&mut self, unit: &Unit) {
+    pub fn add_unit(&mut self, unit: &'a Unit) {
         let (labels, constants) =
             (SymbolTable::new(Case::Matters), SymbolTable::new(Case::Matters));
-        self.scopes.push(Scope { labels, constants, exports: Vec::new() });
+        self.scopes.push(Scope { unit, labels, constants, exports: Vec::new() });
         self.enter(Segment::Text);
         // Constants come first, so that a use may stand above the definition.
         for line in unit.lines.iter().filter(|line| defines_constant(&line.tokens)) {
@@ -75,20 +92,21 @@ impl<'a> Assembler<'a> {
             self.report(result);
         }
         for line in unit.lines.iter().filter(|line| !defines_constant(&line.tokens)) {
-            if self.diagnostics.is_full() {
+            if self.diagnostics.is_full() || self.error_count > MAX_ERRORS_WITH_REPEATS {
                 return;
             }
-            self.add_line(line, unit);
+            self.add_line(line);
         }
     }
 
     fn report(&mut self, result: Result<(), Diagnostic>) {
         for problem in self.findings.warnings.drain(..).chain(result.err()) {
+            self.error_count += usize::from(problem.severity == Severity::Error);
             self.diagnostics.push(note_call(problem, self.call));
         }
     }
 
-    pub fn scope(&mut self) -> &mut Scope {
+    pub fn scope(&mut self) -> &mut Scope<'a> {
         self.scopes.last_mut().expect("a file is being assembled")
     }
 
@@ -120,29 +138,25 @@ impl<'a> Assembler<'a> {
     }
 
     /// SPIM lets a semicolon separate statements.
-    fn add_line(&mut self, line: &Line, unit: &Unit) {
+    fn add_line(&mut self, line: &Line) {
         self.call = line.call;
-        let (first, mut rest) = split_at_semicolon(&line.tokens);
-        let mut result = self.add_statement(first, unit, is_broken(&line.tokens));
+        let ((first, mut rest), is_broken) =
+            (split_at_semicolon(&line.tokens), is_broken(&line.tokens));
+        let mut result = self.add_statement(first, is_broken);
         while let [semicolon, after @ ..] = rest
             && result.is_ok()
-            && !is_broken(&line.tokens)
+            && !is_broken
         {
             let statement;
             (statement, rest) = split_at_semicolon(after);
             self.findings.note_spim_syntax(semicolon.span);
-            let added = self.add_statement(statement, unit, false);
+            let added = self.add_statement(statement, false);
             result = added.map_err(|_| wrong_comment(semicolon.span));
         }
         self.report(result);
     }
 
-    fn add_statement(
-        &mut self,
-        tokens: &[Token],
-        unit: &Unit,
-        is_broken: bool,
-    ) -> Result<(), Diagnostic> {
+    fn add_statement(&mut self, tokens: &[Token], is_broken: bool) -> Result<(), Diagnostic> {
         let (labels, statement) = split_labels(tokens);
         for label in labels.iter().step_by(2) {
             let result = self.define_label(label.word().expect("a label is a word"), label.span);
@@ -159,7 +173,8 @@ impl<'a> Assembler<'a> {
                 self.data(self.list, first, statement)
             }
             Some(word) => {
-                let macros = unit.macro_names.iter().map(|name| &**name);
+                self.reported_names.insert(word.into());
+                let macros = self.scope().unit.macro_names.iter().map(|name| &**name);
                 Err(mistakes::unknown_word(word, statement, macros))
             }
             None => Err(Diagnostic::error(first.span, "a line cannot start with this").help(
@@ -195,12 +210,15 @@ impl<'a> Assembler<'a> {
         let (first, rest) = statement.split_first().expect("it has a mnemonic");
         let at = first.span.to(statement[rest.len()].span);
         if self.output.segment.content() == Content::Data {
-            let error = Diagnostic::error(first.span, "this instruction is among the data");
-            self.has_misplaced_code = true;
-            return self.misplaced(error.help("put `.text` on a line above it"));
+            let warning = Diagnostic::warning(first.span, "this instruction is among the data")
+                .label("it is left out, as is every instruction before the next `.text`");
+            return self.misplaced(warning.help("put `.text` on a line above it"));
         }
         let operands = self.reader(first, rest).all_operands()?;
-        let code = encode(mnemonic, first.span, &operands)?;
+        let scope = &*self.scope();
+        let code = encode(mnemonic, first.span, &operands).map_err(|error| {
+            mistakes::unknown_constant(&error, &operands, scope).unwrap_or(error)
+        })?;
         if code.is_spim_syntax {
             self.findings.note_spim_syntax(at);
         }

@@ -10,7 +10,7 @@ use crate::operand::{Name, Operand, Shape, Value};
 use crate::output::Segment;
 use crate::token::{Kind, Token};
 
-pub const DIRECTIVES: &[&str] = &[
+const DIRECTIVES: &[&str] = &[
     ".text",
     ".data",
     ".ktext",
@@ -37,6 +37,10 @@ const IGNORED: &[&str] =
     &[".set", ".ent", ".end", ".frame", ".mask", ".fmask", ".file", ".loc", ".type", ".size"];
 
 const MAX_ALIGNMENT: i32 = 16;
+
+pub fn is_directive(word: &str) -> bool {
+    DIRECTIVES.iter().any(|directive| directive.eq_ignore_ascii_case(word))
+}
 
 /// What the items of a data list are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,9 +90,7 @@ impl Assembler<'_> {
             ".globl" | ".global" => self.export(first, rest),
             ".extern" => self.external(first, rest),
             known if IGNORED.contains(&known) => Ok(()),
-            _ => Err(Diagnostic::warning(first.span, format!("`{word}` is not a directive"))
-                .label("this line is ignored")
-                .suggest(closest(word, DIRECTIVES.iter().copied()))),
+            _ => Err(unknown_directive(word, first.span)),
         }
     }
 
@@ -99,7 +101,8 @@ impl Assembler<'_> {
         rest: &[Token],
     ) -> Result<(), Diagnostic> {
         self.enter(segment);
-        if rest.is_empty() {
+        // Many write `.data:`, which MARS allows.
+        if rest.iter().all(|token| token.is(':')) {
             return Ok(());
         }
         match self.reader(first, rest).all_operands().as_deref() {
@@ -283,6 +286,18 @@ impl Assembler<'_> {
             );
         }
     }
+}
+
+/// Only a warning, as in MARS.
+fn unknown_directive(word: &str, at: Span) -> Diagnostic {
+    let meant = match word {
+        ".asciz" | ".string" => Some(".asciiz"),
+        ".int" | ".long" => Some(".word"),
+        _ => closest(word, DIRECTIVES.iter().copied()),
+    };
+    Diagnostic::warning(at, format!("`{word}` is not a directive"))
+        .label("this line is ignored")
+        .suggest(meant)
 }
 
 fn repeat_count(count: &Operand) -> Result<u32, Diagnostic> {

@@ -11,7 +11,7 @@ pub fn source_evidence(text: &[u8]) -> usize {
 }
 
 fn is_mips(line: &[u8]) -> bool {
-    const WORDS: [&[u8]; 12] = [
+    const WORDS: &[&[u8]] = &[
         b"syscall",
         b"jal",
         b".text",
@@ -24,6 +24,7 @@ fn is_mips(line: &[u8]) -> bool {
         b".float",
         b".eqv",
         b".end_macro",
+        b".include",
     ];
     let code = line.split(|byte| matches!(byte, b'#' | b';' | b'"' | b'\'')).next().unwrap_or(line);
     let statement = code

@@ -1,14 +1,16 @@
 //! Fills in the references to labels, within files and between them.
 
+use std::rc::Rc;
+
 use asmlab_asm_core::{Diagnostic, Diagnostics, closest};
 use asmlab_cpu_mips::Simulator;
-use asmlab_machine::{Content, Image, Symbol};
+use asmlab_machine::{Content, Image, Line, Symbol};
 use rustc_hash::FxHashSet;
 
 use crate::Undefined;
 use crate::assembler::Assembler;
 use crate::code::Part;
-use crate::mistakes::bad_register;
+use crate::mistakes::{bad_register, used_too_early};
 use crate::operand::Name;
 use crate::output::Fixup;
 use crate::preprocess::note_call;
@@ -19,7 +21,7 @@ const MAX_MISSING_NAMES: usize = 200;
 impl Assembler<'_> {
     pub fn link(mut self, undefined: Undefined) -> (Image, Diagnostics) {
         self.publish_exports();
-        let mut missing = FxHashSet::default();
+        let mut missing = std::mem::take(&mut self.reported_names);
         for fixup in std::mem::take(&mut self.output.fixups) {
             let name = &fixup.reference.label;
             let result = match self.find(fixup.scope, &name.text) {
@@ -31,7 +33,7 @@ impl Assembler<'_> {
             };
             self.diagnostics.check(result.map_err(|error| note_call(error, fixup.call)));
         }
-        self.check_exports(undefined, &mut missing);
+        self.check_exports(&mut missing);
         self.output.lines.sort_by_key(|line| line.address);
         self.check_overlaps();
 
@@ -39,7 +41,17 @@ impl Assembler<'_> {
         let (entry, symbols) = (main.unwrap_or(self.map.text.start), self.symbols());
         let mut chunks = self.output.chunks;
         chunks.retain(|chunk| !chunk.bytes.is_empty());
-        (Image { chunks, entry, stack: None, symbols, stand_ins: Vec::new(), lines: self.output.lines }, self.diagnostics)
+        (
+            Image {
+                chunks,
+                entry,
+                stack: None,
+                symbols,
+                stand_ins: Vec::new(),
+                lines: self.output.lines,
+            },
+            self.diagnostics,
+        )
     }
 
     /// The address of the code labelled `main`.
@@ -67,13 +79,16 @@ impl Assembler<'_> {
         }
     }
 
-    /// A file may also name with `.globl` what it takes from another.
-    fn check_exports(&mut self, undefined: Undefined, missing: &mut FxHashSet<std::rc::Rc<str>>) {
+    /// A file may name with `.globl` what it takes from another, but `main` is always its own.
+    fn check_exports(&mut self, missing: &mut FxHashSet<Rc<str>>) {
         for (index, scope) in self.scopes.iter().enumerate() {
             for name in scope.exports.iter().filter(|name| self.globals.get(&name.text).is_none()) {
                 if missing.len() < MAX_MISSING_NAMES && missing.insert(name.text.clone()) {
-                    let undefined =
-                        if &*name.text == "main" { Undefined::IsAnError } else { undefined };
+                    let undefined = if &*name.text == "main" {
+                        Undefined::IsAnError
+                    } else {
+                        Undefined::MayBeElsewhere
+                    };
                     let problem = self.not_defined(index, name, undefined);
                     let help =
                         format!("`.globl` only shares a label; define it with `{}:`", name.text);
@@ -92,10 +107,6 @@ impl Assembler<'_> {
         if matches!(fixup.reference.part, Part::Branch | Part::Jump)
             && label.content == Content::Data
         {
-            // A missing `.text` puts labels among the data, and has been reported already.
-            if self.has_misplaced_code {
-                return Ok(());
-            }
             return Err(Diagnostic::error(
                 name.span,
                 format!("`{}` labels data, not code", name.text),
@@ -116,18 +127,17 @@ impl Assembler<'_> {
         let message = format!("`{text}` is not defined");
         let own = &self.scopes[scope];
         let labels = own.labels.iter().chain(self.globals.iter()).map(|label| &*label.name);
-        let near =
-            closest(text, labels.chain(own.constants.iter().map(|constant| &*constant.name)));
+        let near = closest(text, labels.chain(own.constant_names()));
         if let Some(private) = self.scopes.iter().find_map(|other| other.labels.get(text)) {
             Diagnostic::error(*span, format!("`{text}` is private to another file"))
                 .note(private.span, "defined here")
                 .help(format!("put `.globl {text}` in that file"))
         } else if let Some(error) =
-            bad_register(text, *span).filter(|_| text.starts_with('$') && near.is_none())
+            bad_register(text, *span).filter(|_| text.starts_with(['$', '%']) && near.is_none())
         {
             error
-        } else if text.starts_with('%') {
-            Diagnostic::error(*span, format!("`{text}` is not a parameter of this macro"))
+        } else if let Some(error) = used_too_early(name, own) {
+            error
         } else if undefined == Undefined::MayBeElsewhere {
             Diagnostic::warning(*span, message).label("another file must define it").suggest(near)
         } else if near.is_some() {
@@ -141,8 +151,7 @@ impl Assembler<'_> {
 
     /// `.text` or `.data` with an address can put two things in one place.
     fn check_overlaps(&mut self) {
-        let overlap =
-            |pair: &&[asmlab_machine::Line]| pair[0].address + pair[0].length > pair[1].address;
+        let overlap = |pair: &&[Line]| pair[0].address + pair[0].length > pair[1].address;
         let Some(pair) = self.output.lines.windows(2).find(overlap) else { return };
         let [first, second] = [pair[0].location, pair[1].location]
             .map(|at| self.sources.file(at.file).line_span(at.line));
@@ -170,14 +179,18 @@ impl Assembler<'_> {
                 defined_at: Some(self.sources.location(definition.span)),
             }
         });
-        let constants = self.scopes.iter().flat_map(|scope| scope.constants.iter());
-        let constants = constants.map(|constant| Symbol {
-            name: constant.name.clone(),
-            value: constant.value as u32,
+        let constant = |name: &String, span, value: i64| Symbol {
+            name: name.clone(),
+            value: value as u32,
             address: None,
             element_size: None,
-            defined_at: Some(self.sources.location(constant.span)),
-        });
-        labels.chain(constants).collect()
+            defined_at: Some(self.sources.location(span)),
+        };
+        let constants = self.scopes.iter().flat_map(|scope| scope.constants.iter());
+        let constants = constants.map(|found| constant(&found.name, found.span, found.value));
+        let equivalents = self.scopes.iter().flat_map(|scope| &scope.unit.equivalents);
+        let equivalents =
+            equivalents.filter_map(|found| Some(constant(&found.name, found.span, found.value?)));
+        labels.chain(constants).chain(equivalents).collect()
     }
 }

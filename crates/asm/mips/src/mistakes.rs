@@ -4,9 +4,10 @@ use asmlab_asm_core::{Diagnostic, Span, closest};
 use asmlab_cpu_mips::registers::NAMES;
 use asmlab_cpu_mips::{Field, Form};
 
-use crate::directive::DIRECTIVES;
+use crate::assembler::Scope;
+use crate::directive::is_directive;
 use crate::instruction::{forms_of, is_mnemonic, mnemonics, range_of};
-use crate::operand::{Operand, Shape, Value};
+use crate::operand::{Name, Operand, Shape, Value};
 use crate::pseudo::{self, Family};
 use crate::token::{Token, register};
 
@@ -21,7 +22,7 @@ pub fn unknown_word<'a>(
     let dotted = format!(".{}", word.to_ascii_lowercase());
     if macros.clone().any(|name| name == word) {
         error.help("it is a macro, and must be defined above the place where it is used")
-    } else if DIRECTIVES.contains(&&*dotted) {
+    } else if is_directive(&dotted) {
         error.suggest(Some(&dotted))
     } else if next.is_some_and(|next| next.starts_with('.') || is_mnemonic(next)) {
         error.help(format!("if it is a label, it needs a colon: `{word}:`"))
@@ -35,8 +36,38 @@ pub fn unknown_word<'a>(
     }
 }
 
-/// An error, if `word` looks like an attempt at a register.
+/// A better error, if `error` is about an operand that was taken for a label but is none.
+pub fn unknown_constant(
+    error: &Diagnostic,
+    operands: &[Operand],
+    scope: &Scope,
+) -> Option<Diagnostic> {
+    let operand = operands.iter().find(|operand| Some(operand.span) == error.span)?;
+    let Shape::Value(Value { label: Some(name), .. }) = &operand.shape else { return None };
+    if bad_register(&name.text, name.span).is_some() || scope.unit.defines_label(&name.text) {
+        return None;
+    }
+    let error = Diagnostic::error(name.span, format!("`{}` is not defined", name.text));
+    Some(used_too_early(name, scope).unwrap_or_else(|| {
+        match closest(&name.text, scope.constant_names()) {
+            None => error.help(format!("a constant is defined like this: `.eqv {} 10`", name.text)),
+            near => error.suggest(near),
+        }
+    }))
+}
+
+pub fn used_too_early(name: &Name, scope: &Scope) -> Option<Diagnostic> {
+    let later = scope.unit.equivalents.iter().find(|equivalent| equivalent.name == *name.text)?;
+    let error =
+        Diagnostic::error(name.span, format!("`{}` is used before it is defined", name.text));
+    Some(error.note(later.span, "move this to the top of the file"))
+}
+
+/// An error, if `word` looks like an attempt at a register, or at a parameter that stands for one.
 pub fn bad_register(word: &str, at: Span) -> Option<Diagnostic> {
+    if word.starts_with('%') {
+        return Some(Diagnostic::error(at, format!("`{word}` is not a parameter of this macro")));
+    }
     let name = word.trim_start_matches('$').to_ascii_lowercase();
     let meant = format!("${name}");
     let error = Diagnostic::error(at, format!("`{word}` is not a register"));
@@ -57,9 +88,8 @@ pub fn bad_register(word: &str, at: Span) -> Option<Diagnostic> {
             return Some(error.help(format!("read it with `mf{name}`")));
         }
         _ => {
-            let near = closest(&name.replace('o', "0"), NAMES).or(closest(&name, NAMES));
             let zeroed = NAMES.into_iter().find(|known| *known == name.replace('o', "0"));
-            return Some(match zeroed.or(near) {
+            return Some(match zeroed.or_else(|| closest(&name, NAMES)) {
                 Some(known) => error.suggest(Some(&format!("${known}"))),
                 None => error.help("registers are named like $t0, $s1 and $sp, or $0 to $31"),
             });
@@ -192,6 +222,9 @@ fn advice(mnemonic: &str, operands: &[Operand]) -> Option<String> {
     Some(match (mnemonic, family, &last.shape) {
         (_, _, Shape::Text(_)) => {
             "put the string after `.data`, with a label and `.asciiz`, and `la` that label".into()
+        }
+        (_, Some(Family::Access(_)), Shape::Memory(None, _)) if operands.len() == 3 => {
+            "the offset cannot be a register: `add` the two, and use `0(...)` on the sum".into()
         }
         ("li" | "la", _, Shape::Register(_)) => "to copy a register, use `move`".into(),
         ("li" | "move", _, Shape::Value(Value { label: Some(name), .. })) => {

@@ -140,7 +140,10 @@ impl Output {
 
     /// Tells the labels that were just defined how large the items after them are.
     pub fn set_element_size(&mut self, size: u32) {
-        for label in std::mem::take(&mut self.cursor().fresh_labels) {
+        for &label in self.cursors[self.segment as usize].fresh_labels.iter().rev() {
+            if self.labels[label].element_size.is_some() {
+                break;
+            }
             self.labels[label].element_size = Some(size);
         }
     }
@@ -155,7 +158,10 @@ impl Output {
         let chunk = self.open_chunk();
         let count = bytes.len() as u64 * u64::from(times);
         if self.byte_count > MAX_BYTES {
-            return Err(Diagnostic::error(at, "the program fills the same memory too many times"));
+            return self.overflow(Diagnostic::error(
+                at,
+                "the program fills the same memory too many times",
+            ));
         }
         if self.advance(count, at)? {
             self.byte_count += count as usize;
@@ -167,17 +173,22 @@ impl Output {
     /// False if the segment is full, and that has already been reported.
     fn advance(&mut self, count: u64, at: Span) -> Result<bool, Diagnostic> {
         let cursor = self.cursor();
-        cursor.fresh_labels.clear();
+        if count > 0 {
+            cursor.fresh_labels.clear();
+        }
         let room = cursor.limits.end - cursor.address;
         if count <= room.into() {
             cursor.address += count as u32;
             return Ok(true);
         }
-        if std::mem::replace(&mut cursor.has_overflowed, true) {
-            return Ok(false);
-        }
-        Err(Diagnostic::error(at, "this does not fit in memory")
-            .label(format!("it needs {count} bytes, and the segment has {room} left")))
+        let error = Diagnostic::error(at, "this does not fit in memory")
+            .label(format!("it needs {count} bytes, and the segment has {room} left"));
+        self.overflow(error).map(|()| false)
+    }
+
+    /// Only the first thing that does not fit is an error.
+    fn overflow(&mut self, error: Diagnostic) -> Result<(), Diagnostic> {
+        if std::mem::replace(&mut self.cursor().has_overflowed, true) { Ok(()) } else { Err(error) }
     }
 
     fn open_chunk(&mut self) -> usize {

@@ -2,10 +2,13 @@
 
 use std::rc::Rc;
 
-use asmlab_asm_core::{Case, Diagnostic, Diagnostics, Files, Sources, Span, SymbolTable};
+use asmlab_asm_core::{
+    Case, Definition, Diagnostic, Diagnostics, Files, Sources, Span, SymbolTable,
+};
 use asmlab_machine::FileId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::directive::is_directive;
 use crate::instruction::is_mnemonic;
 use crate::token::{Gap, Kind, Token, tokenize};
 
@@ -26,6 +29,15 @@ pub struct Unit {
     /// It uses one of the directives here, none of which SPIM has.
     pub needs_mars: bool,
     pub macro_names: Vec<Rc<str>>,
+    /// The `.eqv` names, each with its value if that is a plain number.
+    pub equivalents: Vec<Definition<Option<i64>>>,
+}
+
+impl Unit {
+    pub fn defines_label(&self, name: &str) -> bool {
+        let mut labels = self.lines.iter().flat_map(|line| split_labels(&line.tokens).0);
+        labels.any(|token| token.word() == Some(name))
+    }
 }
 
 struct Macro {
@@ -70,17 +82,27 @@ pub fn preprocess(
     };
     all.read_file(file, 0);
     all.abandon_open_macro();
-    let has_equivalents = all.equivalents.iter().next().is_some();
+    let equivalents = all.equivalents.iter().map(|Definition { name, span, value }| {
+        let value = match &value[..] {
+            [Token { kind: Kind::Integer(number), .. }] => Some(*number),
+            [minus, Token { kind: Kind::Integer(number), .. }] if minus.is('-') => Some(-number),
+            _ => None,
+        };
+        Definition { name: name.clone(), span: *span, value }
+    });
+    let equivalents: Vec<_> = equivalents.collect();
     Unit {
-        needs_mars: all.included.len() > 1 || has_equivalents || !all.macros.is_empty(),
+        needs_mars: all.included.len() > 1 || !equivalents.is_empty() || !all.macros.is_empty(),
         macro_names: all.macros.into_keys().collect(),
         lines: all.lines,
+        equivalents,
     }
 }
 
 /// The labels at the start of a line, each with its colon, and the rest.
 pub fn split_labels(tokens: &[Token]) -> (&[Token], &[Token]) {
-    let is_label = |pair: &&[Token]| pair[0].word().is_some() && pair[1].is(':');
+    let is_name = |word: &str| !(word.starts_with('.') && is_directive(word));
+    let is_label = |pair: &&[Token]| pair[1].is(':') && pair[0].word().is_some_and(is_name);
     tokens.split_at(2 * tokens.chunks_exact(2).take_while(is_label).count())
 }
 
@@ -172,6 +194,9 @@ impl Preprocessor<'_> {
     }
 
     fn define_equivalent(&mut self, at: Span, operands: &[Token]) -> Result<(), Diagnostic> {
+        if operands.is_empty() {
+            return Err(Diagnostic::warning(at, "this `.eqv` defines nothing").help("remove it"));
+        }
         let [Token { kind: Kind::Word(name), span, .. }, value @ ..] = operands else {
             return Err(Diagnostic::error(
                 at,

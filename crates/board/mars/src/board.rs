@@ -56,17 +56,17 @@ impl Board for MarsBoard {
                  instructions go after `.text`; if this file is only part of a program, run it with the rest"
             )));
         }
-        Err(Stop::Fault(explain_wild_jump(core)))
+        Err(Stop::Fault(explain_wild_jump(core, self.simulator)))
     }
 }
 
-fn explain_wild_jump(core: &Core) -> String {
+fn explain_wild_jump(core: &Core, simulator: Simulator) -> String {
     let (to, from) = (core.pc, core.current);
     let jump = Instruction::decode(from, core.bus.peek(Width::W32, from).unwrap_or(0));
     let nowhere = format!("this jumps to address {to:#010x}, where there is no instruction");
     let name = NAMES[usize::from(jump.rs)];
     match jump.operation {
-        Operation::Jr if jump.rs == RA.0 && to == 0 => {
+        Operation::Jr if jump.rs == RA.0 && to == 0 && simulator == Simulator::Mars => {
             "`jr $ra` has nowhere to return to: $ra is 0, as it is when nothing has called this code\n\
              MARS starts at the first instruction, and a program ends with `li $v0, 10` and `syscall`\n\
              a routine must be called with `jal`, and must load $ra from where it saved it"

@@ -403,12 +403,11 @@ fn call<D: Domain>(d: &mut D, i: &Instruction, link: General, target: impl Opera
     write(d, link, back);
 }
 
-/// As in MARS, `$ra` changes only if the branch is taken.
+/// `$ra` changes whether or not the branch is taken.
 #[inline(always)]
 fn branch_and_link<D: Domain>(d: &mut D, i: &Instruction, condition: impl Condition<D>) {
     let (taken, back) = (condition.test(d), return_address(d, i));
-    let link = d.select(taken, back, RA);
-    d.put(RA, link);
+    d.put(RA, back);
     transfer(d, taken, i.immediate);
 }
 
