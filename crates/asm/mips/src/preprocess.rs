@@ -82,6 +82,10 @@ pub fn preprocess(
     };
     all.read_file(file, 0);
     all.abandon_open_macro();
+    if all.expanded_tokens > MAX_EXPANDED_TOKENS {
+        // Half a file would only bring errors about the half that is missing.
+        all.lines.clear();
+    }
     let equivalents = all.equivalents.iter().map(|Definition { name, span, value }| {
         let value = match &value[..] {
             [Token { kind: Kind::Integer(number), .. }] => Some(*number),
