@@ -2,10 +2,14 @@
 
 mod console;
 mod keyboard;
+mod picture;
+mod screen;
 mod timer;
 
 pub use console::Console;
 pub use keyboard::{Keyboard, Supply};
+pub use picture::Picture;
+pub use screen::{Framebuffer, PixelFormat, Screen};
 pub use timer::Timer;
 
 use asmlab_machine::{Devices, Setup};
@@ -14,5 +18,6 @@ use asmlab_machine::{Devices, Setup};
 pub fn add_shared(devices: &mut Devices, setup: &Setup) {
     devices.add(Console::default());
     devices.add(Keyboard::default());
+    devices.add(Screen::default());
     devices.add(Timer::new(setup.start_time));
 }

@@ -15,6 +15,7 @@ mod program;
 mod project;
 mod routines;
 mod runner;
+mod screen;
 mod session;
 mod stepping;
 
@@ -22,7 +23,7 @@ pub use asmlab_asm_core::{
     Colour, Diagnostic, Files, MAX_FILE_BYTES, MemoryFiles, Severity, SourceFile, Sources, Span,
     closest, render,
 };
-pub use asmlab_devices::Supply;
+pub use asmlab_devices::{Picture, Supply};
 pub use asmlab_engine::BackEnd;
 pub use asmlab_machine::{
     Content, Description, FileId, Image, Line, Location, RegisterInfo, Setup, Symbol, Width,
@@ -38,5 +39,6 @@ pub use naming::{Field, Place, Unknown, Variable};
 pub use platform::{Typing, machine_names};
 pub use program::Program;
 pub use project::Project;
+pub use screen::encode_png;
 pub use session::{Fault, Session, State, fixed_setup};
 pub use stepping::Motion;

@@ -21,6 +21,7 @@ pub fn boot(image: &Image, setup: &Setup) -> Result<Machine, String> {
     let mut bus = Bus::new(&Layout { unit_shift: 1, data, ..Layout::default() }, STEPS_PER_SECOND);
     asmlab_devices::add_shared(&mut bus.devices, setup);
     adapters::map(&mut bus);
+    crate::video::switch_on(&mut bus);
     // The program goes in last, so that its own trap vectors replace ours.
     for chunk in [&os.vectors, &os.routines].into_iter().chain(&image.chunks) {
         bus.memory

@@ -3,5 +3,6 @@
 mod adapters;
 mod board;
 mod os;
+mod video;
 
 pub use board::boot;
