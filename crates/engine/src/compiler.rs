@@ -31,6 +31,8 @@ const EFFORT_BETWEEN_REVIEWS: u64 = 30_000;
 /// Reviewing a large region takes longer, so it is done less often.
 const EFFORT_PER_INSTRUCTION_REVIEWED: u64 = 500;
 const EFFORT_OF_ENTERING: u64 = 4;
+/// An entry is closed once it has cost this much more than it saved, as one between two traps does.
+const MOST_LOST_BY_ENTRY: i64 = 1000;
 /// An instruction joins a region if it has run at least this fraction as often as the root.
 const HOT_FRACTION: u64 = 512;
 /// An instruction that keeps being rewritten is left to the interpreter.
@@ -70,6 +72,8 @@ struct Entry {
     region: usize,
     number: u32,
     guards: Facts,
+    /// Steps run from here, less the effort of entering.
+    saved: i64,
 }
 
 impl Compiler {
@@ -120,7 +124,7 @@ impl Compiler {
         core: &mut Core,
         id: SlotId,
     ) -> Option<Place> {
-        let entry = self.records[id].entry.as_ref()?;
+        let entry = self.records[id].entry.as_mut()?;
         let region = self.regions[entry.region].as_ref().expect("an entry keeps its region");
         let left = core.bus.deadline - core.bus.clock.steps;
         let fuel = left.checked_sub(region.reserve)?.min(i64::MAX as u64) as i64;
@@ -138,6 +142,10 @@ impl Compiler {
         self.steps += steps;
         self.entries_made += 1;
         code.slots[id].runs += 1;
+        entry.saved += steps as i64 - EFFORT_OF_ENTERING as i64;
+        if entry.saved < -MOST_LOST_BY_ENTRY && self.eager_after.is_none() {
+            self.remove_entry(id);
+        }
         Some(place)
     }
 
@@ -209,7 +217,7 @@ impl Compiler {
         for head in plan.heads {
             if let Some(guards) = head.guards {
                 self.records[head.slot].entry =
-                    Some(Entry { region: index, number: entry_count as u32, guards });
+                    Some(Entry { region: index, number: entry_count as u32, guards, saved: 0 });
                 code.slots[head.slot].alarm = 0;
                 entry_count += 1;
             }

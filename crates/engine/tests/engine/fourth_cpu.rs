@@ -194,3 +194,12 @@ fn compiled_code_survives_a_restore() {
     assert_eq!(engine.run(&mut machine, 1000), Ok(Pause::Steps));
     assert!(engine.compiled_steps() - before > 900);
 }
+
+#[test]
+fn a_loop_that_keeps_leaving_compiled_code_goes_back_to_the_interpreter() {
+    let (mut engine, mut machine) = (Engine::<Tiny>::new(BackEnd::default()), boot());
+    let program = [[LOAD, MINUS_ONE], [STORE, LOG], [JUMP_IF_NOT_ZERO, 0]];
+    machine.core.bus.memory.write(0, program.as_flattened()).unwrap();
+    assert_eq!(engine.run(&mut machine, 3_000_000), Ok(Pause::Steps));
+    assert!((1..100_000).contains(&engine.compiled_steps()), "{}", engine.compiled_steps());
+}
