@@ -116,7 +116,10 @@ impl<C: Cpu> Code<C> {
                 format!("the program went to address {address:#x}, where there is no code");
             return Err(Stop::Fault(message));
         };
-        let decoded = C::decode(pc, &memory.padded_bytes(address, C::MAX_LENGTH));
+        let mut decoded = C::decode(pc, &memory.padded_bytes(address, C::MAX_LENGTH));
+        if let Some(operand) = machine.board.far_operand(pc) {
+            decoded.instruction = C::with_operand(decoded.instruction, operand);
+        }
         memory.mark_code(offset, decoded.byte_count.into());
 
         let id = match self.by_pc.get(&pc) {

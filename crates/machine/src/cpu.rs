@@ -60,6 +60,12 @@ pub trait Cpu: 'static {
     /// instruction that traps.
     fn decode(pc: u32, bytes: &[u8]) -> Decoded<Self::Instruction>;
 
+    /// The same instruction, naming another address.
+    /// See [`Board::far_operand`](crate::Board::far_operand).
+    fn with_operand(instruction: Self::Instruction, _address: u32) -> Self::Instruction {
+        instruction
+    }
+
     /// The instruction's meaning.
     fn execute<D: Domain>(domain: &mut D, instruction: &Self::Instruction) -> Flow;
 

@@ -1,7 +1,9 @@
+use std::sync::Arc;
+
 use dyn_clone::DynClone;
 
 use crate::{
-    Bus, Clock, Devices, Domain, Flow, MAX_CELLS, MemorySnapshot, Op, Register, Trap, Width,
+    Bus, Clock, Devices, Domain, Flow, Folder, MAX_CELLS, MemorySnapshot, Op, Register, Trap, Width,
 };
 
 /// Why the machine cannot go on. It is left standing at [`Core::current`].
@@ -23,6 +25,8 @@ pub struct Setup {
     /// The date at the first step, in seconds since 1970.
     pub start_time: u64,
     pub arguments: Vec<String>,
+    /// The files that the program finds. With none, its folder starts empty.
+    pub folder: Option<Arc<dyn Folder>>,
 }
 
 /// The system around a CPU: its services, and its interrupts. A plain value, like a device.
@@ -35,6 +39,12 @@ pub trait Board: DynClone + Send {
     /// instruction's bytes change, so it must depend on nothing else that changes.
     fn check_fetch(&self, _core: &Core) -> Result<(), Stop> {
         Ok(())
+    }
+
+    /// The address that the instruction at `pc` names, if it is not the one in its bits. That is
+    /// how a library reaches a hand-in on a CPU whose operands are short.
+    fn far_operand(&self, _pc: u32) -> Option<u32> {
+        None
     }
 
     /// If the machine stands inside one of the board's own services, a program counter within the

@@ -1,10 +1,11 @@
 //! The second pass: operands into bits.
 
 use asmlab_asm_core::{Diagnostic, Diagnostics, Span};
+use asmlab_machine::Symbol;
 
-use crate::Externals;
 use crate::labels::{Labels, Place};
 use crate::layout::{Block, Layout};
+use crate::link::{Externals, FarOperand, Linked};
 use crate::number::{Number, can_be_label, register};
 use crate::operation::{Action, Field, Operation};
 use crate::parse::Command;
@@ -14,7 +15,8 @@ pub struct Encoder<'a> {
     pub labels: &'a Labels,
     /// Every source in the build, this one included.
     pub layouts: &'a [Layout<'a>],
-    pub externals: Externals,
+    pub externals: Externals<'a>,
+    pub linked: &'a mut Linked,
     pub diagnostics: &'a mut Diagnostics,
 }
 
@@ -31,7 +33,7 @@ impl Encoder<'_> {
                     self.instruction(command, bits, fields, block.origin.map(|_| line.address))
                 }
                 (Action::Fill, [value]) | (Action::Reserve, [_, value]) => {
-                    let word = self.data_word(value, command);
+                    let word = self.data_word(value, command, line.address);
                     self.diagnostics.check(word).unwrap_or(0)
                 }
                 (Action::String, _) => {
@@ -115,6 +117,10 @@ impl Encoder<'_> {
         let (Some(target), Some(address)) = (self.address_of(word, operand.span)?, address) else {
             return Ok(0);
         };
+        if self.linked.library.contains(&target) {
+            self.linked.far_operands.push(FarOperand { address, target: target as u16 });
+            return Ok(0);
+        }
         let distance = i64::from(target.wrapping_sub(address + 1) as i16);
         fit(distance, bits).ok_or_else(|| {
             let error = too_far(operand.span, word, name, distance, bits);
@@ -125,7 +131,12 @@ impl Encoder<'_> {
         })
     }
 
-    fn data_word(&mut self, operand: &Token, command: &Command) -> Result<u16, Diagnostic> {
+    fn data_word(
+        &mut self,
+        operand: &Token,
+        command: &Command,
+        address: u32,
+    ) -> Result<u16, Diagnostic> {
         if let Some(word) = operand.word().filter(|word| can_be_label(word)) {
             match (Number::parse(word), self.labels.get(word)) {
                 (Some(Number { radix: 16, .. }), Some(label)) => {
@@ -134,7 +145,10 @@ impl Encoder<'_> {
                     self.diagnostics.push(warning.note(label.span, "give this another name"));
                 }
                 (Some(_), None) => {}
-                _ => return Ok(self.address_of(word, operand.span)?.unwrap_or(0) as u16),
+                _ => {
+                    self.linked.pointers.insert(address);
+                    return Ok(self.address_of(word, operand.span)?.unwrap_or(0) as u16);
+                }
             }
         }
         match number_in(operand, command)?.value {
@@ -150,11 +164,17 @@ impl Encoder<'_> {
             let found = self.layouts.iter().filter_map(|layout| layout.labels.get(name));
             found.filter(|label| label.value != Place::Elsewhere).collect::<Vec<_>>()
         };
+        let is_named = |entry: &&Symbol| entry.name.eq_ignore_ascii_case(name);
+        if let Some(stand_in) = self.linked.image.stand_ins.iter().find(is_named)
+            && in_any_file().is_empty()
+        {
+            return Ok(stand_in.address);
+        }
         let place = match self.labels.require(name, span) {
             Err(error) => return Err(explain_undefined(error, name, !in_any_file().is_empty())),
             Ok(Place::Elsewhere) => match in_any_file()[..] {
                 [label] => label.value,
-                [] if self.externals == Externals::MayBeMissing => Place::Unknown,
+                [] if matches!(self.externals, Externals::MayBeMissing) => Place::Unknown,
                 [] => {
                     return Err(Diagnostic::error(span, format!("no file defines `{name}`"))
                         .help("build this file together with the one that does"));

@@ -9,6 +9,7 @@ mod encode;
 mod export;
 mod labels;
 mod layout;
+mod library;
 mod link;
 mod lost_return;
 mod number;
@@ -20,7 +21,8 @@ mod token;
 
 pub use digits::Digits;
 pub use export::export;
-pub use link::{Externals, Part, build};
+pub use library::Library;
+pub use link::{Externals, FarOperand, Linked, Part, build};
 pub use object::is_object;
 pub use recognise::source_evidence;
 

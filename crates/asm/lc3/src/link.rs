@@ -1,5 +1,7 @@
 //! Several files, loaded together.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::Path;
 
 use asmlab_asm_core::{Diagnostic, Diagnostics, Severity, Sources, Span};
@@ -8,6 +10,7 @@ use asmlab_machine::{Chunk, Content, FileId, Image, Symbol};
 use crate::encode::Encoder;
 use crate::labels::Place;
 use crate::layout::{Layout, lay_out};
+use crate::library::{Library, Placed};
 use crate::lost_return::check_returns;
 use crate::recognise::check_is_lc3;
 use crate::{Digits, MEMORY_END, digits, object};
@@ -26,16 +29,42 @@ pub enum Part<'a> {
 }
 
 /// Whether the names that `.EXTERNAL` declares must be found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Externals {
+#[derive(Clone, Copy, Debug)]
+pub enum Externals<'a> {
     Required,
     MayBeMissing,
+    /// They must, but this is linked in too, and supplies any of its routines that is missing.
+    In(&'a Library),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Linked {
+    pub image: Image,
+    /// The addresses of the data that was written as a label.
+    pub pointers: BTreeSet<u32>,
+    /// In order of address.
+    pub far_operands: Vec<FarOperand>,
+    /// Where the library went, if there is one.
+    pub library: Range<u32>,
+}
+
+/// An instruction between a library and a hand-in, whose label is beyond what its bits can reach.
+#[derive(Clone, Copy, Debug)]
+pub struct FarOperand {
+    pub address: u32,
+    pub target: u16,
 }
 
 /// Words that are ready to load.
 pub struct Loaded {
     pub origin: u32,
     pub words: Vec<u16>,
+}
+
+impl Loaded {
+    fn addresses(&self) -> Range<u32> {
+        self.origin..self.origin + self.words.len() as u32
+    }
 }
 
 /// The memory that one block takes.
@@ -53,7 +82,7 @@ pub fn build(
     sources: &Sources,
     externals: Externals,
     diagnostics: &mut Diagnostics,
-) -> Image {
+) -> Linked {
     let mut image = Image::default();
     let (mut layouts, mut extents, mut loaded) = (Vec::new(), Vec::new(), Vec::new());
     for &part in parts {
@@ -83,21 +112,44 @@ pub fn build(
         loaded.extend(blocks);
     }
     image.entry = entry(&extents);
+    let Placed { block, entries, far_operands } = match externals {
+        Externals::In(library) => {
+            diagnostics.check(place(library, &extents, &layouts)).unwrap_or_default()
+        }
+        _ => Placed::default(),
+    };
     check_extents(extents, diagnostics);
+    image.stand_ins = entries;
+    let library = block.as_ref().map_or(0..0, Loaded::addresses);
+    loaded.extend(block);
+    let mut linked = Linked { image, pointers: BTreeSet::new(), far_operands, library };
 
     for layout in &layouts {
         let labels = &layout.labels;
-        let mut encoder = Encoder { labels, layouts: &layouts, externals, diagnostics };
+        let linked = &mut linked;
+        let mut encoder = Encoder { labels, layouts: &layouts, externals, linked, diagnostics };
         for block in &layout.blocks {
             loaded.push(Loaded { origin: block.origin.unwrap_or(0), words: encoder.encode(block) });
             check_returns(block, encoder.diagnostics);
-            image.lines.extend(block.items.iter().map(|(line, _)| *line));
+            encoder.linked.image.lines.extend(block.items.iter().map(|(line, _)| *line));
         }
     }
+    linked.far_operands.sort_by_key(|far| far.address);
+    let image = &mut linked.image;
     image.chunks = loaded.iter().map(chunk).collect();
     image.lines.sort_by_key(|line| line.address);
-    image.symbols = layouts.iter().flat_map(|layout| symbols(layout, &image)).collect();
-    image
+    image.symbols = layouts.iter().flat_map(|layout| symbols(layout, image)).collect();
+    linked
+}
+
+fn place(library: &Library, extents: &[Extent], layouts: &[Layout]) -> Result<Placed, Diagnostic> {
+    let taken: Vec<_> = extents.iter().map(|extent| extent.origin..extent.end()).collect();
+    library.place(&taken, |name| {
+        layouts.iter().find_map(|layout| match layout.labels.get(name)?.value {
+            Place::At(address, _) => Some(address),
+            _ => None,
+        })
+    })
 }
 
 fn extents_of<'a>(layout: &Layout, path: &'a Path) -> Vec<Extent<'a>> {

@@ -14,7 +14,7 @@ struct Built {
 impl Built {
     fn of(parts: &[Part], sources: &Sources) -> Built {
         let mut diagnostics = Diagnostics::default();
-        let image = build(parts, sources, Externals::Required, &mut diagnostics);
+        let image = build(parts, sources, Externals::Required, &mut diagnostics).image;
         let found = diagnostics.into_sorted();
         let messages = found.iter().map(|found| render(found, sources, Colour::None)).collect();
         Built { image, messages }

@@ -1,9 +1,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use asmlab_asm_lc3::MEMORY_END;
+use asmlab_asm_lc3::{FarOperand, Linked, MEMORY_END};
 use asmlab_cpu_lc3::{Instruction, R0, R7, R7_BEFORE_TRAP, decode, format_word};
-use asmlab_machine::{Board, Bus, Core, Domain, Image, Layout, Machine, Setup, Stop, Width};
+use asmlab_machine::{Board, Bus, Core, Domain, Layout, Machine, Setup, Stop, Width};
 
 use crate::adapters;
 use crate::os::{self, Os, addresses_of};
@@ -12,7 +12,8 @@ use crate::os::{self, Os, addresses_of};
 const STEPS_PER_SECOND: u64 = 4_000_000;
 
 /// A machine that stands at the program's first instruction, with every register zero.
-pub fn boot(image: &Image, setup: &Setup) -> Result<Machine, String> {
+pub fn boot(linked: &Linked, setup: &Setup) -> Result<Machine, String> {
+    let image = &linked.image;
     let program: Arc<[Range<u32>]> = image.chunks.iter().map(addresses_of).collect();
     let os = Os::clear_of(&program).ok_or(
         "the program leaves no room below x3000 for the trap routines; start it at x3000 instead",
@@ -30,6 +31,7 @@ pub fn boot(image: &Image, setup: &Setup) -> Result<Machine, String> {
     }
     let board = Lc3Board {
         program,
+        far_operands: linked.far_operands.as_slice().into(),
         vectors: addresses_of(&os.vectors),
         routines: addresses_of(&os.routines),
     };
@@ -40,6 +42,7 @@ pub fn boot(image: &Image, setup: &Setup) -> Result<Machine, String> {
 #[derive(Clone)]
 struct Lc3Board {
     program: Arc<[Range<u32>]>,
+    far_operands: Arc<[FarOperand]>,
     vectors: Range<u32>,
     routines: Range<u32>,
 }
@@ -57,6 +60,11 @@ impl Board for Lc3Board {
         core.current = core.register(R7).wrapping_sub(1) & 0xFFFF;
         core.put(R7, core.register(R7_BEFORE_TRAP));
         Err(explain(core))
+    }
+
+    fn far_operand(&self, pc: u32) -> Option<u32> {
+        let index = self.far_operands.binary_search_by_key(&pc, |far| far.address).ok()?;
+        Some(self.far_operands[index].target.into())
     }
 
     /// A zero word does nothing, so a lost program would slide through empty memory and fail far

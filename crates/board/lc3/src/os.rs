@@ -16,7 +16,7 @@ pub const NOT_A_STRING: u32 = 2;
 static ASSEMBLED: LazyLock<Image> = LazyLock::new(|| {
     let (mut sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
     let file = sources.add("os.asm", include_bytes!("os.asm"));
-    let image = build(&[Part::Source(file)], &sources, Externals::Required, &mut diagnostics);
+    let image = build(&[Part::Source(file)], &sources, Externals::Required, &mut diagnostics).image;
     assert_eq!(diagnostics.into_sorted(), []);
     image
 });

@@ -47,6 +47,30 @@ pub enum Instruction {
     Illegal { word: u16 },
 }
 
+impl Instruction {
+    /// The same instruction with another label, if it has one.
+    pub fn naming(mut self, label: u16) -> Instruction {
+        use Instruction::*;
+
+        match &mut self {
+            LoadAddress { address, .. } | Load { address, .. } | Store { address, .. } => {
+                *address = label;
+            }
+            LoadIndirect { pointer, .. } | StoreIndirect { pointer, .. } => *pointer = label,
+            IfNegative { target }
+            | IfZero { target }
+            | IfPositive { target }
+            | UnlessNegative { target }
+            | UnlessZero { target }
+            | UnlessPositive { target }
+            | Branch { target }
+            | Call { target, .. } => *target = label,
+            _ => {}
+        }
+        self
+    }
+}
+
 /// What `word` means at the address `pc`. A bit that should be fixed and is not makes it illegal,
 /// which stops a program soon after it strays into its data.
 pub fn decode(pc: u16, word: u16) -> Instruction {

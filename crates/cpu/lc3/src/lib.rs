@@ -29,6 +29,10 @@ impl Cpu for Lc3 {
         Decoded { instruction: decode(pc as u16, word_of(bytes)), byte_count: 2, next }
     }
 
+    fn with_operand(instruction: Instruction, address: u32) -> Instruction {
+        instruction.naming(address as u16)
+    }
+
     #[inline(always)]
     fn execute<D: Domain>(domain: &mut D, instruction: &Instruction) -> Flow {
         execute::execute(domain, instruction)

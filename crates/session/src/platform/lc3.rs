@@ -1,12 +1,13 @@
-use asmlab_asm_core::Sources;
-use asmlab_asm_lc3::{Digits, Externals, Part};
+use asmlab_asm_core::{Diagnostic, Sources};
+use asmlab_asm_lc3::{Digits, Externals, Library, Linked, Part};
 use asmlab_cpu_lc3::Lc3;
 use asmlab_machine::{Image, Machine, Setup};
+use serde::Deserialize;
 
 use crate::convention::Lc3Convention;
 use crate::platform::{Executable, Input, Job, Platform};
 use crate::runner::runner;
-use crate::{Goal, Typing};
+use crate::{Goal, Shared, Typing};
 
 const MACHINE: &str = "lc3-2e";
 
@@ -36,13 +37,16 @@ fn digits_in(input: &Input) -> Option<Digits> {
 
 fn build(job: &mut Job) -> Option<Box<dyn Executable>> {
     let parts: Vec<Part> = job.inputs.iter().map(|input| part(input, job.sources)).collect();
+    let library = job.library.map(|library| Library::deserialize(&library.object)).transpose();
+    let damaged = |_| Diagnostic::unplaced("the library of routines is damaged");
+    let library = job.diagnostics.check(library.map_err(damaged))?;
     let externals = match job.goal {
         Goal::Assemble => Externals::MayBeMissing,
-        Goal::Link => Externals::Required,
+        Goal::Link => library.as_ref().map_or(Externals::Required, Externals::In),
     };
-    let image = asmlab_asm_lc3::build(&parts, job.sources, externals, job.diagnostics);
+    let linked = asmlab_asm_lc3::build(&parts, job.sources, externals, job.diagnostics);
     let is_program = job.goal == Goal::Link && !job.diagnostics.has_errors();
-    is_program.then(|| Box::new(Lc3Program(image)) as _)
+    is_program.then(|| Box::new(Lc3Program(linked)) as _)
 }
 
 fn part<'a>(input: &'a Input, sources: &mut Sources) -> Part<'a> {
@@ -53,7 +57,7 @@ fn part<'a>(input: &'a Input, sources: &mut Sources) -> Part<'a> {
     digits_in(input).map_or(Part::Source(file), |digits| Part::Digits(file, digits))
 }
 
-struct Lc3Program(Image);
+struct Lc3Program(Linked);
 
 impl Executable for Lc3Program {
     fn machine(&self) -> &'static str {
@@ -61,7 +65,7 @@ impl Executable for Lc3Program {
     }
 
     fn image(&self) -> &Image {
-        &self.0
+        &self.0.image
     }
 
     fn boot(&self, setup: &Setup) -> Result<Machine, String> {
@@ -69,6 +73,11 @@ impl Executable for Lc3Program {
     }
 
     fn export(&self, format: &str) -> Result<Vec<u8>, String> {
-        asmlab_asm_lc3::export(&self.0, format)
+        asmlab_asm_lc3::export(&self.0.image, format)
+    }
+
+    fn object(&self, shared: &Shared) -> Result<serde_json::Value, String> {
+        let library = Library::of(&self.0, &shared.routines, &shared.variables);
+        serde_json::to_value(library).map_err(|error| error.to_string())
     }
 }
