@@ -202,7 +202,7 @@ impl<'a> Assembler<'a> {
             return Err(Diagnostic::error(at, format!("`{name}` is already a constant"))
                 .note(constant.span, "defined here"));
         }
-        let label = self.output.add_label();
+        let label = self.output.add_label(name, self.scopes.len() - 1);
         self.scope().labels.define(name, at, label)
     }
 

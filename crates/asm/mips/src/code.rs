@@ -2,6 +2,7 @@
 
 use asmlab_asm_core::Diagnostic;
 use asmlab_cpu_mips::{FORMS, Field, Form, Operation};
+use serde::{Deserialize, Serialize};
 
 use crate::operand::{Name, Value};
 
@@ -26,7 +27,7 @@ pub struct Reference {
     pub offset: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Part {
     Whole,
     High,
@@ -80,35 +81,53 @@ impl Part {
             Part::Jump => Field::Jump.place(value >> 2),
         }
     }
+
+    /// The bits that refer to `target` from the word at `address`.
+    pub fn bits(self, target: u32, address: u32) -> Result<u32, OutOfReach> {
+        let next = address.wrapping_add(4);
+        let distance = target.wrapping_sub(next);
+        let words = distance as i32 >> 2;
+        let excess = words.abs_diff(words.clamp(i16::MIN.into(), i16::MAX.into()));
+        match self {
+            Part::Branch | Part::Jump if !target.is_multiple_of(4) => Err(OutOfReach::Misaligned),
+            Part::Branch | Part::Jump if (target ^ next) >> 28 != 0 => Err(OutOfReach::Segment),
+            Part::Branch if excess > 0 => Err(OutOfReach::Words(excess)),
+            Part::Branch => Ok(self.of(distance)),
+            _ => Ok(self.of(target)),
+        }
+    }
+
+    pub fn mask(self) -> u32 {
+        if self == Part::HighForSignedLow { 0xffff } else { self.of(u32::MAX) }
+    }
+
+    /// Replaces this part of a word.
+    pub fn patch(self, word: &mut [u8; 4], bits: u32) {
+        *word = (u32::from_le_bytes(*word) & !self.mask() | bits).to_le_bytes();
+    }
+}
+
+pub enum OutOfReach {
+    Misaligned,
+    Segment,
+    Words(u32),
 }
 
 impl Reference {
     /// The bits for the word at `address`.
     pub fn resolve(&self, label_address: u32, address: u32) -> Result<u32, Diagnostic> {
-        let (target, next) = (label_address.wrapping_add(self.offset), address + 4);
+        let (target, name) = (label_address.wrapping_add(self.offset), &self.label.text);
         let error = |message: String| Diagnostic::error(self.label.span, message);
-        let distance = target.wrapping_sub(next);
-        let words = distance as i32 >> 2;
-        let excess = words.abs_diff(words.clamp(i16::MIN.into(), i16::MAX.into()));
-        match self.part {
-            Part::Branch | Part::Jump if !target.is_multiple_of(4) => {
-                Err(error(format!("no instruction starts at {target:#010x}"))
-                    .help("instructions are 4 bytes apart"))
-            }
-            Part::Branch | Part::Jump if (target ^ next) >> 28 != 0 => {
-                Err(error(format!("`{}` is in another segment, out of reach", self.label.text))
-                    .help(format!(
-                        "use `la $k0, {}` and then `jr $k0` or `jalr $k0`",
-                        self.label.text
-                    )))
-            }
-            Part::Branch if excess > 0 => {
+        self.part.bits(target, address).map_err(|reason| match reason {
+            OutOfReach::Misaligned => error(format!("no instruction starts at {target:#010x}"))
+                .help("instructions are 4 bytes apart"),
+            OutOfReach::Segment => error(format!("`{name}` is in another segment, out of reach"))
+                .help(format!("use `la $k0, {name}` and then `jr $k0` or `jalr $k0`")),
+            OutOfReach::Words(excess) => {
                 let plural = if excess == 1 { "" } else { "s" };
-                Err(error(format!("this branch is {excess} word{plural} too far"))
-                    .help("branch the opposite way, over a `j` to the label"))
+                error(format!("this branch is {excess} word{plural} too far"))
+                    .help("branch the opposite way, over a `j` to the label")
             }
-            Part::Branch => Ok(self.part.of(distance)),
-            _ => Ok(self.part.of(target)),
-        }
+        })
     }
 }

@@ -195,7 +195,7 @@ impl Assembler<'_> {
         }
         let size = self.amount(&rest[0], &rest[1..], i32::MAX, help)?;
         let segment = std::mem::replace(&mut self.output.segment, Segment::External);
-        let label = self.output.add_label();
+        let label = self.output.add_label(name, self.scopes.len() - 1);
         let reserved = self.output.reserve(size, first.span);
         self.output.segment = segment;
         self.globals.define(name, rest[0].span, label).and(reserved)

@@ -6,6 +6,7 @@ mod directive;
 mod evidence;
 mod export;
 mod instruction;
+mod library;
 mod link;
 mod mistakes;
 mod operand;
@@ -14,6 +15,8 @@ mod preprocess;
 mod pseudo;
 mod token;
 
+use std::ops::Range;
+
 use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Sources};
 use asmlab_cpu_mips::Simulator;
 use asmlab_machine::{FileId, Image};
@@ -21,18 +24,24 @@ use asmlab_machine::{FileId, Image};
 use assembler::Assembler;
 use evidence::can_return;
 pub use evidence::source_evidence;
+pub use library::Object;
+use library::Relocation;
+use output::{Label, SEGMENTS};
 use preprocess::{Unit, preprocess};
 
-#[derive(Clone, Copy, Debug)]
-pub struct Options {
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
     /// `None` lets the program decide: it is for MARS unless it shows otherwise.
     pub simulator: Option<Simulator>,
     pub undefined: Undefined,
+    /// To link in as well, so that its routines can stand in for the program's.
+    pub library: Option<&'a Object>,
 }
 
 /// What it means for a name to be used but not defined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Undefined {
+    #[default]
     IsAnError,
     MayBeElsewhere,
 }
@@ -41,6 +50,9 @@ pub enum Undefined {
 pub struct Assembled {
     pub image: Image,
     pub simulator: Simulator,
+    labels: Vec<Label>,
+    relocations: Vec<Relocation>,
+    extents: [Range<u32>; SEGMENTS.len()],
 }
 
 /// Assembles `inputs` together, in order.
@@ -53,8 +65,7 @@ pub fn assemble(
 ) -> Assembled {
     let units: Vec<Unit> =
         inputs.iter().map(|&file| preprocess(file, sources, files, diagnostics)).collect();
-    let attempt =
-        |simulator| Attempt::new(&units, simulator, options.undefined, sources, diagnostics);
+    let attempt = |simulator| Attempt::new(&units, simulator, options, sources, diagnostics);
     let mut chosen = attempt(options.simulator.unwrap_or(Simulator::Mars));
     if options.simulator.is_none() && chosen.looks_like_spim(&units) {
         chosen = attempt(Simulator::Spim);
@@ -76,7 +87,7 @@ impl Attempt {
     fn new(
         units: &[Unit],
         simulator: Simulator,
-        undefined: Undefined,
+        options: Options,
         sources: &Sources,
         earlier: &Diagnostics,
     ) -> Attempt {
@@ -85,14 +96,14 @@ impl Attempt {
         let (main, spim_syntax) = (assembler.main(), assembler.findings.spim_syntax);
         let uses_main =
             assembler.output.fixups.iter().any(|fixup| &*fixup.reference.label.text == "main");
-        let (image, mut diagnostics) = assembler.link(undefined);
+        let (assembled, mut diagnostics) = assembler.link(options.undefined, options.library);
         if let Some(at) =
             spim_syntax.filter(|_| simulator == Simulator::Mars && !diagnostics.has_errors())
         {
             diagnostics
                 .push(Diagnostic::warning(at, "this works here, but MARS itself refuses it"));
         }
-        let (assembled, has_spim_syntax) = (Assembled { image, simulator }, spim_syntax.is_some());
+        let has_spim_syntax = spim_syntax.is_some();
         Attempt { assembled, diagnostics, main, uses_main, has_spim_syntax }
     }
 

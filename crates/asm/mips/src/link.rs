@@ -7,51 +7,60 @@ use asmlab_cpu_mips::Simulator;
 use asmlab_machine::{Content, Image, Line, Symbol};
 use rustc_hash::FxHashSet;
 
-use crate::Undefined;
 use crate::assembler::Assembler;
-use crate::code::Part;
+use crate::code::{Part, Reference};
+use crate::library::{Object, Placed, Relocation};
 use crate::mistakes::{bad_register, used_too_early};
 use crate::operand::Name;
-use crate::output::Fixup;
+use crate::output::{Fixup, Label, Output};
 use crate::preprocess::note_call;
+use crate::{Assembled, Undefined};
 
 /// Searching for near misses is slow, so only so many names get it.
 const MAX_MISSING_NAMES: usize = 200;
 
 impl Assembler<'_> {
-    pub fn link(mut self, undefined: Undefined) -> (Image, Diagnostics) {
+    pub fn link(
+        mut self,
+        undefined: Undefined,
+        library: Option<&Object>,
+    ) -> (Assembled, Diagnostics) {
         self.publish_exports();
+        let placed = library.map(|object| self.place_library(object));
+        let Placed { chunks: library_chunks, stand_ins } =
+            placed.and_then(|placed| self.diagnostics.check(placed)).unwrap_or_default();
         let mut missing = std::mem::take(&mut self.reported_names);
+        let mut relocations = Vec::new();
         for fixup in std::mem::take(&mut self.output.fixups) {
-            let name = &fixup.reference.label;
-            let result = match self.find(fixup.scope, &name.text) {
-                Some(label) => self.fill(&fixup, label),
-                None if missing.len() < MAX_MISSING_NAMES && missing.insert(name.text.clone()) => {
-                    Err(self.not_defined(fixup.scope, name, undefined))
-                }
-                None => Ok(()),
+            let Fixup { place, times, ref reference, .. } = fixup;
+            let &Reference { part, label: ref name, offset } = reference;
+            let result = if let Some(label) = self.find(fixup.scope, &name.text) {
+                relocations.push(Relocation { place, times, part, label, offset });
+                let Label { address, segment, .. } = self.output.labels[label];
+                self.fill(&fixup, address, segment.content())
+            } else if let Some(entry) = self.stand_in(&stand_ins, &name.text) {
+                self.fill(&fixup, entry, Content::Code)
+            } else if missing.len() < MAX_MISSING_NAMES && missing.insert(name.text.clone()) {
+                Err(self.not_defined(fixup.scope, name, undefined))
+            } else {
+                Ok(())
             };
             self.diagnostics.check(result.map_err(|error| note_call(error, fixup.call)));
         }
+        missing.extend(stand_ins.iter().map(|routine| routine.name.as_str().into()));
         self.check_exports(&mut missing);
         self.output.lines.sort_by_key(|line| line.address);
         self.check_overlaps();
 
         let main = self.main().filter(|_| self.simulator == Simulator::Spim);
         let (entry, symbols) = (main.unwrap_or(self.map.text.start), self.symbols());
-        let mut chunks = self.output.chunks;
+        let extents = self.output.extents();
+        let Output { mut chunks, labels, lines, .. } = self.output;
         chunks.retain(|chunk| !chunk.bytes.is_empty());
-        (
-            Image {
-                chunks,
-                entry,
-                stack: None,
-                symbols,
-                stand_ins: Vec::new(),
-                lines: self.output.lines,
-            },
-            self.diagnostics,
-        )
+        chunks.extend(library_chunks);
+        let image = Image { chunks, entry, stack: None, symbols, stand_ins, lines };
+        let simulator = self.simulator;
+        (Assembled { image, simulator, labels, relocations, extents }, self.diagnostics)
     }
 
     /// The address of the code labelled `main`.
@@ -62,7 +71,7 @@ impl Assembler<'_> {
             .filter(|scope| scope.exports.iter().any(|name| &*name.text == "main"));
         let found = exported.chain(&self.scopes).find_map(|scope| scope.labels.get("main"))?;
         let label = &self.output.labels[found.value];
-        (label.content == Content::Code).then_some(label.address)
+        (label.segment.content() == Content::Code).then_some(label.address)
     }
 
     fn publish_exports(&mut self) {
@@ -102,22 +111,27 @@ impl Assembler<'_> {
         Some(self.scopes[scope].labels.get(name).or_else(|| self.globals.get(name))?.value)
     }
 
-    fn fill(&mut self, fixup: &Fixup, label: usize) -> Result<(), Diagnostic> {
-        let (label, name) = (&self.output.labels[label], &fixup.reference.label);
-        if matches!(fixup.reference.part, Part::Branch | Part::Jump)
-            && label.content == Content::Data
-        {
+    /// The library's entry for a routine that no file defines.
+    fn stand_in(&self, stand_ins: &[Symbol], name: &str) -> Option<u32> {
+        let entry = stand_ins.iter().find(|routine| routine.name == name)?.value;
+        self.scopes.iter().all(|scope| scope.labels.get(name).is_none()).then_some(entry)
+    }
+
+    fn fill(&mut self, fixup: &Fixup, target: u32, content: Content) -> Result<(), Diagnostic> {
+        let (Reference { part, label: name, .. }, address) =
+            (&fixup.reference, fixup.place.address);
+        if matches!(part, Part::Branch | Part::Jump) && content == Content::Data {
             return Err(Diagnostic::error(
                 name.span,
                 format!("`{}` labels data, not code", name.text),
             )
             .help("a branch or jump must go to a label after `.text`"));
         }
-        let bits = fixup.reference.resolve(label.address, fixup.address)?;
+        let bits = fixup.reference.resolve(target, address)?;
         let chunk = &mut self.output.chunks[fixup.chunk];
-        let words = chunk.bytes[(fixup.address - chunk.address) as usize..].as_chunks_mut().0;
+        let words = chunk.bytes[(address - chunk.address) as usize..].as_chunks_mut().0;
         for word in &mut words[..fixup.times as usize] {
-            *word = (u32::from_le_bytes(*word) | bits).to_le_bytes();
+            part.patch(word, bits);
         }
         Ok(())
     }

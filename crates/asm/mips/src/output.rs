@@ -5,13 +5,18 @@ use std::ops::Range;
 use asmlab_asm_core::{Diagnostic, Span};
 use asmlab_cpu_mips::MemoryMap;
 use asmlab_machine::{Chunk, Content, Line, Location};
+use serde::{Deserialize, Serialize};
 
 use crate::code::{Reference, Word};
+use crate::library::Place;
 
 /// More than all the segments hold, so only a program that lays them out over and over gets here.
 const MAX_BYTES: usize = 32 << 20;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+pub const SEGMENTS: [Segment; 5] =
+    [Segment::Text, Segment::Data, Segment::KernelText, Segment::KernelData, Segment::External];
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Segment {
     Text,
     Data,
@@ -31,15 +36,24 @@ impl Segment {
 }
 
 pub struct Label {
+    pub name: String,
+    /// Which of the files that are built together.
+    pub file: usize,
+    pub segment: Segment,
     pub address: u32,
-    pub content: Content,
     pub element_size: Option<u32>,
+}
+
+impl Label {
+    pub fn place(&self) -> Place {
+        Place { segment: self.segment, address: self.address }
+    }
 }
 
 /// A word that waits for a label's address.
 pub struct Fixup {
     pub reference: Reference,
-    pub address: u32,
+    pub place: Place,
     /// How many words in a row, for `.word label:count`.
     pub times: u32,
     pub chunk: usize,
@@ -50,11 +64,21 @@ pub struct Fixup {
 struct Cursor {
     address: u32,
     limits: Range<u32>,
+    /// From the lowest address that has been taken to the highest.
+    extent: Option<Range<u32>>,
     /// The chunk that ends at `address`, if there is one.
     chunk: Option<usize>,
     /// The labels at `address`, which belong to whatever comes next.
     fresh_labels: Vec<usize>,
     has_overflowed: bool,
+}
+
+impl Cursor {
+    fn take(&mut self, count: u32) {
+        let extent = self.extent.get_or_insert(self.address..self.address);
+        *extent = extent.start.min(self.address)..extent.end.max(self.address + count);
+        self.address += count;
+    }
 }
 
 pub struct Output {
@@ -63,7 +87,7 @@ pub struct Output {
     pub labels: Vec<Label>,
     pub fixups: Vec<Fixup>,
     pub lines: Vec<Line>,
-    cursors: [Cursor; 5],
+    cursors: [Cursor; SEGMENTS.len()],
     byte_count: usize,
 }
 
@@ -72,6 +96,7 @@ impl Output {
         let cursor = |address, limits: &Range<u32>| Cursor {
             address,
             limits: limits.clone(),
+            extent: None,
             chunk: None,
             fresh_labels: Vec::new(),
             has_overflowed: false,
@@ -101,6 +126,11 @@ impl Output {
         self.cursors[self.segment as usize].address
     }
 
+    /// What each segment spans.
+    pub fn extents(&self) -> [Range<u32>; SEGMENTS.len()] {
+        self.cursors.each_ref().map(|cursor| cursor.extent.clone().unwrap_or_default())
+    }
+
     pub fn move_to(&mut self, address: u32, at: Span) -> Result<(), Diagnostic> {
         let is_code = self.segment.content() == Content::Code;
         let cursor = self.cursor();
@@ -117,9 +147,10 @@ impl Output {
         Ok(())
     }
 
-    pub fn add_label(&mut self) -> usize {
-        let (address, content, index) = (self.address(), self.segment.content(), self.labels.len());
-        self.labels.push(Label { address, content, element_size: None });
+    pub fn add_label(&mut self, name: &str, file: usize) -> usize {
+        let (address, segment, index) = (self.address(), self.segment, self.labels.len());
+        self.labels.push(Label { name: name.into(), file, segment, address, element_size: None });
+        self.cursor().take(0);
         self.cursor().fresh_labels.push(index);
         index
     }
@@ -178,7 +209,7 @@ impl Output {
         }
         let room = cursor.limits.end - cursor.address;
         if count <= room.into() {
-            cursor.address += count as u32;
+            cursor.take(count as u32);
             return Ok(true);
         }
         let error = Diagnostic::error(at, "this does not fit in memory")
@@ -212,7 +243,8 @@ impl Output {
         let (address, chunk) = (self.address(), self.open_chunk());
         self.emit(&word.bits.to_le_bytes(), times, at)?;
         if let Some(reference) = word.reference.filter(|_| self.address() > address) {
-            self.fixups.push(Fixup { reference, address, times, chunk, scope, call });
+            let place = Place { segment: self.segment, address };
+            self.fixups.push(Fixup { reference, place, times, chunk, scope, call });
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Source in; words, bytes and messages out.
 
 use asmlab_asm_core::{Colour, Diagnostics, MemoryFiles, Sources, render};
-use asmlab_asm_mips::{Assembled, Options, Undefined, assemble};
+use asmlab_asm_mips::{Assembled, Options, assemble};
 use asmlab_cpu_mips::{FORMS, Field, Mips, Simulator};
 use asmlab_machine::Cpu;
 
@@ -15,7 +15,7 @@ fn build_files(files: &[(&str, &[u8])], simulator: Option<Simulator>) -> Built {
     let (mut sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
     let named = files.iter().filter(|(name, _)| name.ends_with(".s"));
     let inputs: Vec<_> = named.map(|(name, text)| sources.add(name, text)).collect();
-    let options = Options { simulator, undefined: Undefined::IsAnError };
+    let options = Options { simulator, ..Options::default() };
     let files: MemoryFiles = files.iter().copied().collect();
     let assembled = assemble(&inputs, options, &files, &mut sources, &mut diagnostics);
     let sorted = diagnostics.into_sorted();

@@ -78,6 +78,7 @@ fn layout(image: &Image, simulator: Simulator, map: &MemoryMap) -> Layout {
         let end = used(kernel_data).map_or(0, |range| range.end);
         data.push(kernel_data.start..end.max(kernel_data.start + KERNEL_SCRATCH));
     }
+    data.extend(used(&map.library_data));
     Layout { unit_shift: 0, aligned: true, data, code_only }
 }
 

@@ -25,6 +25,8 @@ pub struct MemoryMap {
     pub kernel_text: Range<u32>,
     pub handler: u32,
     pub kernel_data: Range<u32>,
+    /// The private variables of stand-in routines. There is no memory here without them.
+    pub library_data: Range<u32>,
     pub devices: u32,
 }
 
@@ -43,6 +45,7 @@ impl Simulator {
             kernel_text: 0x8000_0000..0x8040_0000,
             handler: 0x8000_0180,
             kernel_data: 0x9000_0000..0x9040_0000,
+            library_data: 0x2000_0000..0x2100_0000,
             devices: 0xffff_0000,
         }
     }

@@ -1,11 +1,13 @@
-use asmlab_asm_mips::{Assembled, Options, Undefined};
+use asmlab_asm_core::Diagnostic;
+use asmlab_asm_mips::{Assembled, Object, Options, Undefined};
 use asmlab_cpu_mips::{Mips, Simulator};
 use asmlab_machine::{Image, Machine, Setup};
+use serde::Deserialize;
 
 use crate::convention::MipsConvention;
 use crate::platform::{Executable, Job, Platform};
 use crate::runner::runner;
-use crate::{Goal, Typing};
+use crate::{Goal, Shared, Typing};
 
 const MARS: &str = "mars";
 const SPIM: &str = "spim";
@@ -25,7 +27,11 @@ pub(super) const PLATFORM: Platform = Platform {
 fn build(job: &mut Job) -> Option<Box<dyn Executable>> {
     let files: Vec<_> =
         job.inputs.iter().map(|input| job.sources.add(&input.path, &input.bytes)).collect();
+    let damaged = |error| Diagnostic::unplaced(format!("the library is damaged: {error}"));
+    let library = job.library.map(|library| Object::deserialize(&library.object).map_err(damaged));
+    let library = job.diagnostics.check(library.transpose())?;
     let options = Options {
+        library: library.as_ref(),
         simulator: job
             .machine
             .map(|name| if name == SPIM { Simulator::Spim } else { Simulator::Mars }),
@@ -64,5 +70,10 @@ impl Executable for MipsProgram {
 
     fn export(&self, format: &str) -> Result<Vec<u8>, String> {
         self.assembled.export(format)
+    }
+
+    fn object(&self, shared: &Shared) -> Result<serde_json::Value, String> {
+        let object = self.assembled.object(&shared.routines, &shared.variables)?;
+        serde_json::to_value(object).map_err(|error| error.to_string())
     }
 }
