@@ -1,12 +1,14 @@
 //! The devices that every board shares. None has an address: boards put adapters in front of them.
 
 mod console;
+mod disk;
 mod keyboard;
 mod picture;
 mod screen;
 mod timer;
 
 pub use console::Console;
+pub use disk::{Change, Changes, Disk, FileError, Opening};
 pub use keyboard::{Keyboard, Supply};
 pub use picture::Picture;
 pub use screen::{Framebuffer, PixelFormat, Screen};
@@ -20,4 +22,5 @@ pub fn add_shared(devices: &mut Devices, setup: &Setup) {
     devices.add(Keyboard::default());
     devices.add(Screen::default());
     devices.add(Timer::new(setup.start_time));
+    devices.add(Disk::new(setup.folder.clone()));
 }

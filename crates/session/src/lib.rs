@@ -4,6 +4,7 @@ mod build;
 mod call;
 mod convention;
 mod ending;
+mod home;
 mod idle;
 mod library;
 mod loop_watch;
@@ -23,15 +24,18 @@ pub use asmlab_asm_core::{
     Colour, Diagnostic, Files, MAX_FILE_BYTES, MemoryFiles, Severity, SourceFile, Sources, Span,
     closest, render,
 };
+pub use asmlab_devices::{Change, Changes};
 pub use asmlab_devices::{Picture, Supply};
 pub use asmlab_engine::BackEnd;
 pub use asmlab_machine::{
     Content, Description, FileId, Image, Line, Location, RegisterInfo, Setup, Symbol, Width,
 };
+pub use asmlab_machine::{Entry, Folder};
 pub use build::{Build, Goal, build, build_with_library};
 pub use call::{Call, OpenCall, Returned};
 pub use convention::Linkage;
 pub use ending::{Ending, Outcome};
+pub use home::{Home, Host, folder_of};
 pub use library::{Library, Shared};
 pub use manifest::Manifest;
 pub use mistake::{Mistake, TextFile};
