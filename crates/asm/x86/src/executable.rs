@@ -1,5 +1,7 @@
 //! A linked DOS program, which can be placed in memory or kept in a .com or .exe file.
 
+use std::ops::Range;
+
 use asmlab_machine::{Chunk, Image, Line, Symbol};
 use nom::bytes::complete::{tag, take};
 use nom::multi::{count, fill};
@@ -36,7 +38,10 @@ pub struct Executable {
     /// The addresses of the words that hold a segment.
     pub(crate) relocations: Vec<u32>,
     pub(crate) symbols: Vec<Symbol>,
+    pub(crate) stand_ins: Vec<Symbol>,
     pub(crate) lines: Vec<Line>,
+    /// The bytes between a flat program and its stand-in routines, which belong to neither.
+    pub(crate) gap: Range<usize>,
 }
 
 impl Executable {
@@ -179,14 +184,21 @@ impl Executable {
         let packed = |pointer: Pointer| {
             u32::from(pointer.segment.wrapping_add(segment)) << 16 | u32::from(pointer.offset)
         };
-        let bytes = self.relocated(segment).split_off(skipped.into());
+        let bytes = self.relocated(segment);
+        let (start, end) = (usize::from(skipped), bytes.len());
+        let gap = if self.gap.is_empty() { end..end } else { self.gap.clone() };
+        let stretches = [start..gap.start, gap.end..end].into_iter();
+        let chunks = stretches.filter(|range| !range.is_empty()).map(|range| Chunk {
+            address: base + range.start as u32,
+            bytes: bytes[range].to_vec(),
+        });
         let symbol = |symbol: &Symbol| Symbol {
             address: symbol.address.map(|address| base + address),
             ..symbol.clone()
         };
         Image {
-            stand_ins: Vec::new(),
-            chunks: vec![Chunk { address: base + u32::from(skipped), bytes }],
+            stand_ins: self.stand_ins.iter().map(symbol).collect(),
+            chunks: chunks.collect(),
             entry: packed(self.entry),
             stack: self.stack().map(packed),
             symbols: self.symbols.iter().map(symbol).collect(),

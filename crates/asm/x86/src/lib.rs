@@ -27,13 +27,24 @@ use dialect::Dialect;
 pub use dialect::source_evidence;
 pub use executable::Executable;
 use front::{Front, Translator};
-pub use link::link;
+pub use link::{StandIns, link};
 use module::Module;
 use syntax::Lexicon;
 
 /// Assembles one source, in whichever dialect it is written. If there were errors, the module is
 /// not fit to link.
 pub fn assemble(
+    file: FileId,
+    files: &dyn Files,
+    sources: &mut Sources,
+    diagnostics: &mut Diagnostics,
+) -> Module {
+    assemble_beside(&StandIns::default(), file, files, sources, diagnostics)
+}
+
+/// Assembles a hand-in, which may use stand-in routines without declaring them.
+pub fn assemble_beside(
+    stand_ins: &StandIns,
     file: FileId,
     files: &dyn Files,
     sources: &mut Sources,
@@ -48,9 +59,9 @@ pub fn assemble(
         let mut nasm =
             nasm::Nasm::new(Front::new(dialect, lexicon, file, files, sources, diagnostics));
         let lines = nasm.read(file);
-        nasm.translate(&lines)
+        nasm.translate(&lines, stand_ins)
     } else {
         masm::Masm::new(Front::new(dialect, lexicon, file, files, sources, diagnostics))
-            .translate(&lines)
+            .translate(&lines, stand_ins)
     }
 }

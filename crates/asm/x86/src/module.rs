@@ -2,9 +2,14 @@
 
 use asmlab_asm_core::Span;
 use asmlab_machine::{Content, Location};
+use serde::{Deserialize, Serialize};
+
+use crate::executable::SEGMENT_BYTES;
 
 #[derive(Clone, Debug, Default)]
 pub struct Module {
+    /// Its file, for messages.
+    pub name: String,
     pub segments: Vec<Segment>,
     pub groups: Vec<Group>,
     pub externals: Vec<External>,
@@ -14,9 +19,15 @@ pub struct Module {
     pub is_flat: bool,
     /// The offset at which a flat program is loaded, if it says.
     pub origin: Option<u16>,
+    /// Two of its names may differ only in letter case.
+    pub is_case_sensitive: bool,
+    /// To other modules, each of its names starts with `_`.
+    pub has_c_names: bool,
+    /// It holds stand-in routines, and is no part of the program's own layout.
+    pub is_guest: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Segment {
     pub name: String,
     pub class: String,
@@ -26,11 +37,12 @@ pub struct Segment {
     /// The bytes from here on were only reserved, and need not be in a file.
     pub stored_length: usize,
     pub fixups: Vec<Fixup>,
+    #[serde(skip)]
     pub lines: Vec<Line>,
 }
 
 /// What becomes of segments with the same name and class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Combine {
     Private,
     Public,
@@ -38,23 +50,29 @@ pub enum Combine {
     Common,
     /// Names memory at this paragraph, and is not part of the program.
     At(u16),
+    /// Follows this module's segment, whatever the two are called.
+    Beside(usize, usize),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Group {
     pub name: String,
     pub segments: Vec<usize>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct External {
     pub name: String,
     /// The segment in which it was declared, and so is taken to lie.
     pub segment: Option<usize>,
+    /// It means a symbol of its own module, as C's `static` names do.
+    pub is_local: bool,
+    /// It means this module's symbol, whatever that is called.
+    pub bound_to: Option<(usize, usize)>,
 }
 
 /// An index into one of a module's lists.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Target {
     Segment(u16),
     Group(u16),
@@ -62,7 +80,7 @@ pub enum Target {
 }
 
 /// Which part of an address is wanted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Part {
     Offset,
     LowByte,
@@ -74,20 +92,23 @@ pub enum Part {
 }
 
 /// A number that only the linker can work out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reference {
     pub target: Target,
     pub part: Part,
     /// What offsets count from. By default the target's group, or else its segment.
     pub frame: Option<Target>,
+    /// The symbol that the source named: `table`, in `table[-1]`.
+    pub symbol: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Fixup {
     pub offset: u32,
     pub size: u8,
     pub reference: Reference,
     pub addend: i64,
+    #[serde(skip)]
     pub span: Option<Span>,
 }
 
@@ -106,6 +127,7 @@ pub struct Symbol {
     pub segment: Option<usize>,
     pub value: i64,
     pub element_size: Option<u32>,
+    pub is_far: bool,
     pub visibility: Visibility,
     pub defined_at: Option<(Span, Location)>,
 }
@@ -117,6 +139,10 @@ pub enum Visibility {
     /// Used if nothing public has its name. MASM 6 makes procedures public and MASM 5 does not,
     /// and programs rely on each.
     Offered,
+    /// A solution's routine, for a hand-in that lacks its own.
+    StandIn,
+    /// Any number of modules may define it, and the first is used.
+    Fallback,
     Private,
 }
 
@@ -130,5 +156,70 @@ pub struct Entry {
 impl Module {
     pub fn group_of(&self, segment: usize) -> Option<usize> {
         self.groups.iter().position(|group| group.segments.contains(&segment))
+    }
+
+    /// Whether every index and offset is in range. One that was read from a file may be damaged.
+    pub fn is_sound(&self) -> bool {
+        let has_segment = |index: &usize| *index < self.segments.len();
+        let exists = |target: Target| match target {
+            Target::Segment(index) => has_segment(&index.into()),
+            Target::Group(index) => usize::from(index) < self.groups.len(),
+            Target::External(index) => usize::from(index) < self.externals.len(),
+        };
+        let is_sound = |segment: &Segment| {
+            let fits = |fixup: &Fixup| {
+                let Reference { target, frame, .. } = fixup.reference;
+                fixup.offset as usize + usize::from(fixup.size) <= segment.bytes.len()
+                    && matches!(fixup.size, 1 | 2 | 4)
+                    && (fixup.size > 1 || fixup.reference.part != Part::Paragraph)
+                    && exists(target)
+                    && frame.is_none_or(exists)
+            };
+            (segment.stored_length..=SEGMENT_BYTES).contains(&segment.bytes.len())
+                && (1..=SEGMENT_BYTES as u32).contains(&segment.alignment)
+                && segment.fixups.iter().all(fits)
+        };
+        self.segments.iter().all(is_sound)
+            && self.groups.iter().flat_map(|group| &group.segments).all(has_segment)
+            && self.symbols.iter().flat_map(|symbol| &symbol.segment).all(has_segment)
+            && self.entry.is_none_or(|entry| exists(entry.target))
+    }
+}
+
+impl Segment {
+    pub fn new(name: String, class: String, alignment: u32, combine: Combine) -> Segment {
+        let (bytes, fixups, lines) = Default::default();
+        Segment { name, class, alignment, combine, bytes, stored_length: 0, fixups, lines }
+    }
+
+    /// Puts another segment's bytes into this one, which grows to hold them.
+    pub fn overlay(&mut self, start: usize, other: &Segment) {
+        self.bytes.resize(self.bytes.len().max(start + other.bytes.len()), 0);
+        self.store(start, &other.bytes[..other.stored_length]);
+    }
+
+    /// There must be room for them.
+    pub fn store(&mut self, start: usize, bytes: &[u8]) {
+        self.bytes[start..][..bytes.len()].copy_from_slice(bytes);
+        if !bytes.is_empty() {
+            self.stored_length = self.stored_length.max(start + bytes.len());
+        }
+    }
+}
+
+impl Fixup {
+    /// Makes up for its target now starting `distance` bytes earlier.
+    pub fn rebase(&mut self, distance: i64) {
+        if self.reference.part != Part::Paragraph {
+            self.addend = self.addend.wrapping_add(distance);
+        }
+    }
+}
+
+impl Symbol {
+    /// One of which no source is known.
+    pub fn new(name: String, segment: Option<usize>, value: i64, visibility: Visibility) -> Symbol {
+        let (element_size, is_far, defined_at) = Default::default();
+        Symbol { name, segment, value, element_size, is_far, visibility, defined_at }
     }
 }

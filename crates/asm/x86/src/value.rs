@@ -78,9 +78,15 @@ impl Value {
     pub fn address(target: Target, part: Part, number: i64) -> Value {
         Value {
             number,
-            reference: Some(Reference { target, part, frame: None }),
+            reference: Some(Reference { target, part, frame: None, symbol: None }),
             ..Value::default()
         }
+    }
+
+    /// The segment of what a reference points at.
+    pub fn paragraph_of(reference: Reference) -> Value {
+        let reference = Reference { part: Part::Paragraph, frame: None, ..reference };
+        Value { reference: Some(reference), ..Value::default() }
     }
 
     /// Gives an address the type of what lies there, which makes data a memory operand.

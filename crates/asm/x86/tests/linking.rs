@@ -76,7 +76,10 @@ fn what_cannot_be_linked_says_why() {
         errors(MAIN, &HELPER.replace("\nend\n", "\nend helper")),
         ["two files say where the program starts"]
     );
-    assert_eq!(errors(HELPER, HELPER), ["`shared` is defined in two files"]);
+    assert_eq!(
+        errors(HELPER, HELPER),
+        ["`shared` is defined in two files: main.asm and other.asm"]
+    );
     assert_eq!(
         build_one(".model small\n.data\ndb 1").errors(),
         ["the program has no instructions"]

@@ -74,10 +74,11 @@ impl Convention for X86Convention {
     /// What the data segment can reach beyond the program and its stack.
     fn spare_memory(&self, core: &Core, image: &Image) -> (u32, u32) {
         let base = data_segment(core, image) << 4;
-        let ends = image.chunks.iter().map(|chunk| chunk.address + chunk.bytes.len() as u32);
-        let program_end = ends.max().unwrap_or(base).next_multiple_of(16);
-        let (stack_top, segment_end) =
-            (image.stack.map_or(base + 0xfffe, X86::address_of), base + 0x10000);
+        let end = image.chunks.first().map(|chunk| chunk.address + chunk.bytes.len() as u32);
+        let program_end = end.unwrap_or(base).next_multiple_of(16);
+        let stack_top = image.stack.map_or(base + 0xfffe, X86::address_of);
+        // A flat program's stand-in routines are a second chunk, high in its segment.
+        let segment_end = image.chunks.get(1).map_or(base + 0x10000, |chunk| chunk.address);
         let below_stack = program_end..stack_top.saturating_sub(STACK_BYTES).min(segment_end);
         let above_stack = program_end.max(stack_top + 2)..segment_end;
         let spare = if below_stack.len() > above_stack.len() { below_stack } else { above_stack };

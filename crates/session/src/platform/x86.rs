@@ -1,14 +1,16 @@
 use asmlab_asm_core::Diagnostic;
-use asmlab_asm_x86::Executable as DosProgram;
+use asmlab_asm_x86::module::Module;
+use asmlab_asm_x86::{Executable as DosProgram, StandIns};
 use asmlab_board_pc::PSP_SEGMENT;
 use asmlab_cpu_x86::X86;
 use asmlab_machine::{Image, Machine, Setup};
 use oem_cp::code_table::DECODING_TABLE_CP437;
+use serde::Deserialize;
 
 use crate::convention::X86Convention;
 use crate::platform::{Executable, Input, Job, Platform};
 use crate::runner::runner;
-use crate::{Goal, Typing};
+use crate::{Goal, Shared, Typing};
 
 const MACHINE: &str = "pc";
 
@@ -30,12 +32,12 @@ fn is_binary(input: &Input) -> bool {
 }
 
 fn build(job: &mut Job) -> Option<Box<dyn Executable>> {
-    let program = match job.inputs.iter().find(|input| is_binary(input)) {
-        Some(binary) => job.diagnostics.check(read(binary, job.inputs.len()))?,
+    let (program, modules) = match job.inputs.iter().find(|input| is_binary(input)) {
+        Some(binary) => (job.diagnostics.check(read(binary, job.inputs.len()))?, Vec::new()),
         None => assemble_and_link(job)?,
     };
     let image = program.place(PSP_SEGMENT);
-    (job.goal == Goal::Link).then(|| Box::new(PcProgram { program, image }) as _)
+    (job.goal == Goal::Link).then(|| Box::new(PcProgram { program, modules, image }) as _)
 }
 
 fn read(binary: &Input, input_count: usize) -> Result<DosProgram, Diagnostic> {
@@ -46,20 +48,35 @@ fn read(binary: &Input, input_count: usize) -> Result<DosProgram, Diagnostic> {
     program.map_err(|trouble| Diagnostic::unplaced(format!("{} {trouble}", binary.path.display())))
 }
 
-fn assemble_and_link(job: &mut Job) -> Option<DosProgram> {
+fn assemble_and_link(job: &mut Job) -> Option<(DosProgram, Vec<Module>)> {
+    let damaged = || Diagnostic::unplaced("the library of reference routines is damaged");
+    let stand_ins = job.library.map(|library| StandIns::deserialize(&library.object));
+    let stand_ins = job.diagnostics.check(stand_ins.transpose().map_err(|_| damaged()))?;
+    let none = StandIns::default();
     let mut modules = Vec::new();
     for input in job.inputs {
         let file = job.sources.add(&input.path, &input.bytes);
-        modules.push(asmlab_asm_x86::assemble(file, job.files, job.sources, job.diagnostics));
+        modules.push(asmlab_asm_x86::assemble_beside(
+            stand_ins.as_ref().unwrap_or(&none),
+            file,
+            job.files,
+            job.sources,
+            job.diagnostics,
+        ));
     }
     if job.goal == Goal::Assemble || job.diagnostics.has_errors() {
         return None;
     }
-    asmlab_asm_x86::link(&modules, job.diagnostics)
+    if let Some(stand_ins) = stand_ins {
+        modules.push(job.diagnostics.check(stand_ins.beside(&modules).ok_or_else(damaged))?);
+    }
+    Some((asmlab_asm_x86::link(&modules, job.diagnostics)?, modules))
 }
 
 struct PcProgram {
     program: DosProgram,
+    /// None, if it was read from an executable.
+    modules: Vec<Module>,
     image: Image,
 }
 
@@ -82,5 +99,10 @@ impl Executable for PcProgram {
             "exe" => self.program.to_exe(),
             _ => Err("an x86 program can be written as .com or .exe".into()),
         }
+    }
+
+    fn object(&self, shared: &Shared) -> Result<serde_json::Value, String> {
+        let stand_ins = StandIns::of(&self.modules, &shared.routines, &shared.variables)?;
+        serde_json::to_value(stand_ins).map_err(|error| error.to_string())
     }
 }

@@ -78,7 +78,7 @@ impl Block {
             (Some(Override::Frame(frame)), _) => {
                 (Value::address(frame, Part::Paragraph, 0), Some(frame))
             }
-            (_, Some(reference)) => (Value::address(reference.target, Part::Paragraph, 0), None),
+            (_, Some(reference)) => (Value::paragraph_of(reference), None),
             (_, None) => (Value::number(0), None),
         };
         let reference = value.reference.map(|reference| Reference { frame, ..reference });

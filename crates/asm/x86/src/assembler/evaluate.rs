@@ -101,7 +101,10 @@ impl Assembler {
         match self.look_up(name) {
             Ok(symbol) => {
                 let is_forward = symbol.pass_number < self.pass_number;
-                let value = symbol.value.clone()?;
+                let mut value = symbol.value.clone()?;
+                if let Some(reference) = &mut value.reference {
+                    reference.symbol = reference.symbol.or(Some(symbol.index));
+                }
                 // To NASM a variable's name is only an address, whatever is stored there.
                 let kind = value.kind.filter(|_| self.dialect != Dialect::Nasm);
                 Ok(Value { kind, is_forward, ..value })
@@ -167,9 +170,8 @@ impl Assembler {
             Unary::HighWord => Value::number(number()? >> 16 & 0xffff),
             Unary::Offset => offset_of(value).map_err(refuse(span))?,
             Unary::Segment => match (value.segment, value.reference) {
-                (Some(Override::Frame(target)), _) | (_, Some(Reference { target, .. })) => {
-                    Value::address(target, Part::Paragraph, 0)
-                }
+                (Some(Override::Frame(target)), _) => Value::address(target, Part::Paragraph, 0),
+                (_, Some(reference)) => Value::paragraph_of(reference),
                 _ => {
                     return Err(Diagnostic::error(
                         span,

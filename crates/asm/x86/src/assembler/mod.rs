@@ -148,7 +148,7 @@ impl Assembler {
                 None => break self.report(diagnostics),
             }
         }
-        self.module.symbols = self.symbols.export();
+        self.symbols.export(&mut self.module);
         self.module
     }
 

@@ -62,16 +62,12 @@ impl Assembler {
             if count == MAX_SEGMENTS {
                 return Err(Diagnostic::error(name.span, "there are too many segments"));
             }
-            self.module.segments.push(Segment {
-                name: name.to_string(),
-                class: attributes.class.clone().unwrap_or_default(),
-                alignment: attributes.alignment.unwrap_or(16),
-                combine: attributes.combine.unwrap_or(Combine::Private),
-                bytes: Vec::new(),
-                stored_length: 0,
-                fixups: Vec::new(),
-                lines: Vec::new(),
-            });
+            self.module.segments.push(Segment::new(
+                name.to_string(),
+                attributes.class.clone().unwrap_or_default(),
+                attributes.alignment.unwrap_or(16),
+                attributes.combine.unwrap_or(Combine::Private),
+            ));
             self.pass.offsets.push(0);
             self.segment_indices.insert(name.id, index);
         }

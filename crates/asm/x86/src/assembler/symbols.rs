@@ -10,13 +10,15 @@ use asmlab_machine::Location;
 use rustc_hash::FxHashMap;
 
 use super::Assembler;
-use crate::module::{self, External, Part, Target, Visibility};
-use crate::statement::{Definition, Expression, Scope};
+use crate::module::{self, External, Module, Part, Target, Visibility};
+use crate::statement::{Definition, Expression, Scope, Type};
 use crate::syntax::Token;
 use crate::value::Value;
 
 pub struct Symbol {
     name: Token,
+    /// Its place among all the symbols.
+    pub index: u32,
     location: Option<Location>,
     role: Role,
     /// What is wrong with its definition is what is wrong with each use.
@@ -104,7 +106,8 @@ impl Symbols {
         }
     }
 
-    pub fn export(&self) -> Vec<module::Symbol> {
+    /// Lists the symbols in the module, and has its references count in that list.
+    pub fn export(&self, module: &mut Module) {
         let exported = |symbol: &Symbol| {
             let value = symbol.value.as_ref().ok().filter(|_| symbol.role != Role::Field)?;
             let segment = match value.reference.map(|reference| (reference.target, reference.part))
@@ -117,6 +120,7 @@ impl Symbols {
                 segment,
                 value: value.number,
                 element_size: value.size(),
+                is_far: value.kind == Some(Type::Far),
                 visibility: match symbol.role {
                     _ if symbol.is_public => Visibility::Public,
                     Role::Defined(Definition::Procedure) => Visibility::Offered,
@@ -125,8 +129,15 @@ impl Symbols {
                 defined_at: symbol.location.map(|location| (symbol.name.span, location)),
             })
         };
-        let is_written = |symbol: &&Symbol| !symbol.name.is_made_up();
-        self.all.iter().filter(is_written).filter_map(exported).collect()
+        let mut list = |symbol: &Symbol| {
+            module.symbols.push(exported(symbol).filter(|_| !symbol.name.is_made_up())?);
+            Some(module.symbols.len() as u32 - 1)
+        };
+        let indices: Vec<Option<u32>> = self.all.iter().map(&mut list).collect();
+        for fixup in module.segments.iter_mut().flat_map(|segment| &mut segment.fixups) {
+            let symbol = &mut fixup.reference.symbol;
+            *symbol = symbol.and_then(|index| indices[index as usize]);
+        }
     }
 }
 
@@ -134,6 +145,11 @@ impl Assembler {
     /// Gives the help to show if `name` is used as a symbol and never defined.
     pub fn hint(&mut self, name: &Token, help: &'static str) {
         self.symbols.hints.insert(name.id, help);
+    }
+
+    /// Whether any scope has this name.
+    pub fn has_name(&self, name: &Token) -> bool {
+        self.symbols.get(None, name).is_some() || self.symbols.scoped.contains_key(&name.id)
     }
 
     pub(super) fn look_up(&self, name: &Token) -> Result<&Symbol, Diagnostic> {
@@ -205,6 +221,7 @@ impl Assembler {
         let pass_number = self.pass_number;
         let mut new = Symbol {
             name: name.clone(),
+            index: self.symbols.all.len() as u32,
             location,
             role,
             value,
@@ -232,6 +249,7 @@ impl Assembler {
             );
             return if may_repeat && is_same { Ok(()) } else { Err(defined_twice(old, name)) };
         }
+        new.index = old.index;
         new.is_public = old.is_public || was_shared;
         *old = new;
         if !is_same && !is_variable {
@@ -273,7 +291,11 @@ impl Assembler {
             value = value.labelled(self.type_of(kind)?);
         }
         let segment = self.pass.segment.filter(|_| !may_be_defined);
-        self.module.externals.push(External { name: name.to_string(), segment });
+        self.module.externals.push(External {
+            name: name.to_string(),
+            segment,
+            ..External::default()
+        });
         self.enter(None, name, Role::External { may_be_defined }, Ok(value), Extent::SINGLE)
     }
 }

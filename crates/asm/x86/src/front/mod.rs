@@ -10,8 +10,9 @@ use asmlab_machine::{FileId, Location};
 use crate::assembler::{Assembler, Provenance};
 use crate::dialect::Dialect;
 use crate::encode::Mnemonic;
+use crate::link::StandIns;
 use crate::module::{Combine, Module};
-use crate::statement::{Attributes, Data, Expression, Item, Statement};
+use crate::statement::{Attributes, Data, Expression, Item, Node, Statement, Type};
 use crate::syntax::{self, Input, Kind, Lexicon, Line, Token, span_of};
 pub use conditions::{Clause, Conditions};
 
@@ -157,11 +158,22 @@ impl<'a> Front<'a> {
         }
     }
 
-    pub fn finish(self) -> Module {
-        match self.stop {
-            Some(Stop::Abandon) => Module::default(),
-            _ => self.assembler.finish(self.diagnostics),
+    /// A routine that the file does not define may be one of the stand-ins.
+    pub fn finish(mut self, stand_ins: &StandIns) -> Module {
+        if self.stop == Some(Stop::Abandon) {
+            return Module::default();
         }
+        let span = self.line_span();
+        for (name, is_far) in stand_ins.routines() {
+            let name = self.lexicon.word(name, span);
+            if !self.assembler.has_name(&name) {
+                let node = Node::Type(if is_far { Type::Far } else { Type::Near });
+                self.add(Statement::Shared(name, Some(Expression { node, span })));
+            }
+        }
+        let name = self.sources.file(self.main_file()).path.display().to_string();
+        let is_case_sensitive = self.dialect == Dialect::Nasm;
+        Module { name, is_case_sensitive, ..self.assembler.finish(self.diagnostics) }
     }
 
     fn move_to(&mut self, line: Span) {

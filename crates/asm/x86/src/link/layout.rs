@@ -1,9 +1,17 @@
 //! Gives every segment of every module its address.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use crate::executable::Pointer;
 use crate::module::{Combine, Module, Segment};
+
+/// Left between a segment and its stand-in routines, for a buffer that the program overruns.
+const OVERRUN_BYTES: u32 = 512;
+/// A flat program may use the memory after its end, and has its stack at the top. Its stand-in
+/// routines end here.
+const FLAT_GUESTS_END: u32 = 0xe000;
 
 /// Where one module's piece of a segment went.
 #[derive(Clone, Copy, Default)]
@@ -25,10 +33,14 @@ pub struct Layout {
     pub group_frames: FxHashMap<String, u32>,
     pub stack: Option<Pointer>,
     pub end: u32,
+    /// The program's segments in order, each as its pieces.
+    pub segments: Vec<Vec<Piece>>,
+    /// Between a flat program and its stand-in routines.
+    pub gap: Range<usize>,
 }
 
-/// A module's index, and that of one of its segments.
-type Piece = (usize, usize);
+/// A module's index, and that of one of its segments or symbols.
+pub type Piece = (usize, usize);
 
 /// A segment's first piece, and all of its pieces.
 type Joined<'a> = (&'a Segment, Vec<Piece>);
@@ -41,8 +53,14 @@ impl Layout {
         let end = origin.unwrap_or(0).into();
         let mut layout = Layout { placements: placements.collect(), end, ..Layout::default() };
         let segments = combine(modules);
+        let is_apart = |piece: &Piece| origin.is_some() && modules[piece.0].is_guest;
         for pieces in &segments {
-            layout.place(modules, pieces, origin.is_some());
+            let own: Vec<Piece> = pieces.iter().copied().filter(|own| !is_apart(own)).collect();
+            layout.place(modules, &own, origin.is_some());
+        }
+        let guests: Vec<Piece> = segments.iter().flatten().copied().filter(is_apart).collect();
+        if !guests.is_empty() {
+            layout.place_high(modules, &guests);
         }
         for pieces in &segments {
             let group_of = |&(module, index): &Piece| {
@@ -56,7 +74,17 @@ impl Layout {
                 .iter()
                 .for_each(|&(module, index)| layout.placements[module][index].usual_frame = frame);
         }
-        layout
+        Layout { segments, ..layout }
+    }
+
+    fn place_high(&mut self, modules: &[Module], pieces: &[Piece]) {
+        let room = |&(module, index): &Piece| {
+            let segment = &modules[module].segments[index];
+            segment.bytes.len() as u32 + segment.alignment
+        };
+        let start = FLAT_GUESTS_END.saturating_sub(pieces.iter().map(room).sum()).max(self.end);
+        (self.gap, self.end) = (self.end as usize..start as usize, start);
+        self.place(modules, pieces, true);
     }
 
     fn place(&mut self, modules: &[Module], pieces: &[Piece], is_flat: bool) {
@@ -77,6 +105,9 @@ impl Layout {
                 }
                 (Combine::Common, Some(start)) => start,
                 _ if segment.bytes.is_empty() && is_flat => self.end,
+                (Combine::Beside(..), Some(_)) if !is_flat && !segment.bytes.is_empty() => {
+                    (self.end + OVERRUN_BYTES).next_multiple_of(segment.alignment)
+                }
                 _ => self.end.next_multiple_of(segment.alignment),
             };
             let frame = if is_flat { 0 } else { *start.get_or_insert(address) / 16 };
@@ -95,6 +126,12 @@ fn combine(modules: &[Module]) -> Vec<Vec<Piece>> {
     let mut classes: Vec<(&str, Vec<Joined>)> = Vec::new();
     for (module_index, module) in modules.iter().enumerate() {
         for (index, segment) in module.segments.iter().enumerate() {
+            if let Combine::Beside(module, host) = segment.combine {
+                let all = classes.iter_mut().flat_map(|(_, members)| members);
+                let mut hosts = all.filter(|(_, pieces)| pieces.contains(&(module, host)));
+                hosts.next().into_iter().for_each(|(_, pieces)| pieces.push((module_index, index)));
+                continue;
+            }
             let known =
                 classes.iter().position(|(class, _)| class.eq_ignore_ascii_case(&segment.class));
             let class = known.unwrap_or_else(|| {

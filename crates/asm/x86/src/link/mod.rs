@@ -1,14 +1,17 @@
 //! Joins modules into one program.
 
 mod layout;
+mod names;
+mod stand_ins;
 
-use asmlab_asm_core::{Diagnostic, Diagnostics, Severity, Span, closest};
+use asmlab_asm_core::{Diagnostic, Diagnostics, Severity, Span};
 use asmlab_machine::{self as machine, Content};
-use rustc_hash::FxHashMap;
 
 use crate::executable::{COM_ORIGIN, Executable, MAX_PROGRAM_BYTES, Pointer, SEGMENT_BYTES};
 use crate::module::{Entry, Fixup, Module, Part, Symbol, Target, Visibility};
 use layout::{Layout, Placement};
+use names::Exports;
+pub use stand_ins::StandIns;
 
 /// `None` if there were errors.
 pub fn link(modules: &[Module], diagnostics: &mut Diagnostics) -> Option<Executable> {
@@ -28,19 +31,20 @@ pub fn link(modules: &[Module], diagnostics: &mut Diagnostics) -> Option<Executa
         stored_length: origin.map_or(0, |origin| origin.first_byte.into()),
         origin: origin.map(|origin| origin.first_byte),
         stack: layout.stack,
+        gap: layout.gap.clone(),
         ..Executable::default()
     };
-    let mut linker = Linker { modules, exports: exports(modules, diagnostics), layout, program };
+    let mut linker =
+        Linker { modules, exports: Exports::of(modules, diagnostics), layout, program };
     linker.copy_segments(diagnostics);
     linker.list_symbols();
-    linker.program.entry = diagnostics.check(linker.start(entry))?;
+    linker.program.entry = diagnostics.check(linker.start())?;
     (!diagnostics.has_errors()).then_some(linker.program)
 }
 
 struct Linker<'a> {
     modules: &'a [Module],
-    /// By name in upper case: each module that offers it, the most eager first.
-    exports: FxHashMap<String, Vec<(usize, &'a Symbol)>>,
+    exports: Exports<'a>,
     layout: Layout,
     program: Executable,
 }
@@ -85,43 +89,27 @@ fn flat_origin(modules: &[Module], entry: Option<(usize, Entry)>) -> Option<Flat
     let starts_there = entry.is_none_or(|(module, entry)| {
         (module, entry.target) == (0, Target::Segment(0)) && entry.offset <= COM_ORIGIN.into()
     });
-    let mut fixups =
-        modules.iter().flat_map(|module| &module.segments).flat_map(|segment| &segment.fixups);
+    let own = modules.iter().filter(|module| !module.is_guest);
+    let mut fixups = own.flat_map(|module| &module.segments).flat_map(|segment| &segment.fixups);
     let is_com = first_line == COM_ORIGIN.into()
         && starts_there
         && fixups.all(|fixup| fixup.reference.part != Part::Paragraph);
     is_com.then_some(FlatOrigin { placed_from: 0, first_byte: COM_ORIGIN })
 }
 
-fn span_of(symbol: &Symbol) -> Option<Span> {
-    symbol.defined_at.map(|(span, _)| span)
-}
-
-fn exports<'a>(
-    modules: &'a [Module],
-    diagnostics: &mut Diagnostics,
-) -> FxHashMap<String, Vec<(usize, &'a Symbol)>> {
-    let mut exports: FxHashMap<String, Vec<(usize, &Symbol)>> = FxHashMap::default();
-    for (index, module) in modules.iter().enumerate().filter(|_| modules.len() > 1) {
-        for symbol in &module.symbols {
-            let offers = exports.entry(symbol.name.to_ascii_uppercase()).or_default();
-            let is_public = |symbol: &Symbol| symbol.visibility == Visibility::Public;
-            let clashes = |(module, other): &&(usize, &Symbol)| {
-                *module != index && is_public(symbol) && is_public(other)
-            };
-            if let Some((_, first)) = offers.iter().find(clashes) {
-                diagnostics.push(defined_twice(first, symbol));
-            }
-            let place = offers.partition_point(|(_, other)| other.visibility <= symbol.visibility);
-            offers.insert(place, (index, symbol));
-        }
-    }
-    exports
-}
-
-fn defined_twice(first: &Symbol, second: &Symbol) -> Diagnostic {
-    let error = error(span_of(second), format!("`{}` is defined in two files", second.name));
-    with_note(error, span_of(first), "first defined here").help("give one of them another name")
+/// With no label after END, a program starts at the top of the first segment that has code.
+fn entry_of(modules: &[Module]) -> Option<(usize, Entry)> {
+    let first_code = |module: &Module| {
+        (0..).zip(&module.segments).find_map(|(index, segment)| {
+            let code = segment.lines.iter().find(|line| line.content == Content::Code);
+            // A .com file is run from its first byte, whatever that is.
+            let line = if module.is_flat && index == 0 { segment.lines.first() } else { code }?;
+            Some(Entry { target: Target::Segment(index), offset: line.offset.into(), span: None })
+        })
+    };
+    let numbered = || modules.iter().enumerate();
+    let named = numbered().find_map(|(index, module)| Some((index, module.entry?)));
+    named.or_else(|| numbered().find_map(|(index, module)| Some((index, first_code(module)?))))
 }
 
 impl Linker<'_> {
@@ -216,9 +204,8 @@ impl Linker<'_> {
                 Placement { address: frame * 16, frame, usual_frame: frame, is_absolute: false }
             }
             Target::External(index) => {
-                let (module, symbol) =
-                    self.resolve(&self.modules[module].externals[usize::from(index)].name, span)?;
-                self.placement_of(module, symbol)
+                let (module, index) = self.exports.resolve(module, index, span)?;
+                self.placement_of(module, &self.modules[module].symbols[index])
             }
         })
     }
@@ -230,32 +217,15 @@ impl Linker<'_> {
         Placement { address: segment.address.wrapping_add(symbol.value as u32), ..segment }
     }
 
-    fn resolve(&self, name: &str, span: Option<Span>) -> Result<(usize, &Symbol), Diagnostic> {
-        match self.exports.get(&name.to_ascii_uppercase()).map(Vec::as_slice) {
-            Some([(_, hidden), ..]) if hidden.visibility == Visibility::Private => {
-                let error = error(span, format!("`{name}` is not public"));
-                Err(with_note(error, span_of(hidden), "defined here").help(format!(
-                    "write `public {name}` in that file, or in NASM `global {name}`"
-                )))
-            }
-            Some([(_, first), (_, second), ..]) if second.visibility == first.visibility => {
-                Err(defined_twice(first, second))
-            }
-            Some([offer, ..]) => Ok(*offer),
-            _ => {
-                let names = self.exports.values().map(|offers| offers[0].1.name.as_str());
-                Err(error(span, format!("`{name}` is declared external, but no file defines it"))
-                    .suggest(closest(name, names))
-                    .help("name the file that defines it along with this one"))
-            }
-        }
-    }
-
     fn list_symbols(&mut self) {
         for (index, module) in self.modules.iter().enumerate() {
             for symbol in &module.symbols {
                 let placement = self.placement_of(index, symbol);
-                self.program.symbols.push(machine::Symbol {
+                let list = match symbol.visibility {
+                    Visibility::StandIn => &mut self.program.stand_ins,
+                    _ => &mut self.program.symbols,
+                };
+                list.push(machine::Symbol {
                     name: symbol.name.clone(),
                     value: placement.address.wrapping_sub(placement.usual_frame * 16),
                     address: (!placement.is_absolute).then_some(placement.address),
@@ -266,10 +236,8 @@ impl Linker<'_> {
         }
     }
 
-    /// With no label after END, a program starts at the top of the first segment that has code.
-    fn start(&self, entry: Option<(usize, Entry)>) -> Result<Pointer, Diagnostic> {
-        let (module, entry) = entry
-            .or_else(|| self.first_code())
+    fn start(&self) -> Result<Pointer, Diagnostic> {
+        let (module, entry) = entry_of(self.modules)
             .ok_or_else(|| Diagnostic::unplaced("the program has no instructions"))?;
         let place = self.locate(module, entry.target, entry.span)?;
         let offset = (i64::from(place.address) - i64::from(place.usual_frame) * 16)
@@ -277,24 +245,5 @@ impl Linker<'_> {
         // A label just above `org 100h` marks the first instruction too.
         let offset = (offset as u16).max(self.program.origin.unwrap_or(0));
         Ok(Pointer { segment: place.usual_frame as u16, offset })
-    }
-
-    fn first_code(&self) -> Option<(usize, Entry)> {
-        self.modules.iter().enumerate().find_map(|(module_index, module)| {
-            let mut segments = (0..).zip(&module.segments);
-            segments.find_map(|(index, segment)| {
-                let code = segment.lines.iter().find(|line| line.content == Content::Code);
-                // A .com file is run from its first byte, whatever that is.
-                let line = if module.is_flat && index == 0 { segment.lines.first() } else { code }?;
-                Some((
-                    module_index,
-                    Entry {
-                        target: Target::Segment(index),
-                        offset: line.offset.into(),
-                        span: None,
-                    },
-                ))
-            })
-        })
     }
 }

@@ -21,6 +21,7 @@ use asmlab_machine::FileId;
 use rustc_hash::FxHashMap;
 
 use crate::front::{Cursor, Front, Translator};
+use crate::link::StandIns;
 use crate::module::Module;
 use crate::statement::{Definition, Expression, Node, Statement, Structure, Type};
 use crate::syntax::{Line, Token, is_prefix};
@@ -146,7 +147,7 @@ impl<'a> Masm<'a> {
         }
     }
 
-    pub fn translate(mut self, lines: &[Line]) -> Module {
+    pub fn translate(mut self, lines: &[Line], stand_ins: &StandIns) -> Module {
         self.run(lines);
         self.report_unclosed_controls();
         self.report_unclosed_procedures();
@@ -154,7 +155,9 @@ impl<'a> Masm<'a> {
             let error = Diagnostic::error(name.span, "this structure never ends");
             self.front.abandon(error.help(format!("write `{name} ends` after its last field")));
         }
-        self.front.finish()
+        let language = self.segments.language.as_ref();
+        let has_c_names = language.is_some_and(|language| language.is_any(&["c", "stdcall"]));
+        Module { has_c_names, ..self.front.finish(stand_ins) }
     }
 
     /// Defines the labels at the start of a line, and gives the rest of it.

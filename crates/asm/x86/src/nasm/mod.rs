@@ -7,6 +7,7 @@ use asmlab_asm_core::Diagnostic;
 use asmlab_machine::FileId;
 
 use crate::front::{Cursor, Front, Translator};
+use crate::link::StandIns;
 use crate::module::Module;
 use crate::statement::{Data, Definition, Expression, Item, Node, Statement, Type};
 use crate::syntax::{self, Kind, Line, Token, is_prefix};
@@ -94,7 +95,7 @@ impl<'a> Nasm<'a> {
         }
     }
 
-    pub fn translate(mut self, lines: &[Line]) -> Module {
+    pub fn translate(mut self, lines: &[Line], stand_ins: &StandIns) -> Module {
         let starts_with = |words| {
             lines.iter().any(|line| line.tokens.iter().take(2).any(|token| token.is_any(words)))
         };
@@ -109,7 +110,7 @@ impl<'a> Nasm<'a> {
             self.front
                 .report(Diagnostic::error(record.name.span, "this `struc` has no `endstruc`"));
         }
-        self.front.finish()
+        self.front.finish(stand_ins)
     }
 
     fn labelled_statement(&mut self, tokens: &[Token]) -> Outcome {
