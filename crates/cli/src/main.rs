@@ -1,13 +1,16 @@
 //! The `asmlab` command. It owns the host's files, clock and terminal, and knows no ISA.
 
 mod build;
+mod bundled;
 mod console;
+mod home;
 mod host;
 mod mars;
 mod messages;
 mod options;
 mod report;
 mod run;
+mod screenshot;
 mod terminal;
 mod test;
 mod window;
@@ -25,6 +28,7 @@ const REQUEST_AT_FAULT: u8 = 2;
 /// Assembles, runs, debugs and marks x86, MIPS and LC-3 programs
 #[derive(Parser)]
 #[command(name = "asmlab", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = bundled::help())]
 struct CommandLine {
     /// Files, or a folder with an asmlab.toml, to open in the window
     #[arg(value_name = "PATH")]

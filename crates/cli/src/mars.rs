@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use asmlab_session::{
-    BackEnd, Build, Diagnostic, Ending, Goal, Mistake, Session, Severity, Sources, Width,
+    BackEnd, Build, Diagnostic, Ending, Goal, Host, Mistake, Session, Severity, Sources, Width,
 };
 
 use crate::host::{HostFiles, OutputFile};
-use crate::{console, messages, run};
+use crate::{console, home, messages, run};
 use dump::Dump;
 
 /// Scripts that do not pass `nc` skip two lines, so there must be two.
@@ -90,9 +90,11 @@ fn act(options: &Options) -> Result<u8, Mistake> {
         print(TERMINATED);
         return Ok(options.assembly_error_status);
     };
-    let mut session =
-        Session::new(program, &run::host_setup(), BackEnd::default()).map_err(Mistake::new)?;
+    let home = HostFiles.home(&options.files, program);
+    let setup = home::furnish(run::host_setup(), home.as_ref());
+    let mut session = Session::new(program, &setup, BackEnd::default()).map_err(Mistake::new)?;
     let status = if options.assembles_only { 0 } else { simulate(&mut session, options) };
+    home::save(&session, home.as_ref());
     for (dump, output) in options.dumps.iter().zip(outputs) {
         match dump.render(&session) {
             Some(bytes) => output.write(&bytes)?,

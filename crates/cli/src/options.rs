@@ -3,8 +3,11 @@
 use std::cell::RefCell;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use asmlab_session::{BackEnd, Build, Files, Goal, Mistake, Project, machine_names};
+use asmlab_session::{
+    BackEnd, Build, Files, Goal, Home, Host, Mistake, Program, Project, machine_names,
+};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
 
@@ -22,6 +25,10 @@ pub struct ProgramOptions {
 }
 
 impl ProgramOptions {
+    pub fn home(&self, program: &Program) -> Option<Arc<dyn Home>> {
+        HostFiles.home(&self.paths, program)
+    }
+
     /// Builds and shows the errors. Also returns every file that was read, so that none of them
     /// is overwritten.
     pub fn build(&self, goal: Goal) -> Result<(Build, Vec<PathBuf>), Mistake> {

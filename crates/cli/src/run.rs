@@ -12,7 +12,8 @@ use crate::console::{self, Interruption};
 use crate::host::OutputFile;
 use crate::options::{EngineOptions, ProgramOptions};
 use crate::report::Report;
-use crate::{PROGRAM_AT_FAULT, messages};
+use crate::screenshot::Screenshot;
+use crate::{PROGRAM_AT_FAULT, home, messages};
 
 #[derive(Args)]
 pub struct Options {
@@ -27,6 +28,9 @@ pub struct Options {
     /// Write how the run ended, and the registers, to this JSON file
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+    /// Write the pixel screen, as the run leaves it, to this PNG file
+    #[arg(long, value_name = "FILE")]
+    screenshot: Option<PathBuf>,
     #[command(flatten)]
     engine: EngineOptions,
     /// Exit with the program's own exit code
@@ -41,14 +45,24 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     let (mut build, inputs) = options.program.build(Goal::Link)?;
     let report_file = options.report.as_ref().map(|path| OutputFile::new(path, &inputs));
     let report_file = report_file.transpose()?;
+    let screenshot = options.screenshot.as_ref().map(|path| Screenshot::new(path, &inputs));
+    let screenshot = screenshot.transpose()?;
     let setup = Setup {
         arguments: options.arguments.clone(),
         ..options.seed.map_or_else(host_setup, fixed_setup)
     };
+    let home = build.program.as_ref().and_then(|program| options.program.home(program));
+    let setup = home::furnish(setup, home.as_ref());
     let back_end = options.engine.back_end();
     let booted = build.program.as_ref().map(|program| Session::new(program, &setup, back_end));
+    let mut picture = None;
     let (report, status) = match booted {
-        Some(Ok(mut session)) => run(&mut session, setup.seed, options),
+        Some(Ok(mut session)) => {
+            let result = run(&mut session, setup.seed, options);
+            home::save(&session, home.as_ref());
+            picture = screenshot.as_ref().map(|_| session.picture());
+            result
+        }
         Some(Err(reason)) => {
             let error = Diagnostic::unplaced(reason);
             messages::show(&error, &build.sources);
@@ -59,6 +73,9 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     };
     if let Some(file) = report_file {
         file.write(report.to_json().as_bytes())?;
+    }
+    if let Some((screenshot, picture)) = screenshot.zip(picture) {
+        screenshot.write(picture.as_ref())?;
     }
     Ok(ExitCode::from(status))
 }

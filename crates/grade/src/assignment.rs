@@ -72,26 +72,26 @@ impl Assignment {
             }
             Ok(solution) => {
                 let matched = matching::find(hand_in, &self.manifest, &solution.program);
-                let program = self.build_hand_in(&matched, solution.program.machine());
-                (matched.marked_files(), self.mark_program(program, solution))
+                let bench = self.build_hand_in(&matched, solution.program.machine());
+                (matched.marked_files(), self.mark_program(bench, solution))
             }
         };
         Marks::new(files, hand_in.skipped().to_vec(), tests)
     }
 
-    fn build_hand_in(&self, matched: &Matched, machine: &str) -> Result<Program, Failure> {
+    fn build_hand_in(&self, matched: &Matched, machine: &str) -> Result<Bench, Failure> {
         let mut files = self.given.clone();
         matched.add_to(&mut files)?;
         built(build(&self.manifest.sources, &files, Some(machine), Goal::Link))
+            .map(|program| Bench::new(program, files, self.back_end))
             .map_err(|message| Failure { outcome: Outcome::BuildError, message })
     }
 
     fn mark_program(
         &self,
-        program: Result<Program, Failure>,
+        mut bench: Result<Bench, Failure>,
         solution: &Solution,
     ) -> Vec<TestMark> {
-        let mut bench = program.map(|program| Bench::new(program, self.back_end));
         let mut marks: Vec<TestMark> = Vec::new();
         for (test, reference) in self.tests.iter().zip(&solution.runs) {
             let result = match (reference, &mut bench) {
@@ -139,7 +139,7 @@ fn run_solution(
             Manifest::FILE_NAME
         ),
     })?;
-    let mut bench = Bench::new(program.clone(), back_end);
+    let mut bench = Bench::new(program.clone(), files.clone(), back_end);
     let runs = tests.iter().map(|test| try_solution(&mut bench, test)).collect();
     Ok(Solution { program, runs })
 }

@@ -1,7 +1,10 @@
 //! Runs one program through one test after another.
 
+use std::sync::Arc;
+
 use asmlab_session::{
-    BackEnd, Colour, Ending, Program, Session, Setup, State, Supply, fixed_setup, render,
+    BackEnd, Colour, Ending, Folder, MemoryFiles, Program, Session, Setup, State, Supply,
+    fixed_setup, folder_of, render,
 };
 
 use crate::test::Test;
@@ -54,14 +57,16 @@ pub(crate) struct Trial {
 /// A program, and the machine that last ran it.
 pub(crate) struct Bench {
     program: Program,
+    /// All that the program can open.
+    folder: Arc<dyn Folder>,
     back_end: BackEnd,
     /// With the arguments that it was booted with.
     booted: Option<(Vec<String>, Session)>,
 }
 
 impl Bench {
-    pub fn new(program: Program, back_end: BackEnd) -> Bench {
-        Bench { program, back_end, booted: None }
+    pub fn new(program: Program, files: MemoryFiles, back_end: BackEnd) -> Bench {
+        Bench { program, folder: folder_of(files), back_end, booted: None }
     }
 
     /// Fails if the program cannot be loaded.
@@ -88,7 +93,11 @@ impl Bench {
                 session
             }
             _ => {
-                let setup = Setup { arguments: arguments.to_vec(), ..fixed_setup(SEED) };
+                let setup = Setup {
+                    arguments: arguments.to_vec(),
+                    folder: Some(self.folder.clone()),
+                    ..fixed_setup(SEED)
+                };
                 Session::new(&self.program, &setup, self.back_end)?
             }
         };

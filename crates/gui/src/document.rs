@@ -2,33 +2,39 @@
 
 use std::path::{Path, PathBuf};
 
-use asmlab_session::{Build, Diagnostic, Files, Goal, Location, Project};
+use asmlab_session::{Build, Diagnostic, Goal, Host, Location, Project};
 
 use crate::breakpoints::Breakpoints;
 use crate::run::Run;
 
 pub struct Document {
     pub paths: Vec<PathBuf>,
+    /// The user's choice, if there is one.
+    pub machine: Option<&'static str>,
     pub build: Build,
     pub breakpoints: Breakpoints,
     pub run: Option<Run>,
 }
 
 impl Document {
-    pub fn open(paths: Vec<PathBuf>, files: &dyn Files) -> Document {
-        let project = Project::locate(&paths, files);
+    pub fn open(paths: Vec<PathBuf>, machine: Option<&'static str>, files: &dyn Host) -> Document {
+        let project = Project::locate(&paths, files).map(|mut project| {
+            project.machine = machine.map(str::to_owned).or(project.machine);
+            project
+        });
         let mut build =
             project.map_or_else(Build::from, |project| project.build(files, Goal::Link));
-        let run = build.program.as_ref().map(Run::new).transpose().unwrap_or_else(|message| {
+        let start = |program| Run::new(program, files.home(&paths, program));
+        let run = build.program.as_ref().map(start).transpose().unwrap_or_else(|message| {
             build.diagnostics.push(Diagnostic::unplaced(message));
             None
         });
-        Document { paths, build, breakpoints: Breakpoints::default(), run }
+        Document { paths, machine, build, breakpoints: Breakpoints::default(), run }
     }
 
     /// The same program as it is now on disk, with the same breakpoints.
-    pub fn reopen(&self, files: &dyn Files) -> Document {
-        let mut document = Document::open(self.paths.clone(), files);
+    pub fn reopen(&self, files: &dyn Host) -> Document {
+        let mut document = Document::open(self.paths.clone(), self.machine, files);
         document.breakpoints = self.breakpoints.clone();
         document.breakpoints.follow(&document.build);
         document.arm_breakpoints();

@@ -13,12 +13,12 @@ mod window;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use asmlab_session::Files;
+use asmlab_session::Host;
 
 pub use window::Window;
 
 /// Shows the program that `paths` make up, and returns when the window is closed.
-pub fn open(paths: Vec<PathBuf>, files: Arc<dyn Files + Send + Sync>) -> Result<(), String> {
+pub fn open(paths: Vec<PathBuf>, files: Arc<dyn Host>) -> Result<(), String> {
     let viewport = egui::ViewportBuilder::default()
         .with_inner_size([1280.0, 720.0])
         .with_min_inner_size([860.0, 520.0])

@@ -1,20 +1,28 @@
 //! A session as the window drives it: a slice of each frame, so that the window never freezes.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use asmlab_session::{
-    BackEnd, Diagnostic, Ending, Location, Motion, Program, Session, Setup, State, Typing,
+    BackEnd, Diagnostic, Ending, Home, Location, Motion, Pace, Program, Session, Setup, State,
+    Typing,
 };
 
 use crate::transcript::Transcript;
 
-const TIME_PER_FRAME: Duration = Duration::from_millis(10);
+/// Just under two frames of a usual monitor, so that little is lost in waiting for the next.
+const TIME_PER_FRAME: Duration = Duration::from_millis(28);
 
 pub struct Run {
     pub session: Session,
     pub transcript: Transcript,
+    pub pace: Pace,
+    home: Option<Arc<dyn Home>>,
+    has_saved_files: bool,
     activity: Activity,
-    wakes_at: Instant,
+    opened_at: Instant,
+    rested_at: Instant,
+    typing: Typing,
     /// Where the machine last came to rest.
     line: Option<Location>,
     problem: Option<Diagnostic>,
@@ -30,19 +38,36 @@ pub enum Activity {
     Stopped(State),
 }
 
+impl Drop for Run {
+    fn drop(&mut self) {
+        self.save_files();
+    }
+}
+
 impl Run {
-    pub fn new(program: &Program) -> Result<Run, String> {
+    pub fn new(program: &Program, home: Option<Arc<dyn Home>>) -> Result<Run, String> {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        let setup =
-            Setup { seed: now.as_micros() as u64, start_time: now.as_secs(), ..Setup::default() };
+        let setup = Setup {
+            seed: now.as_micros() as u64,
+            start_time: now.as_secs(),
+            folder: home.clone().map(|home| home as _),
+            ..Setup::default()
+        };
         let session = Session::new(program, &setup, BackEnd::default())?;
+        let mut pace = Pace::default();
+        pace.settle(&session, Duration::ZERO);
         Ok(Run {
+            pace,
             line: session.location(),
             problem: None,
             session,
             transcript: Transcript::default(),
+            home,
+            has_saved_files: false,
             activity: Activity::Ready,
-            wakes_at: Instant::now(),
+            opened_at: Instant::now(),
+            rested_at: Instant::now(),
+            typing: program.typing(),
             undecoded: Vec::new(),
         })
     }
@@ -68,12 +93,22 @@ impl Run {
         self.problem.as_ref()
     }
 
+    /// Whether it has stopped somewhere short of a proper end.
+    pub fn has_line_to_show(&self) -> bool {
+        matches!(&self.activity, Activity::Stopped(state) if !matches!(state, State::Exited(_)))
+    }
+
     pub fn current_line(&self) -> Option<Location> {
         self.line.filter(|_| !self.is_moving())
     }
 
     pub fn start(&mut self, motion: fn(&Session) -> Motion) {
-        self.activity = Activity::Moving(motion(&self.session));
+        self.set_going(motion(&self.session));
+    }
+
+    fn set_going(&mut self, motion: Motion) {
+        self.pace.settle(&self.session, self.opened_at.elapsed());
+        self.activity = Activity::Moving(motion);
     }
 
     pub fn pause(&mut self) {
@@ -83,48 +118,68 @@ impl Run {
     }
 
     pub fn reset(&mut self) {
+        self.save_files();
+        self.has_saved_files = false;
         self.session.reset();
+        self.pace.restart();
         self.transcript = Transcript::default();
         self.undecoded.clear();
         self.come_to_rest(Activity::Ready);
     }
 
-    pub fn send(&mut self, text: &str) {
-        if self.session.program().typing() == Typing::Lines {
-            self.transcript.print(text);
-        }
-        self.session.type_text(text.as_bytes());
-        if let Activity::Waiting(motion) = self.activity {
-            self.activity = Activity::Moving(motion);
-        }
+    /// As it was when the machine last came to rest, or last had a key.
+    pub fn typing(&self) -> Typing {
+        self.typing
     }
 
-    /// How much real time is left of a sleep that the program asked for.
-    pub fn sleep_left(&self) -> Duration {
-        self.wakes_at.saturating_duration_since(Instant::now())
+    /// Whether the display, and not the console, is the place to type.
+    pub fn is_typed_at_display(&self) -> bool {
+        self.pace.has_drawn() && !(self.is_waiting() && self.typing == Typing::Lines)
+    }
+
+    /// Asks the program afresh, since it may have begun to poll the keyboard.
+    pub fn update_typing(&mut self) -> Typing {
+        self.typing = self.session.typing();
+        self.typing
+    }
+
+    pub fn send(&mut self, text: &str) {
+        if let Activity::Waiting(motion) = self.activity {
+            self.session.make_up_for_wait(self.rested_at.elapsed(), u64::MAX);
+            self.set_going(motion);
+        }
+        self.session.type_text(text.as_bytes());
+    }
+
+    /// How long the program is to be left alone, to keep real time.
+    pub fn rest_left(&self) -> Duration {
+        self.pace.rest_left(self.opened_at.elapsed())
     }
 
     /// Does one frame's share of the step or run that is under way.
     pub fn advance(&mut self) {
         let Activity::Moving(mut motion) = self.activity else { return };
         let started = Instant::now();
-        while started.elapsed() < TIME_PER_FRAME && self.sleep_left().is_zero() {
-            let slept_before = self.session.slept_micros();
-            match motion.advance(&mut self.session) {
+        while started.elapsed() < TIME_PER_FRAME && self.rest_left().is_zero() {
+            match motion.advance(&mut self.session, &self.pace) {
                 Some(State::Waiting) => return self.come_to_rest(Activity::Waiting(motion)),
                 Some(state) => return self.come_to_rest(Activity::Stopped(state)),
                 None => self.show_output(),
             }
-            let sleep = Duration::from_micros(self.session.slept_micros() - slept_before);
-            self.wakes_at = Instant::now() + sleep;
+            self.pace.note_progress(&self.session, self.opened_at.elapsed());
         }
         self.activity = Activity::Moving(motion);
     }
 
     fn come_to_rest(&mut self, activity: Activity) {
         self.activity = activity;
-        self.wakes_at = Instant::now();
+        self.rested_at = Instant::now();
+        self.pace.settle(&self.session, self.opened_at.elapsed());
+        self.update_typing();
         self.show_output();
+        if self.has_ended() {
+            self.save_files();
+        }
         (self.line, self.problem) = match &self.activity {
             Activity::Stopped(State::Faulted(fault)) => {
                 (fault.location, Some(fault.diagnostic.clone()))
@@ -134,6 +189,16 @@ impl Run {
             }
             _ => (self.session.line_in_progress(), None),
         };
+    }
+
+    /// Once for each run: when it ends, or else when it is abandoned.
+    fn save_files(&mut self) {
+        if let (Some(home), false) = (&self.home, self.has_saved_files) {
+            for note in home.save(self.session.changed_files()) {
+                self.transcript.print(&format!("\nnote: {note}"));
+            }
+        }
+        self.has_saved_files = true;
     }
 
     fn show_output(&mut self) {

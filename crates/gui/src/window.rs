@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use asmlab_session::{Files, Motion, Session, Severity};
+use asmlab_session::{Host, Motion, Picture, Session, Severity};
 use egui::{CentralPanel, Context, Event, Frame, Panel, Ui, ViewportCommand};
 
 use crate::command::Command;
 use crate::document::{Document, file_name};
 use crate::opener::Opener;
 use crate::panes::console::ConsolePane;
+use crate::panes::display::DisplayPane;
 use crate::panes::memory::MemoryPane;
 use crate::panes::registers::RegistersPane;
 use crate::panes::source::SourcePane;
@@ -17,23 +18,24 @@ use crate::panes::{problems, status, toolbar, welcome};
 use crate::run::Run;
 use crate::theme;
 
+/// Room for the LC-3's screen at three times its size, beside a readable source.
+const DISPLAY_WIDTH: f32 = 410.0;
+
 /// The whole application. It needs no display of its own: it draws into any [`Ui`].
 pub struct Window {
-    files: Arc<dyn Files + Send + Sync>,
+    files: Arc<dyn Host>,
     opener: Opener,
     document: Option<Document>,
     source: SourcePane,
     console: ConsolePane,
+    /// From when the program first draws.
+    display: Option<DisplayPane>,
     registers: RegistersPane,
     memory: Option<MemoryPane>,
 }
 
 impl Window {
-    pub fn new(
-        context: &Context,
-        paths: Vec<PathBuf>,
-        files: Arc<dyn Files + Send + Sync>,
-    ) -> Window {
+    pub fn new(context: &Context, paths: Vec<PathBuf>, files: Arc<dyn Host>) -> Window {
         theme::install(context);
         let mut window = Window {
             files,
@@ -41,6 +43,7 @@ impl Window {
             document: None,
             source: SourcePane::default(),
             console: ConsolePane::default(),
+            display: None,
             registers: RegistersPane::default(),
             memory: None,
         };
@@ -66,7 +69,7 @@ impl Window {
             context.request_repaint();
         }
         if let Some(run) = self.run().filter(|run| run.is_moving()) {
-            context.request_repaint_after(run.sleep_left());
+            context.request_repaint_after(run.rest_left());
         }
     }
 
@@ -79,7 +82,7 @@ impl Window {
         self.opener.note_opened(first);
         context.send_viewport_cmd(ViewportCommand::Title(format!("{} - asmlab", file_name(first))));
         self.source = SourcePane::default();
-        self.adopt(Document::open(paths, &*self.files));
+        self.adopt(Document::open(paths, None, &*self.files));
     }
 
     fn reopened(&self) -> Option<Document> {
@@ -96,6 +99,7 @@ impl Window {
 
     fn adopt(&mut self, document: Document) {
         self.console = ConsolePane::default();
+        self.display = None;
         self.memory = document.run.as_ref().map(|run| MemoryPane::new(&run.session));
         let first_error = document.problems().find(|problem| problem.severity == Severity::Error);
         if let Some(span) = first_error.and_then(|error| error.span) {
@@ -113,11 +117,17 @@ impl Window {
         match command {
             Command::Open => self.opener.start_dialog(context),
             Command::Reload => self.reopened().into_iter().for_each(|fresh| self.adopt(fresh)),
+            Command::UseMachine(machine) => {
+                if let Some(document) = &mut self.document {
+                    document.machine = machine;
+                }
+                self.obey(context, Command::Reload);
+            }
             Command::Run => {
                 if self.run().is_some_and(|run| run.has_ended()) {
                     self.reset();
                 }
-                self.console.focus();
+                self.focus_keyboard();
                 self.start(Motion::run);
             }
             Command::Step => self.start(Motion::step),
@@ -163,8 +173,25 @@ impl Window {
         if let Some(line) = run.current_line() {
             self.source.reveal(line);
         }
-        if run.is_waiting() {
-            self.console.focus();
+        let appears = self.display.is_none() && run.pace.has_drawn();
+        if appears {
+            let is_large = |picture: Picture| picture.width() as f32 > DISPLAY_WIDTH;
+            let display = self.display.insert(DisplayPane::default());
+            display.is_enlarged = run.session.picture().is_some_and(is_large);
+        }
+        if let Some(display) = self.display.as_mut().filter(|_| run.has_line_to_show()) {
+            display.is_enlarged = false;
+        }
+        if run.is_waiting() || appears && run.is_moving() {
+            self.focus_keyboard();
+        }
+    }
+
+    fn focus_keyboard(&mut self) {
+        let is_at_display = self.run().is_some_and(|run| run.is_typed_at_display());
+        match &mut self.display {
+            Some(display) if is_at_display => display.focus(),
+            _ => self.console.focus(),
         }
     }
 
@@ -179,7 +206,8 @@ impl Window {
         let Some(document) = &mut self.document else {
             return clicked.or(CentralPanel::no_frame().frame(paper).show(ui, welcome::show).inner);
         };
-        Panel::bottom("status").frame(theme::bar(ui)).show(ui, |ui| status::show(ui, document));
+        let status = Panel::bottom("status").frame(theme::bar(ui));
+        let clicked = clicked.or(status.show(ui, |ui| status::show(ui, document)).inner);
 
         if document.run.is_none() && document.build.sources.files().is_empty() {
             CentralPanel::no_frame().frame(paper).show(ui, |ui| problems::show(ui, document));
@@ -191,6 +219,14 @@ impl Window {
             let panel = Panel::bottom(name).frame(paper).resizable(true);
             panel.default_size(size.y * share).size_range(heights.clone())
         };
+        if let (Some(run), Some(display)) = (&mut document.run, &mut self.display)
+            && display.is_enlarged
+        {
+            let side = Panel::right("console beside display").frame(paper);
+            side.default_size(size.x * 0.25).show(ui, |ui| self.console.show(ui, run));
+            CentralPanel::no_frame().frame(paper).show(ui, |ui| display.show(ui, run));
+            return clicked;
+        }
         if let (Some(run), Some(memory)) = (&mut document.run, &mut self.memory) {
             let side = Panel::right("machine").frame(paper).default_size(480.0);
             side.size_range(380.0..=(size.x * 0.6).max(380.0)).show(ui, |ui| {
@@ -211,6 +247,12 @@ impl Window {
             if let Some(line) = panel.show(ui, |ui| problems::show(ui, document)).inner {
                 self.source.reveal(line);
             }
+        }
+        if let (Some(run), Some(display)) = (&mut document.run, &mut self.display) {
+            let widest = (ui.available_width() - 120.0).max(120.0);
+            let side = Panel::right("display").frame(paper).size_range(120.0..=widest);
+            let width = DISPLAY_WIDTH.max(ui.available_width() * 0.48);
+            side.default_size(width).show(ui, |ui| display.show(ui, run));
         }
         CentralPanel::no_frame().frame(paper).show(ui, |ui| self.source.show(ui, document));
         clicked

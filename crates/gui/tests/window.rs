@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use asmlab_gui::Window;
-use asmlab_session::{Files, Goal, MemoryFiles, build};
+use asmlab_session::{Files, Goal, Home, Host, MemoryFiles, Program, build};
 use egui::accesskit::Toggled;
 use egui::{Event, Key, Modifiers, Role};
 use egui_kittest::Harness;
@@ -67,6 +67,12 @@ struct Disk(Mutex<MemoryFiles>);
 impl Disk {
     fn save(&self, path: &str, bytes: impl Into<Vec<u8>>) {
         self.0.lock().unwrap().insert(path, bytes);
+    }
+}
+
+impl Host for Disk {
+    fn home(&self, _paths: &[PathBuf], _program: &Program) -> Option<Arc<dyn Home>> {
+        None
     }
 }
 
