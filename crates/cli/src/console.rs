@@ -7,9 +7,10 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use asmlab_session::{Ending, Session, State, Supply, Typing};
+use asmlab_session::{Ending, Pace, Session, State, Supply, Typing};
 use signal_hook::consts::TERM_SIGNALS;
 
+use crate::screenshot::point_to_window;
 use crate::terminal::SingleKeys;
 
 /// Output is written, and Ctrl-C noticed, between slices.
@@ -45,6 +46,8 @@ struct Console {
     is_watched: bool,
     is_mid_line: bool,
     last_shown: Instant,
+    started: Instant,
+    pace: Pace,
 }
 
 impl Console {
@@ -61,48 +64,80 @@ impl Console {
             is_watched,
             is_mid_line: false,
             last_shown: Instant::now(),
+            started: Instant::now(),
+            pace: Pace::default(),
         }
     }
 
     fn drive(&mut self, session: &mut Session, max_steps: u64) -> Result<Ending, Interruption> {
-        // For a person, each sleep must come between the right two pieces of output.
-        let uses = if self.is_watched { 1 } else { USES_PER_SLICE };
         loop {
-            let slept_before = session.slept_micros();
-            let state = session.run_slice(STEPS_PER_SLICE.min(max_steps - session.steps()), uses);
-            if self.is_watched && session.slept_micros() > slept_before {
-                self.show_output(session)?;
-                self.sleep(Duration::from_micros(session.slept_micros() - slept_before))?;
-            }
+            let steps_left = max_steps - session.steps();
+            let state = if self.is_watched {
+                self.run_watched(session, steps_left)?
+            } else {
+                session.run_slice(STEPS_PER_SLICE.min(steps_left), USES_PER_SLICE)
+            };
             self.check_signal()?;
             match state {
                 State::Paused if session.steps() < max_steps => self.keep_up(session)?,
-                State::Waiting if self.wait_for_input(session)? => {}
+                State::Waiting if self.wait_for_input(session, max_steps)? => {}
                 state => return Ok(Ending::of(state, session)),
             }
         }
     }
 
+    fn run_watched(&mut self, session: &mut Session, steps: u64) -> Result<State, Interruption> {
+        let had_drawn = self.pace.has_drawn();
+        let state = self.pace.run_slice(session, steps);
+        self.pace.note_progress(session, self.started.elapsed());
+        let rest = self.pace.rest_left(self.started.elapsed());
+        if !rest.is_zero() {
+            self.show_output(session)?;
+            self.sleep(rest)?;
+        }
+        if state != State::Paused {
+            self.pace.settle(session, self.started.elapsed());
+        }
+        if self.pace.has_drawn() && !had_drawn {
+            self.show_output(session)?;
+            self.end_line();
+            point_to_window();
+        }
+        Ok(state)
+    }
+
     /// Shows output that is due, and passes on a person's keys. A pipe waits to be asked.
     fn keep_up(&mut self, session: &mut Session) -> Result<(), Interruption> {
-        if let Some(keyboard) = self.keyboard.as_mut().filter(|own| own.supply == Supply::Live) {
-            keyboard.receive(session, Duration::ZERO);
+        if let Some(keyboard) = self.keyboard.as_mut().filter(|own| own.supply == Supply::Live)
+            && let Some(arrival) = keyboard.receive(Duration::ZERO)
+        {
+            keyboard.deliver(arrival, session);
         }
         let is_due = session.output().len() >= BATCH_BYTES || self.last_shown.elapsed() >= MOMENT;
         if is_due { self.show_output(session) } else { Ok(()) }
     }
 
     /// False if the program already knew that the input has ended.
-    fn wait_for_input(&mut self, session: &mut Session) -> Result<bool, Interruption> {
+    fn wait_for_input(
+        &mut self,
+        session: &mut Session,
+        max_steps: u64,
+    ) -> Result<bool, Interruption> {
         if self.keyboard.is_none() {
             // A program that only polled may now go on.
             self.keyboard = Some(Keyboard::connect(session));
             return Ok(true);
         }
         self.show_output(session)?;
+        let since = Instant::now();
         while let Some(keyboard) = self.keyboard.as_mut().filter(|own| own.supply != Supply::Ended)
         {
-            if keyboard.receive(session, MOMENT) {
+            if let Some(arrival) = keyboard.receive(MOMENT) {
+                if keyboard.supply == Supply::Live {
+                    session.make_up_for_wait(since.elapsed(), max_steps);
+                }
+                keyboard.deliver(arrival, session);
+                self.pace.settle(session, self.started.elapsed());
                 return Ok(true);
             }
             self.check_signal()?;
@@ -144,8 +179,8 @@ impl Console {
     }
 
     /// What comes next on a terminal, a message or the shell's prompt, starts on its own line.
-    fn end_line(&self) {
-        if self.is_watched && self.is_mid_line && io::stderr().is_terminal() {
+    fn end_line(&mut self) {
+        if self.is_watched && std::mem::take(&mut self.is_mid_line) && io::stderr().is_terminal() {
             crate::messages::say("");
         }
     }
@@ -175,16 +210,27 @@ impl Keyboard {
         Keyboard { typed, supply, _single_keys }
     }
 
-    /// Whether anything came in time: text, or the end of the input.
-    fn receive(&mut self, session: &mut Session, patience: Duration) -> bool {
+    /// `None` if nothing came in time.
+    fn receive(&self, patience: Duration) -> Option<Arrival> {
         match self.typed.recv_timeout(patience) {
-            Ok(text) => session.type_text(&text),
-            Err(RecvTimeoutError::Timeout) => return false,
-            Err(RecvTimeoutError::Disconnected) => {
+            Ok(text) => Some(Arrival::Text(text)),
+            Err(RecvTimeoutError::Timeout) => None,
+            Err(RecvTimeoutError::Disconnected) => Some(Arrival::End),
+        }
+    }
+
+    fn deliver(&mut self, arrival: Arrival, session: &mut Session) {
+        match arrival {
+            Arrival::Text(text) => session.type_text(&text),
+            Arrival::End => {
                 self.supply = Supply::Ended;
                 session.set_supply(Supply::Ended);
             }
         }
-        true
     }
+}
+
+enum Arrival {
+    Text(Vec<u8>),
+    End,
 }

@@ -1,4 +1,4 @@
-//! The host's disk.
+//! The host's disk, and behind it the bundled programs.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
@@ -6,15 +6,20 @@ use std::path::{Path, PathBuf};
 
 use asmlab_session::{Files, MAX_FILE_BYTES, Mistake};
 
+use crate::bundled;
+
 /// Reads only ordinary files of a sensible size, since a device or a pipe may never end.
 pub struct HostFiles;
 
 impl Files for HostFiles {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        read_at_most(path, MAX_FILE_BYTES)
+        bundled::read(path).unwrap_or_else(|| read_at_most(path, MAX_FILE_BYTES))
     }
 
     fn list(&self, folder: &Path) -> Vec<String> {
+        if let Some(names) = bundled::list(folder) {
+            return names;
+        }
         let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         let mut names: Vec<String> =
@@ -22,6 +27,11 @@ impl Files for HostFiles {
         names.sort();
         names
     }
+}
+
+/// Whether a path names anything, even a broken link.
+pub fn exists(path: &Path) -> bool {
+    path.symlink_metadata().is_ok() || bundled::holds(path)
 }
 
 pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {

@@ -10,7 +10,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use clap::{Args, ValueEnum};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::host::{HostFiles, read_at_most};
+use crate::host::{HostFiles, exists, read_at_most};
 use crate::options::EngineOptions;
 use crate::{PROGRAM_AT_FAULT, REQUEST_AT_FAULT, messages};
 
@@ -37,7 +37,7 @@ enum Format {
 pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     let paths: Vec<&Path> =
         options.assignment.iter().chain(&options.hand_in).map(|path| &**path).collect();
-    if let Some(absent) = paths.iter().find(|path| path.symlink_metadata().is_err()) {
+    if let Some(absent) = paths.iter().find(|path| !exists(path)) {
         return Err(Mistake::no_such_file(absent, &HostFiles));
     }
     let (manifest, hand_in) = find_assignment(&paths)?;

@@ -6,11 +6,11 @@ use std::process::ExitCode;
 use asmlab_session::{Mistake, Project, closest};
 use clap::CommandFactory;
 
-use crate::CommandLine;
-use crate::host::HostFiles;
+use crate::host::{HostFiles, exists};
+use crate::{CommandLine, bundled};
 
 pub fn main(paths: Vec<PathBuf>) -> Result<ExitCode, Mistake> {
-    if let Some(word) = paths.first().filter(|path| !path.exists()).and_then(|path| path.to_str())
+    if let Some(word) = paths.first().filter(|path| !exists(path)).and_then(|path| path.to_str())
         && word.chars().all(char::is_alphabetic)
     {
         return Err(unknown_command(word));
@@ -22,8 +22,8 @@ pub fn main(paths: Vec<PathBuf>) -> Result<ExitCode, Mistake> {
 fn unknown_command(word: &str) -> Mistake {
     let command_line = CommandLine::command();
     let commands: Vec<&str> = command_line.get_subcommands().map(|own| own.get_name()).collect();
-    match closest(word, commands.iter().copied()) {
-        Some(near) => Mistake::new(format!("there is no command called `{word}`"))
+    match closest(word, [commands.clone(), bundled::names()].concat()) {
+        Some(near) => Mistake::new(format!("there is no command or program called `{word}`"))
             .help(format!("did you mean `asmlab {near}`?")),
         None => Mistake::no_such_file(word.as_ref(), &HostFiles)
             .help(format!("if you meant a command, the commands are {}", commands.join(", "))),

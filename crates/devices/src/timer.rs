@@ -1,5 +1,7 @@
 //! The date, and an interval timer. Both follow the step clock, and neither interrupts.
 
+use std::cell::Cell;
+
 use asmlab_machine::{Clock, Device};
 
 #[derive(Clone, Debug)]
@@ -7,6 +9,8 @@ pub struct Timer {
     start_time: u64,
     interval_micros: Option<u64>,
     restarted_at_micros: u64,
+    /// Only for pacing: the program cannot see it.
+    last_used: Cell<Option<Clock>>,
 }
 
 impl Device for Timer {}
@@ -14,12 +18,23 @@ impl Device for Timer {}
 impl Timer {
     /// `start_time` is in seconds since 1970.
     pub fn new(start_time: u64) -> Timer {
-        Timer { start_time, interval_micros: None, restarted_at_micros: 0 }
+        Timer {
+            start_time,
+            interval_micros: None,
+            restarted_at_micros: 0,
+            last_used: Cell::new(None),
+        }
     }
 
     /// Milliseconds since 1970.
     pub fn date_millis(&self, clock: Clock) -> u64 {
+        self.last_used.set(Some(clock));
         self.start_time * 1000 + clock.micros() / 1000
+    }
+
+    /// When the program last asked for the date or for a tick.
+    pub fn last_used_micros(&self) -> Option<u64> {
+        self.last_used.get().map(|clock| clock.micros())
     }
 
     /// Starts the interval afresh. `None` turns it off.
@@ -39,6 +54,7 @@ impl Timer {
 
     /// Whether the interval has elapsed. If so, the next one starts now.
     pub fn take_tick(&mut self, clock: Clock) -> bool {
+        self.last_used.set(Some(clock));
         let elapsed = self.has_elapsed(clock);
         if elapsed {
             self.restarted_at_micros = clock.micros();

@@ -12,6 +12,8 @@ pub enum Command {
     Pause,
     Step,
     Reset,
+    /// Rebuild for this machine or, with none, for the one that the program is written for.
+    UseMachine(Option<&'static str>),
 }
 
 /// The toolbar shows a command's first key. A key comes before the same key with fewer modifiers,
@@ -36,7 +38,7 @@ impl Command {
 
     pub fn shortcut(self) -> KeyboardShortcut {
         let found = KEYS.into_iter().find(|&(command, ..)| command == self);
-        let (_, modifiers, key) = found.expect("every command has a key");
+        let (_, modifiers, key) = found.expect("every command in the toolbar has a key");
         KeyboardShortcut::new(modifiers, key)
     }
 
@@ -48,6 +50,7 @@ impl Command {
             Command::Pause => "Pause",
             Command::Step => "Step",
             Command::Reset => "Reset",
+            Command::UseMachine(_) => "Machine",
         }
     }
 
@@ -59,6 +62,7 @@ impl Command {
             Command::Pause => "Stop running, and show where the program has got to",
             Command::Step => "Run the current line",
             Command::Reset => "Go back to the start of the program",
+            Command::UseMachine(_) => "Choose the machine that the program runs on",
         }
     }
 
@@ -66,7 +70,7 @@ impl Command {
         let run = document.and_then(|document| document.run.as_ref());
         match self {
             Command::Open => true,
-            Command::Reload => document.is_some(),
+            Command::Reload | Command::UseMachine(_) => document.is_some(),
             Command::Run => run.is_some_and(|run| !run.is_moving()),
             Command::Pause => run.is_some_and(|run| run.is_moving() || run.is_waiting()),
             Command::Step => run.is_some_and(|run| !run.is_moving() && !run.has_ended()),

@@ -1,6 +1,8 @@
 //! Each pane draws into whatever space it is given, and knows nothing of the others.
 
 pub mod console;
+pub mod display;
+mod keys;
 pub mod memory;
 pub mod problems;
 pub mod registers;

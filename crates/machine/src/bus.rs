@@ -26,6 +26,8 @@ pub struct Bus {
     pub activity: u64,
     /// A run returns early once `activity` reaches this. It is not part of the machine's state.
     pub activity_limit: u64,
+    /// Likewise, once the clock has slept for longer than this.
+    pub sleep_limit: u64,
     mappings: Vec<Mapping>,
     stop: Option<Stop>,
 }
@@ -39,6 +41,7 @@ impl Bus {
             deadline: 0,
             activity: 0,
             activity_limit: u64::MAX,
+            sleep_limit: u64::MAX,
             mappings: Vec::new(),
             stop: None,
         }
@@ -47,7 +50,9 @@ impl Bus {
     /// Whether a run that may go on to the step count `until` has further to go.
     #[inline]
     pub fn may_run(&self, until: u64) -> bool {
-        self.clock.steps < until && self.activity < self.activity_limit
+        self.clock.steps < until
+            && self.activity < self.activity_limit
+            && self.clock.slept <= self.sleep_limit
     }
 
     /// Adds a device that answers at `addresses`, wherever there is no RAM.

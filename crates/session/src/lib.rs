@@ -1,5 +1,6 @@
 //! The one door to a machine. Above this crate nothing knows which ISA is running.
 
+mod audio;
 mod build;
 mod call;
 mod convention;
@@ -11,6 +12,7 @@ mod loop_watch;
 mod manifest;
 mod mistake;
 mod naming;
+mod pace;
 mod platform;
 mod program;
 mod project;
@@ -26,11 +28,13 @@ pub use asmlab_asm_core::{
 };
 pub use asmlab_devices::{Change, Changes};
 pub use asmlab_devices::{Picture, Supply};
+pub use asmlab_devices::{AudioEvent, Cue, Mixer, SAMPLE_RATE, Scene, sample_at};
 pub use asmlab_engine::BackEnd;
 pub use asmlab_machine::{
     Content, Description, FileId, Image, Line, Location, RegisterInfo, Setup, Symbol, Width,
 };
 pub use asmlab_machine::{Entry, Folder};
+pub use audio::{LONGEST_RECORDING_MINUTES, Recorded};
 pub use build::{Build, Goal, build, build_with_library};
 pub use call::{Call, OpenCall, Returned};
 pub use convention::Linkage;
@@ -40,6 +44,7 @@ pub use library::{Library, Shared};
 pub use manifest::Manifest;
 pub use mistake::{Mistake, TextFile};
 pub use naming::{Field, Place, Unknown, Variable};
+pub use pace::Pace;
 pub use platform::{Typing, machine_names};
 pub use program::Program;
 pub use project::Project;

@@ -1,10 +1,9 @@
 //! Moving through a program as its author sees it: by source line.
 
-use crate::{Content, Line, Location, Program, Session, State};
+use crate::{Content, Line, Location, Pace, Program, Session, State};
 
 /// Enough for a service to print a screenful.
 const LONGEST_SERVICE: u64 = 50_000;
-const STEPS_PER_SLICE: u64 = 1 << 17;
 /// Where every instruction is looked at. Any of them may print a long string.
 const SINGLE_STEPS_PER_SLICE: u64 = 16;
 
@@ -40,7 +39,7 @@ impl Motion {
     }
 
     /// Runs one short slice. `None` if there is more to do. A finished step is [`State::Paused`].
-    pub fn advance(&mut self, session: &mut Session) -> Option<State> {
+    pub fn advance(&mut self, session: &mut Session, pace: &Pace) -> Option<State> {
         match self.0 {
             Target::NextInstruction => Some(session.run(1)),
             Target::LineOtherThan(line) => leave(session, line, SINGLE_STEPS_PER_SLICE),
@@ -51,7 +50,7 @@ impl Motion {
                 }
                 unless_paused(state)
             }
-            Target::Breakpoint => unless_paused(session.run_slice(STEPS_PER_SLICE, 1)),
+            Target::Breakpoint => unless_paused(pace.run_slice(session, u64::MAX)),
         }
     }
 }

@@ -2,30 +2,28 @@
 
 use asmlab_session::Typing;
 use egui::{
-    Align, Event, EventFilter, Frame, Id, Key, Label, Layout, Margin, Rect, RichText, Role,
-    ScrollArea, Sense, Stroke, StrokeKind, Ui, WidgetInfo, vec2,
+    Align, Frame, Id, Label, Layout, Margin, Rect, RichText, Role, ScrollArea, Sense, Stroke,
+    StrokeKind, Ui, WidgetInfo, vec2,
 };
 
+use super::keys::{self, KeyTaker};
 use crate::run::Run;
 use crate::theme::{self, Palette, ROW_HEIGHT};
 
 const MARGIN: Margin = Margin { left: 10, right: 2, top: 0, bottom: 4 };
-/// Arrows and Escape must not take the focus away in the middle of a game. Tab may.
-const KEPT_KEYS: EventFilter =
-    EventFilter { tab: false, horizontal_arrows: true, vertical_arrows: true, escape: true };
 
 #[derive(Default)]
 pub struct ConsolePane {
     /// The line being edited, where the program takes whole lines.
     draft: String,
-    wants_focus: bool,
+    keys: KeyTaker,
     wants_bottom: bool,
 }
 
 impl ConsolePane {
     /// Takes the keyboard, and scrolls to the latest output.
     pub fn focus(&mut self) {
-        self.wants_focus = true;
+        self.keys.focus();
         self.wants_bottom = true;
     }
 
@@ -34,43 +32,34 @@ impl ConsolePane {
         let (area, id) = (ui.max_rect(), Id::unique("console"));
         let response = ui.interact(area, id, Sense::click());
         response.widget_info(|| WidgetInfo::labeled(Role::Terminal, true, "Console"));
-        let has_focus = ui.memory(|memory| memory.has_focus(id));
-        if has_focus {
-            ui.memory_mut(|memory| memory.set_focus_lock_filter(id, KEPT_KEYS));
-            if !run.has_ended() {
-                self.take_keys(ui, run);
-            }
+        let typed = self.keys.take(ui, &response);
+        if !typed.is_empty() && !run.has_ended() {
+            self.type_text(&typed, run);
         }
 
+        let has_focus = self.keys.has_focus();
         theme::heading(ui, "Console", |ui| show_prompt(ui, run, has_focus));
         Frame::new().inner_margin(MARGIN).show(ui, |ui| self.show_text(ui, run, has_focus));
-        if run.is_waiting() {
+        if awaits_typing(run) {
             ui.painter().rect_stroke(area, 0, Stroke::new(2.0, palette.accent), StrokeKind::Inside);
-        }
-
-        // The text can be selected, so it takes clicks that are meant for the console too.
-        let clicked = response.contains_pointer() && ui.input(|input| input.pointer.any_click());
-        if (std::mem::take(&mut self.wants_focus) || clicked) && !response.has_focus() {
-            response.request_focus();
-            ui.ctx().request_repaint();
         }
     }
 
-    fn take_keys(&mut self, ui: &Ui, run: &mut Run) {
-        let typed: String = ui.input(|input| input.events.iter().filter_map(text_of).collect());
-        if typed.is_empty() {
-            return;
-        }
+    fn type_text(&mut self, typed: &str, run: &mut Run) {
         self.wants_bottom = true;
-        match run.session.program().typing() {
-            Typing::Keys => run.send(&typed),
+        match run.update_typing() {
+            Typing::Keys => run.send(typed),
             Typing::Lines => typed.chars().for_each(|character| self.edit(character, run)),
         }
     }
 
     fn edit(&mut self, character: char, run: &mut Run) {
         match character {
-            '\n' => run.send(&(std::mem::take(&mut self.draft) + "\n")),
+            '\n' => {
+                let line = std::mem::take(&mut self.draft) + "\n";
+                run.transcript.print(&line);
+                run.send(&line);
+            }
             '\x08' => _ = self.draft.pop(),
             '\x1b' => self.draft.clear(),
             '\t' => self.draft.push(' '),
@@ -116,30 +105,20 @@ impl ConsolePane {
     }
 }
 
-fn text_of(event: &Event) -> Option<&str> {
-    match event {
-        Event::Text(text) | Event::Paste(text) => Some(text),
-        Event::Key { key: Key::Enter, pressed: true, .. } => Some("\n"),
-        Event::Key { key: Key::Backspace, pressed: true, .. } => Some("\x08"),
-        Event::Key { key: Key::Escape, pressed: true, .. } => Some("\x1b"),
-        _ => None,
-    }
+fn awaits_typing(run: &Run) -> bool {
+    run.is_waiting() && !run.is_typed_at_display()
 }
 
 fn show_prompt(ui: &mut Ui, run: &Run, has_focus: bool) {
-    if !run.is_waiting() {
+    if !awaits_typing(run) {
         return;
     }
-    let advice = match (has_focus, run.session.program().typing()) {
+    let advice = match (has_focus, run.typing()) {
         (false, _) => "click here, then type",
         (true, Typing::Keys) => "press a key",
         (true, Typing::Lines) => "type, then press Enter",
     };
-    let palette = Palette::of(ui);
-    let badge = Frame::new().fill(palette.accent).corner_radius(4);
-    badge.inner_margin(Margin::symmetric(8, 0)).show(ui, |ui| {
-        ui.colored_label(palette.paper, format!("The program is waiting: {advice}"));
-    });
+    keys::show_badge(ui, &format!("The program is waiting: {advice}"));
 }
 
 fn show_row(ui: &mut Ui, characters: &[char]) -> Rect {

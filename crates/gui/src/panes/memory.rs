@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use asmlab_session::{Content, Image, Session, Width, closest};
+use asmlab_session::{Content, Image, Session, Unknown, Width};
 use egui::{Align, Color32, Frame, Key, Layout, Margin, ScrollArea, TextEdit, Ui};
 
 use super::{TextRow, signed};
@@ -201,21 +201,26 @@ fn first_data(image: &Image) -> Option<u32> {
     named.or_else(|| image.lines.iter().map(|line| line.address).find(is_data))
 }
 
-/// A label, or else hexadecimal as any assembler writes it.
+/// Any expression that a test script could use, except that bare digits are hexadecimal, as they
+/// are in this pane.
 fn find_address(text: &str, session: &Session) -> Result<u32, String> {
-    let image = session.program().image();
-    if let Some(symbol) = image.symbol(text) {
-        return symbol.address.ok_or(format!("{text} is a constant, not a place in memory."));
+    let address = match (session.program().symbol(text), u64::from_str_radix(text, 16)) {
+        (Ok(symbol), _) if symbol.address.is_none() => {
+            return Err(format!("{text} is a constant, not a place in memory."));
+        }
+        (Err(_), Ok(number)) if session.description().register(text).is_none() => number,
+        _ => session.locate(text).map_err(explain)?.address.into(),
+    };
+    if address >= address_count(session) {
+        return Err(format!("The last address is {:X}.", address_count(session) - 1));
     }
-    let lower = text.to_ascii_lowercase();
-    let digits = ["0x", "x"].iter().find_map(|prefix| lower.strip_prefix(prefix));
-    let digits = digits.or(lower.strip_suffix('h')).unwrap_or(&lower);
-    match u64::from_str_radix(digits, 16) {
-        Ok(address) if address < address_count(session) => Ok(address as u32),
-        Ok(_) => Err(format!("The last address is {:X}.", address_count(session) - 1)),
-        Err(_) => Err(match closest(text, image.symbols.iter().map(|symbol| &*symbol.name)) {
-            Some(name) => format!("There is no such label. Did you mean {name}?"),
-            None => "Type a label, or an address in hexadecimal.".into(),
-        }),
+    Ok(address as u32)
+}
+
+fn explain(unknown: Unknown) -> String {
+    match unknown {
+        Unknown::Symbol(_, Some(near)) => format!("There is no such label. Did you mean {near}?"),
+        Unknown::Symbol(_, None) => "Type a label, a register or an address.".into(),
+        Unknown::Invalid(reason) => reason,
     }
 }

@@ -1,13 +1,16 @@
-use asmlab_session::{Severity, State};
+use asmlab_session::{Severity, State, machine_names};
 use egui::accesskit::Live;
-use egui::{Align, Color32, Label, Layout, RichText, Ui};
+use egui::{Align, Color32, ComboBox, Label, Layout, RichText, Ui};
 
 use super::count;
+use crate::command::Command;
 use crate::document::Document;
 use crate::run::{Activity, Run};
 use crate::theme::Palette;
 
-pub fn show(ui: &mut Ui, document: &Document) {
+/// Returns the choice of machine, if one was made.
+pub fn show(ui: &mut Ui, document: &Document) -> Option<Command> {
+    let mut chosen = None;
     let palette = Palette::of(ui);
     let (text, colour) = match &document.run {
         Some(run) => describe_run(document, run, palette),
@@ -15,10 +18,9 @@ pub fn show(ui: &mut Ui, document: &Document) {
     };
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            chosen = show_machines(ui, document);
+            ui.separator();
             if let Some(Run { session, .. }) = &document.run {
-                let (cpu, machine) = (session.description().name, session.program().machine());
-                ui.label(format!("{cpu} ({machine})")).on_hover_text("The processor and machine");
-                ui.separator();
                 ui.label(count(session.steps(), "step")).on_hover_text("Instructions run so far");
                 ui.separator();
             }
@@ -28,6 +30,27 @@ pub fn show(ui: &mut Ui, document: &Document) {
             });
         });
     });
+    chosen
+}
+
+fn show_machines(ui: &mut Ui, document: &Document) -> Option<Command> {
+    let present = match (&document.run, document.machine) {
+        (Some(Run { session, .. }), _) => {
+            format!("{} ({})", session.description().name, session.program().machine())
+        }
+        (None, machine) => machine.unwrap_or("Choose a machine").to_owned(),
+    };
+    let mut choice = document.machine;
+    let list =
+        ComboBox::from_id_salt("machine").selected_text(present).height(400.0).show_ui(ui, |ui| {
+            ui.selectable_value(&mut choice, None, "Tell from the program");
+            for name in machine_names() {
+                ui.selectable_value(&mut choice, Some(name), name);
+            }
+        });
+    let command = Command::UseMachine(choice);
+    list.response.accessible_name(command.name()).on_hover_text(command.explanation());
+    (choice != document.machine).then_some(command)
 }
 
 fn describe_failure(document: &Document) -> String {

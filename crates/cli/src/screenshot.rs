@@ -1,0 +1,40 @@
+//! `run --screenshot`, and the pointer to the window for a program that draws.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use asmlab_session::{Mistake, Picture, encode_png};
+
+use crate::host::OutputFile;
+use crate::messages;
+
+pub struct Screenshot<'a>(OutputFile<'a>);
+
+impl Screenshot<'_> {
+    pub fn new<'a>(path: &'a Path, inputs: &[PathBuf]) -> Result<Screenshot<'a>, Mistake> {
+        let file = OutputFile::new(path, inputs)?;
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+            let better = path.with_extension("png");
+            return Err(Mistake::new("a screenshot is a PNG file, so its name must end in .png")
+                .help(format!("use `--screenshot {}`", better.display())));
+        }
+        Ok(Screenshot(file))
+    }
+
+    pub fn write(&self, picture: Option<&Picture>) -> Result<(), Mistake> {
+        let Some(picture) = picture else {
+            messages::say("note: there is no screenshot, because the program has no pixel screen");
+            return Ok(());
+        };
+        self.0.write(&encode_png(picture))
+    }
+}
+
+pub fn point_to_window() {
+    if io::stderr().is_terminal() {
+        messages::say(
+            "note: this program draws pixels, which cannot be shown here\n      \
+             to see them, open it in the window: `asmlab FILE`, without `run`",
+        );
+    }
+}

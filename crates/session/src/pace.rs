@@ -1,0 +1,135 @@
+//! How fast a program runs while a person watches: flat out for a calculation, and in real time
+//! for a game. Pacing only chooses when steps run, never what they do.
+
+use std::time::Duration;
+
+use asmlab_devices::{Keyboard, Timer};
+
+use crate::{Session, State, Typing};
+
+const STEPS_PER_SLICE: u64 = 1 << 17;
+const REAL_TIME_SLICE_MICROS: u64 = 2_000;
+/// Any use of a device or a service may print a long string.
+const USES_PER_SLICE: u64 = 32;
+const MICROS_BETWEEN_LOOKS_AT_SCREEN: u64 = 50_000;
+/// A game looks at the clock all the time. A calculation that looks once, for a seed, is held
+/// back for only this long.
+const MICROS_AFTER_USING_CLOCK: u64 = 200_000;
+/// A host that falls further behind than this does not rush to catch up.
+const MOST_LAG: Duration = Duration::from_millis(100);
+/// Enough for a loop that counts while it waits to land anywhere in 16 bits.
+const MOST_STEPS_OF_WAITING: u64 = 1 << 18;
+
+/// Times are the host's, from any fixed moment.
+#[derive(Clone, Debug, Default)]
+pub struct Pace {
+    /// Never hold the program back, except for its sleeps.
+    pub is_flat_out: bool,
+    has_drawn: bool,
+    is_real_time: bool,
+    /// When the moment that the machine has reached should come.
+    due: Duration,
+    /// The rest are machine times.
+    micros: u64,
+    slept_micros: u64,
+    next_look: u64,
+    last_woke: Option<u64>,
+}
+
+impl Pace {
+    /// Whether the screen has been seen to show anything, even if it is black again now.
+    pub fn has_drawn(&self) -> bool {
+        self.has_drawn
+    }
+
+    /// For a session that has been reset.
+    pub fn restart(&mut self) {
+        *self = Pace { is_flat_out: self.is_flat_out, ..Pace::default() };
+    }
+
+    /// Runs for a moment, and for at most `steps`. A sleep ends the slice, so that it comes
+    /// between the right two pieces of output. Call [`Pace::note_progress`] next.
+    pub fn run_slice(&self, session: &mut Session, steps: u64) -> State {
+        let longest = if self.is_real_time {
+            session.steps_in(REAL_TIME_SLICE_MICROS).max(1)
+        } else {
+            STEPS_PER_SLICE
+        };
+        let bus = &mut session.machine.core.bus;
+        bus.sleep_limit = bus.clock.slept;
+        let state = session.run_slice(steps.min(longest), USES_PER_SLICE);
+        session.machine.core.bus.sleep_limit = u64::MAX;
+        state
+    }
+
+    /// Works out when the program may go on.
+    pub fn note_progress(&mut self, session: &Session, now: Duration) {
+        let (micros, slept_micros) = (session.micros(), session.slept_micros());
+        let slept = slept_micros.saturating_sub(self.slept_micros);
+        let (passed, earliest) = if self.is_real_time {
+            (micros.saturating_sub(self.micros), now.saturating_sub(MOST_LAG))
+        } else {
+            (slept, now)
+        };
+        self.due = self.due.max(earliest) + Duration::from_micros(passed);
+        (self.micros, self.slept_micros) = (micros, slept_micros);
+
+        if slept > 0 {
+            self.last_woke = Some(micros);
+        }
+        if micros >= self.next_look || slept > 0 {
+            self.look_at_screen(session);
+        }
+        let timer = session.machine.core.bus.devices.get::<Timer>();
+        let last_use = timer.last_used_micros().max(self.last_woke);
+        let uses_clock = last_use.is_some_and(|then| micros < then + MICROS_AFTER_USING_CLOCK);
+        self.is_real_time = !self.is_flat_out && (self.has_drawn || uses_clock);
+    }
+
+    /// How long the program must now be left alone.
+    pub fn rest_left(&self, now: Duration) -> Duration {
+        self.due.saturating_sub(now)
+    }
+
+    /// For when the machine stops, and again when it starts: time spent still is owed to nobody.
+    pub fn settle(&mut self, session: &Session, now: Duration) {
+        self.look_at_screen(session);
+        (self.due, self.micros, self.slept_micros) =
+            (now, session.micros(), session.slept_micros());
+    }
+
+    fn look_at_screen(&mut self, session: &Session) {
+        self.has_drawn = self.has_drawn || session.has_drawn();
+        self.next_look = session.micros() + MICROS_BETWEEN_LOOKS_AT_SCREEN;
+    }
+}
+
+impl Session {
+    /// How the program expects to be typed at just now. One that polls the keyboard takes single
+    /// keys on any platform, except while it stands in a call that reads a line.
+    pub fn typing(&mut self) -> Typing {
+        let usual = self.program().typing();
+        let polls = self.machine.core.bus.devices.get::<Keyboard>().empty_polls() > 0;
+        if usual == Typing::Lines && polls && !self.is_in_call_for_input() {
+            return Typing::Keys;
+        }
+        usual
+    }
+
+    fn is_in_call_for_input(&mut self) -> bool {
+        self.try_out(|session| session.run(1) == State::Waiting)
+    }
+
+    /// A loop that only waits for a key is not kept running, but games count its turns to seed
+    /// their random numbers. Before typing the key, this gives the loop turns that depend on how
+    /// long the person took.
+    pub fn make_up_for_wait(&mut self, waited: Duration, max_steps: u64) {
+        let until = max_steps.min(self.steps() + waited.as_micros() as u64 % MOST_STEPS_OF_WAITING);
+        while self.steps() < until {
+            let before = self.steps();
+            if self.run(until - before) != State::Waiting || self.steps() == before {
+                break;
+            }
+        }
+    }
+}
