@@ -11,7 +11,7 @@ use crate::instruction::{
     StringOperation,
 };
 use crate::registers::{AX, DS, DX, ES, FS, GS, SS, ZERO};
-use crate::{SERVICE_OPCODE, exception, far_pointer};
+use crate::{SERVICE_OPCODE, exception, far_pointer, x87};
 
 const NO_ADDRESS: Address = Address {
     is_used: false,
@@ -29,7 +29,8 @@ pub fn decode(pc: u32, bytes: &[u8]) -> Decoded<Instruction> {
         Some(number) => (3, Instruction { immediate: number.into(), ..bare(Operation::Service) }),
         None => {
             let iced = read(pc, bytes);
-            (iced.len() as u8, convert(&iced, pc >> 16).unwrap_or_else(|| unknown(bytes)))
+            let known = convert(&iced, pc >> 16).or_else(|| coprocessor(&iced, bytes, pc >> 16));
+            (iced.len() as u8, known.unwrap_or(bare(Operation::Invalid)))
         }
     };
     let next = far_pointer(pc >> 16, pc.wrapping_add(byte_count.into()));
@@ -56,12 +57,23 @@ fn read(pc: u32, bytes: &[u8]) -> iced_x86::Instruction {
     Decoder::with_ip(16, bytes, (pc & 0xffff).into(), DecoderOptions::NO_INVALID_CHECK).decode()
 }
 
-fn unknown(bytes: &[u8]) -> Instruction {
+fn coprocessor(
+    iced: &iced_x86::Instruction,
+    bytes: &[u8],
+    code_segment: u32,
+) -> Option<Instruction> {
     let is_prefix = |byte: &&u8| matches!(byte, 0x26 | 0x2e | 0x36 | 0x3e | 0x64..=0x67);
-    match bytes.iter().find(|byte| !is_prefix(byte)) {
-        Some(0xd8..=0xdf) => bare(Operation::Native(Native::Coprocessor)),
-        _ => bare(Operation::Invalid),
-    }
+    bytes.iter().find(|byte| !is_prefix(byte)).filter(|opcode| matches!(opcode, 0xd8..=0xdf))?;
+    let uses_memory = iced.op_kinds().any(|kind| kind == OpKind::Memory);
+    Some(Instruction {
+        address: if uses_memory {
+            address(iced, OpKind::Memory, code_segment)?
+        } else {
+            NO_ADDRESS
+        },
+        immediate: x87::pack(iced),
+        ..bare(Operation::Native(Native::Coprocessor))
+    })
 }
 
 fn bare(operation: Operation) -> Instruction {

@@ -2,8 +2,10 @@
 
 use asmlab_machine::{Bus, Core, Description, Domain, Layout, Register, RegisterInfo};
 
-use crate::flags;
-use crate::registers::{AX, BP, BX, CX, DI, DS, DX, ES, FS, GS, SI, SP, SS, upper_half};
+use crate::registers::{
+    AX, BP, BX, CX, DI, DS, DX, ES, FS, GS, SI, SP, SS, X87_STATUS, upper_half,
+};
+use crate::{flags, x87};
 
 #[derive(Clone, Copy)]
 enum View {
@@ -13,10 +15,14 @@ enum View {
     /// So many bits of the program counter, from a position.
     Counter(u32, u32),
     Flags,
+    /// A register of the coprocessor, counted from the top of its stack, as an IEEE single.
+    Real(usize),
+    ControlWord,
 }
 
 const GENERAL: Option<&str> = Some("Registers");
 const WIDE: Option<&str> = Some("386");
+const COPROCESSOR: Option<&str> = Some("x87");
 
 const fn word(register: Register) -> View {
     View::Part(register, 16, 0)
@@ -47,6 +53,16 @@ const VIEWS: &[(&str, View, Option<&str>)] = &[
     ("esp", View::Extended(SP), WIDE),
     ("fs", word(FS), WIDE),
     ("gs", word(GS), WIDE),
+    ("st0", View::Real(0), COPROCESSOR),
+    ("st1", View::Real(1), COPROCESSOR),
+    ("st2", View::Real(2), COPROCESSOR),
+    ("st3", View::Real(3), COPROCESSOR),
+    ("st4", View::Real(4), COPROCESSOR),
+    ("st5", View::Real(5), COPROCESSOR),
+    ("st6", View::Real(6), COPROCESSOR),
+    ("st7", View::Real(7), COPROCESSOR),
+    ("fsw", word(X87_STATUS), COPROCESSOR),
+    ("fcw", View::ControlWord, COPROCESSOR),
     ("al", View::Part(AX, 8, 0), None),
     ("ah", View::Part(AX, 8, 8), None),
     ("bl", View::Part(BX, 8, 0), None),
@@ -76,12 +92,16 @@ pub fn describe() -> Description {
         aliases: if name == "ip" { vec!["pc".into()] } else { Vec::new() },
         bits: match view {
             View::Part(_, bits, _) | View::Counter(bits, _) => bits,
-            View::Extended(_) => 32,
-            View::Flags => 16,
+            View::Extended(_) | View::Real(_) => 32,
+            View::Flags | View::ControlWord => 16,
         },
         group,
-        flags: if matches!(view, View::Flags) { FLAG_NAMES } else { &[] },
-        float: false,
+        flags: match view {
+            View::Flags => FLAG_NAMES,
+            View::Part(X87_STATUS, ..) => x87::CONDITIONS,
+            _ => &[],
+        },
+        float: matches!(view, View::Real(_)),
     };
     Description {
         name: "x86",
@@ -97,6 +117,8 @@ pub fn read(core: &Core, id: u16) -> u32 {
         View::Part(cell, bits, position) => field(core.register(cell), bits, position),
         View::Counter(bits, position) => field(core.pc, bits, position),
         View::Extended(cell) => core.register(upper_half(cell)) << 16 | core.register(cell),
+        View::Real(index) => x87::read_single(core, index),
+        View::ControlWord => x87::control_word(core),
         // Reading the flags takes a domain, and so a core that may be changed.
         View::Flags => flags::read(&mut Core {
             registers: core.registers,
@@ -119,5 +141,7 @@ pub fn write(core: &mut Core, id: u16, value: u32) {
             core.set(upper_half(cell), value >> 16);
         }
         View::Flags => flags::assign(core, value),
+        View::Real(index) => x87::write_single(core, index, value),
+        View::ControlWord => x87::set_control_word(core, value),
     }
 }

@@ -1,5 +1,5 @@
-//! x86 in real mode: the 8086 to the 286, and the 386's 32-bit forms. There is no protected mode
-//! and no coprocessor.
+//! x86 in real mode: the 8086 to the 286, and the 386's 32-bit forms. There is an x87, and no
+//! protected mode.
 //!
 //! A program counter is CS in its upper half and IP in its lower.
 
@@ -11,6 +11,7 @@ mod instruction;
 mod native;
 pub mod registers;
 mod returns;
+mod x87;
 
 use asmlab_machine::{
     Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Trap, Width,

@@ -8,7 +8,7 @@ use asmlab_machine::{Core, Domain, Flow, Space, Stop, Trap, Width};
 use crate::execute::{Step, execute};
 use crate::instruction::{Instruction, Native, Operand, Operation, Sign};
 use crate::registers::{AX, BP, DX, SP, SS};
-use crate::{exception, flags};
+use crate::{exception, flags, x87};
 
 pub(crate) fn finish(core: &mut Core, instruction: &Instruction, trap: Trap) -> Result<(), Stop> {
     let outcome = match trap {
@@ -25,10 +25,10 @@ pub(crate) fn finish(core: &mut Core, instruction: &Instruction, trap: Trap) -> 
         Trap::Load(_, address) | Trap::Store(_, address) => {
             Stop::Fault(format!("there is no memory at address {address:05X}h"))
         }
-        Trap::Service(_) => Stop::Fault("a system call cannot be single-stepped with the trap flag".into()),
-        Trap::Native | Trap::Exception(_) => {
-            Stop::Fault("this instruction needs the floating-point coprocessor, which this machine does not have".into())
+        Trap::Service(_) => {
+            Stop::Fault("a system call cannot be single-stepped with the trap flag".into())
         }
+        Trap::Native | Trap::Exception(_) => unreachable!("{trap:?} was dealt with above"),
     })
 }
 
@@ -94,7 +94,7 @@ fn carry_out(core: &mut Core, instruction: &Instruction) -> Flow {
                 (step.read(first)?, step.read(second)?, step.width_of(second));
             write_port(step.d, width, port, value)
         }
-        Native::Coprocessor => Err(Trap::Native),
+        Native::Coprocessor => x87::carry_out(step),
     }
 }
 

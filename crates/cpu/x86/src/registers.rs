@@ -36,6 +36,16 @@ pub(crate) const SYSTEM_FLAGS: Register = Register(27);
 /// Stands for a part that an address does not have. Its upper half is zero too.
 pub(crate) const ZERO: Register = Register(32);
 
+/// See [`x87`](crate::x87).
+pub(crate) const X87_CONTROL: Register = Register(28);
+pub(crate) const X87_STATUS: Register = Register(29);
+pub(crate) const X87_FULL: Register = Register(30);
+
+/// The 80 bits of one of the coprocessor's registers, lowest first.
+pub(crate) fn x87_cells(slot: usize) -> [Register; 3] {
+    [48, 56, 64].map(|first| Register(first + slot as u8))
+}
+
 pub(crate) fn cell(register: Register) -> Cell {
     match register {
         Register(0..16) => Cell::bits(16),
@@ -44,7 +54,9 @@ pub(crate) fn cell(register: Register) -> Cell {
         FLAG_A | FLAG_B => Cell::bits(32),
         CARRY_FLAG => Cell::bits(1),
         DIRECTION_FLAG | TRAP_FLAG => Cell::bits(1).steady(),
-        SYSTEM_FLAGS => Cell::bits(16),
+        SYSTEM_FLAGS | X87_CONTROL | X87_STATUS | Register(64..72) => Cell::bits(16),
+        X87_FULL => Cell::bits(8),
+        Register(48..64) => Cell::bits(32),
         _ => Cell { mask: 0, steady: false },
     }
 }

@@ -54,6 +54,13 @@ impl<D: Domain> Step<'_, D> {
         self.d.add(offset, base)
     }
 
+    /// The bus address of one byte of a long memory operand.
+    pub fn byte_of_operand(&mut self, index: u32) -> D::Value {
+        let offset = self.d.add(self.offset, index);
+        let wrapped = self.d.truncate(Width::W16, offset);
+        self.in_data_segment(wrapped)
+    }
+
     /// The memory operand, and the value that follows it.
     pub fn read_pair(&mut self, second_width: Width) -> Flow<(D::Value, D::Value)> {
         let width = self.instruction.width;
