@@ -8,6 +8,7 @@ use asmlab_machine::{Core, Domain, Stop};
 use crate::board::MarsBoard;
 use crate::numbers::{read_integer, read_real, show_double, show_single};
 use crate::random::Random;
+use crate::{comp2611, midi};
 
 /// How much of a wrong line of input is quoted back.
 const QUOTED_CHARACTERS: usize = 40;
@@ -88,6 +89,9 @@ impl MarsBoard {
             }
             43 => set_single(core, 0, self.random.get(a0).single()),
             44 => set_double(core, 0, self.random.get(a0).double()),
+            31 => _ = midi::play_note(core),
+            33 => midi::play_note_and_wait(core),
+            _ if comp2611::is_game_syscall(number) => comp2611::syscall(number, core)?,
             _ => return Err(unsupported(number)),
         }
         Ok(())
@@ -187,9 +191,7 @@ fn no_memory(register: &str, address: u32) -> Failure {
 fn unsupported(number: u32) -> Failure {
     let purpose = match number {
         13..=16 => "uses a file",
-        31 | 33 => "plays a MIDI note",
         50..=59 => "opens a dialog",
-        100..=123 | 200..=213 => "belongs to a course's own version of MARS",
         _ => {
             return Failure::Refused(format!(
                 "there is no syscall number {}\n\

@@ -1,5 +1,6 @@
 use asmlab_asm_core::Diagnostic;
 use asmlab_asm_mips::{Assembled, Object, Options, Undefined};
+use asmlab_board_mars::{add_games, boot, is_game};
 use asmlab_cpu_mips::{Mips, Simulator};
 use asmlab_machine::{Image, Machine, Setup};
 use serde::Deserialize;
@@ -11,10 +12,11 @@ use crate::{Goal, Shared, Typing};
 
 const MARS: &str = "mars";
 const SPIM: &str = "spim";
+const COMP2611: &str = "comp2611";
 
 pub(super) const PLATFORM: Platform = Platform {
     isa: "MIPS",
-    machines: &[MARS, SPIM],
+    machines: &[MARS, SPIM, COMP2611],
     source_evidence: asmlab_asm_mips::source_evidence,
     is_binary: |_| false,
     build,
@@ -44,17 +46,21 @@ fn build(job: &mut Job) -> Option<Box<dyn Executable>> {
         asmlab_asm_mips::assemble(&files, options, job.files, job.sources, job.diagnostics);
     let name = job.inputs[0].path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let is_program = job.goal == Goal::Link && !job.diagnostics.has_errors();
-    is_program.then(|| Box::new(MipsProgram { assembled, name }) as _)
+    let has_games =
+        job.machine.map_or_else(|| is_game(&assembled.image), |machine| machine == COMP2611);
+    is_program.then(|| Box::new(MipsProgram { assembled, name, has_games }) as _)
 }
 
 struct MipsProgram {
     assembled: Assembled,
     name: String,
+    has_games: bool,
 }
 
 impl Executable for MipsProgram {
     fn machine(&self) -> &'static str {
         match self.assembled.simulator {
+            _ if self.has_games => COMP2611,
             Simulator::Mars => MARS,
             Simulator::Spim => SPIM,
         }
@@ -65,7 +71,11 @@ impl Executable for MipsProgram {
     }
 
     fn boot(&self, setup: &Setup) -> Result<Machine, String> {
-        asmlab_board_mars::boot(self.image(), self.assembled.simulator, &self.name, setup)
+        let mut machine = boot(self.image(), self.assembled.simulator, &self.name, setup)?;
+        if self.has_games {
+            add_games(&mut machine, self.image(), setup.seed);
+        }
+        Ok(machine)
     }
 
     fn export(&self, format: &str) -> Result<Vec<u8>, String> {
