@@ -7,6 +7,7 @@ mod lc3;
 mod mips;
 mod run;
 mod samples;
+mod screen;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -6,6 +6,7 @@ mod document;
 mod opener;
 mod panes;
 mod run;
+mod speaker;
 mod theme;
 mod transcript;
 mod window;

@@ -16,6 +16,7 @@ use crate::panes::registers::RegistersPane;
 use crate::panes::source::SourcePane;
 use crate::panes::{problems, status, toolbar, welcome};
 use crate::run::Run;
+use crate::speaker::Speaker;
 use crate::theme;
 
 /// Room for the LC-3's screen at three times its size, beside a readable source.
@@ -32,6 +33,7 @@ pub struct Window {
     display: Option<DisplayPane>,
     registers: RegistersPane,
     memory: Option<MemoryPane>,
+    speaker: Speaker,
 }
 
 impl Window {
@@ -46,6 +48,7 @@ impl Window {
             display: None,
             registers: RegistersPane::default(),
             memory: None,
+            speaker: Speaker::default(),
         };
         window.open(context, paths);
         window
@@ -67,6 +70,9 @@ impl Window {
         if let Some(command) = self.show_panes(ui) {
             self.obey(&context, command);
             context.request_repaint();
+        }
+        if let Some(Document { run: Some(run), .. }) = &self.document {
+            self.speaker.follow(run);
         }
         if let Some(run) = self.run().filter(|run| run.is_moving()) {
             context.request_repaint_after(run.rest_left());
@@ -100,6 +106,7 @@ impl Window {
     fn adopt(&mut self, document: Document) {
         self.console = ConsolePane::default();
         self.display = None;
+        self.speaker.restart();
         self.memory = document.run.as_ref().map(|run| MemoryPane::new(&run.session));
         let first_error = document.problems().find(|problem| problem.severity == Severity::Error);
         if let Some(span) = first_error.and_then(|error| error.span) {
@@ -146,6 +153,7 @@ impl Window {
 
     fn reset(&mut self) {
         self.run().into_iter().for_each(Run::reset);
+        self.speaker.restart();
         self.console = ConsolePane::default();
         self.clear_changes();
         self.follow_run();
@@ -201,7 +209,9 @@ impl Window {
         let size = ui.available_size();
         let toolbar = Panel::top("toolbar").frame(theme::bar(ui).inner_margin(8));
         let clicked = toolbar
-            .show(ui, |ui| toolbar::show(ui, self.document.as_ref(), &mut self.opener))
+            .show(ui, |ui| {
+                toolbar::show(ui, self.document.as_ref(), &mut self.opener, &mut self.speaker)
+            })
             .inner;
         let Some(document) = &mut self.document else {
             return clicked.or(CentralPanel::no_frame().frame(paper).show(ui, welcome::show).inner);

@@ -60,6 +60,24 @@ const FILL: &str = "\
 buffer: times 8 db 1
 ";
 
+/// Draws a red pixel, and then counts while it waits for a key.
+const PIXEL: &str = "\
+        .ORIG x3000
+        LD R0, RED
+        STI R0, CENTRE
+WAIT    ADD R1, R1, #1
+        AND R1, R1, #15
+        LDI R0, KBSR
+        BRzp WAIT
+        LDI R2, KBDR
+        HALT
+RED     .FILL x7C00
+CENTRE  .FILL xDF40
+KBSR    .FILL xFE00
+KBDR    .FILL xFE02
+        .END
+";
+
 /// Files that a test can edit while the window is open.
 #[derive(Default)]
 struct Disk(Mutex<MemoryFiles>);
@@ -341,6 +359,10 @@ fn memory_goes_to_labels_and_addresses() {
     student.sees("10010FA4 FE FF FF FF");
     student.clicks("32-bit");
     student.sees("10010FA4 FFFFFFFE -2 far");
+    student.enters("Go to", "first + 2*4");
+    student.sees("10010008 00000000");
+    student.enters("Go to", "$sp");
+    student.sees("7FFFEFFC ");
     student.enters("Go to", "0xfffffffe");
     student.sees("FFFFFFFE ");
     student.enters("Go to", "0");
@@ -419,4 +441,44 @@ fn a_dropped_program_with_no_source_steps_by_instruction() {
     student.clicks("Step");
     student.sees("x3001  ADD R1, R1, #-1");
     student.sees("r1 = 0003 hex, 3, changed");
+}
+
+#[test]
+fn the_display_appears_with_the_first_pixel_and_takes_keys() {
+    let mut student = Student::opens(PIXEL);
+    student.clicks("Step");
+    student.does_not_see("128 × 124");
+    student.clicks("Step");
+    student.sees("128 × 124");
+    student.clicks("Full speed");
+    student.clicks("Run");
+    student.sees("Press a key");
+    student.clicks("Enlarge");
+    student.does_not_see("Line 2");
+    student.types("q");
+    student.sees("Finished");
+    student.clicks("Enlarge");
+    student.sees("r2 = 0071 hex");
+}
+
+#[test]
+fn a_stack_in_video_memory_brings_no_display() {
+    let mut student = Student::opens(
+        ".ORIG x3000\nLD R6, TOP\nADD R6, R6, #-1\nSTR R6, R6, #0\nHALT\nTOP .FILL xF000\n.END",
+    );
+    student.clicks("Run");
+    student.sees("Finished");
+    student.does_not_see("Display");
+}
+
+#[test]
+fn a_machine_can_be_chosen_and_is_kept_through_a_reload() {
+    let mut student = Student::opens("nop\n");
+    student.clicks("Machine");
+    student.clicks("spim");
+    student.disk.save("main.asm", "main: nop\njr $ra\n");
+    student.clicks("Reload");
+    student.clicks("Run");
+    student.sees("Finished");
+    assert_eq!(student.window.get_by_label("Machine").value().unwrap(), "MIPS (spim)");
 }

@@ -83,7 +83,8 @@ impl Pace {
         let timer = session.machine.core.bus.devices.get::<Timer>();
         let last_use = timer.last_used_micros().max(self.last_woke);
         let uses_clock = last_use.is_some_and(|then| micros < then + MICROS_AFTER_USING_CLOCK);
-        self.is_real_time = !self.is_flat_out && (self.has_drawn || uses_clock);
+        let has_sounded = session.audio().count() > 0;
+        self.is_real_time = !self.is_flat_out && (self.has_drawn || has_sounded || uses_clock);
     }
 
     /// How long the program must now be left alone.

@@ -3,6 +3,7 @@ use egui::{Align, Button, Layout, RichText, Theme, Ui, vec2};
 use crate::command::Command;
 use crate::document::Document;
 use crate::opener::Opener;
+use crate::speaker::Speaker;
 use crate::theme::Palette;
 
 const GROUPS: [&[Command]; 2] = [
@@ -11,7 +12,12 @@ const GROUPS: [&[Command]; 2] = [
 ];
 
 /// Returns the command that was clicked.
-pub fn show(ui: &mut Ui, document: Option<&Document>, opener: &mut Opener) -> Option<Command> {
+pub fn show(
+    ui: &mut Ui,
+    document: Option<&Document>,
+    opener: &mut Opener,
+    speaker: &mut Speaker,
+) -> Option<Command> {
     let mut clicked = None;
     ui.spacing_mut().interact_size.y = 26.0;
     ui.spacing_mut().button_padding = vec2(10.0, 4.0);
@@ -29,6 +35,9 @@ pub fn show(ui: &mut Ui, document: Option<&Document>, opener: &mut Opener) -> Op
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             show_theme_switch(ui);
+            if speaker.has_sounded() {
+                ui.toggle_value(&mut speaker.is_muted, "Mute");
+            }
             ui.add_space(14.0);
             opener.show_path_field(ui);
         });
