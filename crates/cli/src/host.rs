@@ -1,7 +1,7 @@
 //! The host's disk, and behind it the bundled programs.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use asmlab_session::{Files, MAX_FILE_BYTES, Mistake};
@@ -67,9 +67,36 @@ impl OutputFile<'_> {
         }
     }
 
+    /// For an option that writes only one format, which the name must show.
+    pub fn in_format<'a>(
+        path: &'a Path,
+        inputs: &[PathBuf],
+        option: &str,
+        extension: &str,
+    ) -> Result<OutputFile<'a>, Mistake> {
+        let file = OutputFile::new(path, inputs)?;
+        if path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) {
+            return Ok(file);
+        }
+        let (format, better) = (extension.to_uppercase(), path.with_extension(extension));
+        Err(Mistake::new(format!(
+            "{option} writes a {format} file, so its name must end in .{extension}"
+        ))
+        .help(format!("use `{option} {}`", better.display())))
+    }
+
     pub fn write(&self, bytes: &[u8]) -> Result<(), Mistake> {
-        fs::write(self.0, bytes)
-            .map_err(|error| Mistake::new(format!("cannot write {}: {error}", self.0.display())))
+        self.write_with(|file| file.write_all(bytes))
+    }
+
+    pub fn write_with<T>(
+        &self,
+        write: impl FnOnce(&mut BufWriter<File>) -> io::Result<T>,
+    ) -> Result<T, Mistake> {
+        let written = File::create(self.0)
+            .map(BufWriter::new)
+            .and_then(|mut file| write(&mut file).and_then(|result| file.flush().map(|()| result)));
+        written.map_err(|error| Mistake::new(format!("cannot write {}: {error}", self.0.display())))
     }
 }
 

@@ -8,9 +8,12 @@ mod host;
 mod mars;
 mod messages;
 mod options;
+mod pennsim;
+mod recording;
 mod report;
 mod run;
 mod screenshot;
+mod script;
 mod terminal;
 mod test;
 mod window;
@@ -51,6 +54,11 @@ enum Command {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<String>,
     },
+    /// Take the arguments and commands of `java -jar PennSim.jar`, and print what it prints
+    Pennsim {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -61,6 +69,7 @@ fn main() -> ExitCode {
         Some(Command::Build(options)) => build::main(&options),
         Some(Command::Test(options)) => test::main(&options),
         Some(Command::Mars { args }) => Ok(mars::main(&args)),
+        Some(Command::Pennsim { args }) => pennsim::main(&args),
     };
     result.unwrap_or_else(|mistake| {
         messages::say(&mistake.render(messages::colour()));

@@ -11,6 +11,7 @@ use clap::Args;
 use crate::console::{self, Interruption};
 use crate::host::OutputFile;
 use crate::options::{EngineOptions, ProgramOptions};
+use crate::recording::Recording;
 use crate::report::Report;
 use crate::screenshot::Screenshot;
 use crate::{PROGRAM_AT_FAULT, home, messages};
@@ -31,6 +32,9 @@ pub struct Options {
     /// Write the pixel screen, as the run leaves it, to this PNG file
     #[arg(long, value_name = "FILE")]
     screenshot: Option<PathBuf>,
+    /// Write the sound of the run to this WAV file
+    #[arg(long, value_name = "FILE")]
+    audio: Option<PathBuf>,
     #[command(flatten)]
     engine: EngineOptions,
     /// Exit with the program's own exit code
@@ -47,6 +51,7 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     let report_file = report_file.transpose()?;
     let screenshot = options.screenshot.as_ref().map(|path| Screenshot::new(path, &inputs));
     let screenshot = screenshot.transpose()?;
+    let recording = options.audio.as_ref().map(|path| Recording::new(path, &inputs)).transpose()?;
     let setup = Setup {
         arguments: options.arguments.clone(),
         ..options.seed.map_or_else(host_setup, fixed_setup)
@@ -56,11 +61,13 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     let back_end = options.engine.back_end();
     let booted = build.program.as_ref().map(|program| Session::new(program, &setup, back_end));
     let mut picture = None;
+    let mut recorded = None;
     let (report, status) = match booted {
         Some(Ok(mut session)) => {
             let result = run(&mut session, setup.seed, options);
             home::save(&session, home.as_ref());
             picture = screenshot.as_ref().map(|_| session.picture());
+            recorded = recording.map(|recording| recording.write(&session));
             result
         }
         Some(Err(reason)) => {
@@ -77,6 +84,7 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     if let Some((screenshot, picture)) = screenshot.zip(picture) {
         screenshot.write(picture.as_ref())?;
     }
+    recorded.transpose()?;
     Ok(ExitCode::from(status))
 }
 

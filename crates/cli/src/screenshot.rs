@@ -12,13 +12,7 @@ pub struct Screenshot<'a>(OutputFile<'a>);
 
 impl Screenshot<'_> {
     pub fn new<'a>(path: &'a Path, inputs: &[PathBuf]) -> Result<Screenshot<'a>, Mistake> {
-        let file = OutputFile::new(path, inputs)?;
-        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-            let better = path.with_extension("png");
-            return Err(Mistake::new("a screenshot is a PNG file, so its name must end in .png")
-                .help(format!("use `--screenshot {}`", better.display())));
-        }
-        Ok(Screenshot(file))
+        OutputFile::in_format(path, inputs, "--screenshot", "png").map(Screenshot)
     }
 
     pub fn write(&self, picture: Option<&Picture>) -> Result<(), Mistake> {

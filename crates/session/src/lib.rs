@@ -13,6 +13,7 @@ mod manifest;
 mod mistake;
 mod naming;
 mod pace;
+mod pennsim;
 mod platform;
 mod program;
 mod project;
@@ -28,7 +29,7 @@ pub use asmlab_asm_core::{
 };
 pub use asmlab_devices::{Change, Changes};
 pub use asmlab_devices::{Picture, Supply};
-pub use asmlab_devices::{AudioEvent, Cue, Mixer, SAMPLE_RATE, Scene, sample_at};
+pub use asmlab_devices::{AudioEvent, Cue, Mixer, Note, SAMPLE_RATE, Scene, sample_at};
 pub use asmlab_engine::BackEnd;
 pub use asmlab_machine::{
     Content, Description, FileId, Image, Line, Location, RegisterInfo, Setup, Symbol, Width,
@@ -45,7 +46,8 @@ pub use manifest::Manifest;
 pub use mistake::{Mistake, TextFile};
 pub use naming::{Field, Place, Unknown, Variable};
 pub use pace::Pace;
-pub use platform::{Typing, machine_names};
+pub use pennsim::{Desk, pennsim};
+pub use platform::{Typing, looks_like_source, machine_names};
 pub use program::Program;
 pub use project::Project;
 pub use screen::encode_png;

@@ -61,6 +61,10 @@ impl Mixer {
         self.stop(|performance| performance.again_at.is_some());
     }
 
+    pub fn is_looping(&self) -> bool {
+        self.performances.iter().any(|performance| performance.again_at.is_some())
+    }
+
     pub fn is_silent(&self) -> bool {
         self.notes.is_empty() && self.performances.is_empty()
     }

@@ -38,22 +38,22 @@ const STRUCK: Timbre = Timbre {
 const HELD: Timbre = Timbre { attack: 0.02, sustain: 0.8, release: 0.05, ..STRUCK };
 
 const FAMILIES: [Timbre; 16] = [
-    STRUCK,                                                                // piano
-    Timbre { ratio: 3.5, brightness: 1.0, release: 0.25, ..STRUCK },       // bells
-    Timbre { ratio: 2.0, brightness: 0.9, sustain: 1.0, ..HELD },          // organ
-    Timbre { ratio: 3.0, brightness: 1.2, half_life: 0.25, ..STRUCK },     // guitar
-    Timbre { brightness: 1.1, half_life: 0.12, sustain: 0.4, ..STRUCK },   // bass
-    Timbre { brightness: 1.3, attack: 0.07, release: 0.12, ..HELD },       // strings
-    Timbre { ratio: 1.005, attack: 0.12, release: 0.25, ..HELD },          // ensemble
-    Timbre { brightness: 2.6, attack: 0.04, ..HELD },                      // brass
-    Timbre { ratio: 2.0, brightness: 1.6, breath: 0.01, ..HELD },          // reed
-    Timbre { brightness: 0.3, attack: 0.05, breath: 0.03, ..HELD },        // pipe
-    Timbre { ratio: 2.0, brightness: 1.2, attack: 0.004, ..HELD },         // synth lead
-    Timbre { ratio: 2.004, attack: 0.25, release: 0.4, ..HELD },           // synth pad
-    Timbre { ratio: 7.01, brightness: 0.7, release: 0.3, ..HELD },         // synth effects
-    Timbre { ratio: 5.0, half_life: 0.16, ..STRUCK },                      // ethnic
-    Timbre { ratio: 1.41, half_life: 0.05, breath: 0.15, ..STRUCK },       // percussive
-    Timbre { half_life: 0.2, sustain: 0.3, breath: 0.8, ..STRUCK },        // sound effects
+    STRUCK,                                                              // piano
+    Timbre { ratio: 3.5, brightness: 1.0, release: 0.25, ..STRUCK },     // bells
+    Timbre { ratio: 2.0, brightness: 0.9, sustain: 1.0, ..HELD },        // organ
+    Timbre { ratio: 3.0, brightness: 1.2, half_life: 0.25, ..STRUCK },   // guitar
+    Timbre { brightness: 1.1, half_life: 0.12, sustain: 0.4, ..STRUCK }, // bass
+    Timbre { brightness: 1.3, attack: 0.07, release: 0.12, ..HELD },     // strings
+    Timbre { ratio: 1.005, attack: 0.12, release: 0.25, ..HELD },        // ensemble
+    Timbre { brightness: 2.6, attack: 0.04, ..HELD },                    // brass
+    Timbre { ratio: 2.0, brightness: 1.6, breath: 0.01, ..HELD },        // reed
+    Timbre { brightness: 0.3, attack: 0.05, breath: 0.03, ..HELD },      // pipe
+    Timbre { ratio: 2.0, brightness: 1.2, attack: 0.004, ..HELD },       // synth lead
+    Timbre { ratio: 2.004, attack: 0.25, release: 0.4, ..HELD },         // synth pad
+    Timbre { ratio: 7.01, brightness: 0.7, release: 0.3, ..HELD },       // synth effects
+    Timbre { ratio: 5.0, half_life: 0.16, ..STRUCK },                    // ethnic
+    Timbre { ratio: 1.41, half_life: 0.05, breath: 0.15, ..STRUCK },     // percussive
+    Timbre { half_life: 0.2, sustain: 0.3, breath: 0.8, ..STRUCK },      // sound effects
 ];
 
 pub(super) struct Voice {
