@@ -5,6 +5,7 @@ mod hand_ins;
 mod marking;
 mod lc3;
 mod mips;
+mod pennsim;
 mod run;
 mod samples;
 mod screen;

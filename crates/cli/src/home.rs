@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use asmlab_session::{
@@ -46,6 +46,25 @@ pub fn save(session: &Session, home: Option<&Arc<dyn Home>>) {
     for note in home.iter().flat_map(|home| home.save(session.changed_files())) {
         messages::say(&format!("note: {note}"));
     }
+}
+
+/// Writes a file as a program in the current folder might.
+pub fn write_here(path: &Path, bytes: Vec<u8>) -> io::Result<()> {
+    let is_visible = |part| match part {
+        Component::Normal(name) => !name.as_encoded_bytes().starts_with(b"."),
+        other => other == Component::CurDir,
+    };
+    if !path.components().all(is_visible) {
+        return Err(io::Error::other("it must be inside the current folder, and not hidden"));
+    }
+    let top = Dir::open_ambient_dir(".", cap_std::ambient_authority())?;
+    let manifest = Manifest::read(Path::new(""), &HostFiles).ok().flatten();
+    let inputs = manifest.iter().flat_map(Manifest::files).map(PathBuf::from).collect();
+    let here = HostFolder { top, path: PathBuf::new(), inputs, seen: Mutex::default() };
+    if let Some(copy) = here.apply(path, &Change::File(bytes.into()))? {
+        messages::say(&format!("note: the old {} is kept as {}", path.display(), copy.display()));
+    }
+    Ok(())
 }
 
 #[derive(Debug)]

@@ -14,6 +14,7 @@ mod report;
 mod run;
 mod screenshot;
 mod script;
+mod summary;
 mod terminal;
 mod test;
 mod window;

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use asmlab_session::{Colour, Diagnostic, Severity, Sources, render};
+use asmlab_session::{Colour, Diagnostic, Session, Severity, Sources, render};
 
 /// If nobody is reading, the exit status still tells.
 pub fn say(text: &str) {
@@ -20,6 +20,12 @@ pub fn colour_for(stream: &impl IsTerminal) -> Colour {
 
 pub fn show(diagnostic: &Diagnostic, sources: &Sources) {
     say(&render(diagnostic, sources, colour()));
+}
+
+pub fn show_remarks(session: &Session) {
+    for (_, remark) in session.remarks() {
+        show(&remark, session.program().sources());
+    }
 }
 
 /// Everything that a build found, and a count if that is a lot to read.

@@ -35,7 +35,9 @@ impl Report {
             steps: 0,
             seed,
             registers: Map::new(),
-            findings: errors.map(|error| Finding::new(outcome, error, &build.sources)).collect(),
+            findings: errors
+                .map(|error| Finding::new(outcome.name(), error, &build.sources))
+                .collect(),
         }
     }
 
@@ -47,8 +49,10 @@ impl Report {
         problem: Option<&Diagnostic>,
     ) -> Report {
         let registers = session.description().registers.iter();
+        let mut found = session.remarks();
+        found.extend(problem.map(|problem| (outcome.name(), problem.clone())));
         let finding =
-            problem.map(|found| Finding::new(outcome, found, session.program().sources()));
+            |(check, found): &(_, _)| Finding::new(check, found, session.program().sources());
         Report {
             outcome,
             exit_code,
@@ -58,7 +62,7 @@ impl Report {
             registers: registers
                 .map(|register| (register.name.clone(), session.register(register).into()))
                 .collect(),
-            findings: finding.into_iter().collect(),
+            findings: found.iter().map(finding).collect(),
         }
     }
 
@@ -68,10 +72,10 @@ impl Report {
 }
 
 impl Finding {
-    fn new(outcome: Outcome, diagnostic: &Diagnostic, sources: &Sources) -> Finding {
+    fn new(check: &'static str, diagnostic: &Diagnostic, sources: &Sources) -> Finding {
         let location = diagnostic.span.map(|span| sources.location(span));
         Finding {
-            check: outcome.name(),
+            check,
             file: location.map(|at| sources.file(at.file).path.display().to_string()),
             line: location.map(|at| at.line),
             message: diagnostic.message.clone(),

@@ -5,16 +5,17 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::SystemTime;
 
+use asmlab_grade::Script;
 use asmlab_session::{Diagnostic, Ending, Goal, Mistake, Outcome, Session, Setup, fixed_setup};
 use clap::Args;
 
 use crate::console::{self, Interruption};
-use crate::host::OutputFile;
+use crate::host::{HostFiles, OutputFile};
 use crate::options::{EngineOptions, ProgramOptions};
 use crate::recording::Recording;
 use crate::report::Report;
 use crate::screenshot::Screenshot;
-use crate::{PROGRAM_AT_FAULT, home, messages};
+use crate::{PROGRAM_AT_FAULT, home, messages, script};
 
 #[derive(Args)]
 pub struct Options {
@@ -26,6 +27,9 @@ pub struct Options {
     /// Fix random numbers and the date, so that the run can be repeated
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Hand the machine to `main(m)` in this script, and end when that returns
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
     /// Write how the run ended, and the registers, to this JSON file
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -45,8 +49,27 @@ pub struct Options {
     arguments: Vec<String>,
 }
 
+impl Options {
+    pub fn step_limit(&self) -> u64 {
+        if self.max_steps == 0 { u64::MAX } else { self.max_steps }
+    }
+
+    pub fn status_after_exit(&self, code: u32) -> u8 {
+        if self.exit_code {
+            // A status is one byte, and a failure must not become a success.
+            return (code as u8).max(u8::from(code != 0));
+        }
+        if code != 0 {
+            messages::say(&format!("note: the program ended with exit code {}", code as i32));
+        }
+        0
+    }
+}
+
 pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
-    let (mut build, inputs) = options.program.build(Goal::Link)?;
+    let script = options.script.as_ref().map(|path| Script::read(path, &HostFiles)).transpose()?;
+    let (mut build, mut inputs) = options.program.build(Goal::Link)?;
+    inputs.extend(options.script.clone());
     let report_file = options.report.as_ref().map(|path| OutputFile::new(path, &inputs));
     let report_file = report_file.transpose()?;
     let screenshot = options.screenshot.as_ref().map(|path| Screenshot::new(path, &inputs));
@@ -64,7 +87,11 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     let mut recorded = None;
     let (report, status) = match booted {
         Some(Ok(mut session)) => {
-            let result = run(&mut session, setup.seed, options);
+            let result;
+            match &script {
+                Some(script) => (session, result) = script::run(script, session, setup.seed, options),
+                None => result = run(&mut session, setup.seed, options),
+            }
             home::save(&session, home.as_ref());
             picture = screenshot.as_ref().map(|_| session.picture());
             recorded = recording.map(|recording| recording.write(&session));
@@ -97,8 +124,9 @@ pub fn host_setup() -> Setup {
 
 /// Returns the report and the exit status.
 fn run(session: &mut Session, seed: u64, options: &Options) -> (Report, u8) {
-    let max_steps = if options.max_steps == 0 { u64::MAX } else { options.max_steps };
-    let ending = match console::run(session, max_steps) {
+    let result = console::run(session, options.step_limit());
+    messages::show_remarks(session);
+    let ending = match result {
         Ok(ending) => ending,
         Err(interruption) => {
             let report = Report::of_run(session, seed, Outcome::Interrupted, None, None);
@@ -110,16 +138,10 @@ fn run(session: &mut Session, seed: u64, options: &Options) -> (Report, u8) {
         messages::show(problem, session.program().sources());
     }
     let exit_code = if let Ending::Exited(code) = ending { Some(code) } else { None };
-    let status = match exit_code {
-        None => PROGRAM_AT_FAULT,
-        // A status is one byte, and a failure must not become a success.
-        Some(code) if options.exit_code => (code as u8).max(u8::from(code != 0)),
-        Some(0) => 0,
-        Some(code) => {
-            messages::say(&format!("note: the program ended with exit code {}", code as i32));
-            0
-        }
-    };
+    if exit_code.is_some() {
+        crate::summary::show(session);
+    }
+    let status = exit_code.map_or(PROGRAM_AT_FAULT, |code| options.status_after_exit(code));
     (Report::of_run(session, seed, ending.outcome(), exit_code, problem.as_ref()), status)
 }
 

@@ -108,7 +108,7 @@ impl<C: Cpu> Code<C> {
 
     #[cold]
     fn decode(&mut self, machine: &mut Machine) -> Result<SlotId, Stop> {
-        machine.board.check_fetch(&machine.core)?;
+        machine.before_decoding()?;
         let (pc, memory) = (machine.core.pc, &mut machine.core.bus.memory);
         let address = C::address_of(pc);
         let Some(offset) = memory.offset_of(address, 1) else {

@@ -1,4 +1,4 @@
-use asmlab_machine::{Cpu, Machine, Stop, Trap};
+use asmlab_machine::{Cpu, KeyWait, Machine, Stop, Trap};
 use rustc_hash::FxHashSet;
 
 use crate::code::{Code, NO_SLOT, SlotId};
@@ -56,6 +56,9 @@ impl<C: Cpu> Engine<C> {
         while machine.core.bus.may_run(until) {
             let pc = machine.core.pc;
             let alarm = machine.board.interrupt(&mut machine.core).unwrap_or(u64::MAX);
+            if machine.core.bus.key_wait == KeyWait::Blocked {
+                return Err(Stop::Waiting);
+            }
             if machine.core.pc == pc || !self.is_breakpoint(machine.core.pc) {
                 self.forget_changed_code(machine);
                 machine.core.bus.deadline = until.min(alarm).max(machine.core.bus.clock.steps + 1);
@@ -193,14 +196,17 @@ fn finish<C: Cpu>(
             core.bus.deadline = 0;
             machine.board.service(number, core)
         }
-        _ => C::finish(core, instruction, trap),
+        _ => match C::finish(core, instruction, trap) {
+            Err(Stop::Fault(fault)) if machine.board.carry_on(core, &fault) => Ok(()),
+            result => result,
+        },
     };
     if core.bus.memory.has_changed_code() {
         core.bus.deadline = 0;
     }
     if let Err(stop) = &result {
         core.pc = core.current;
-        core.bus.clock.steps += u64::from(matches!(stop, Stop::Exited(_)));
+        core.bus.clock.steps += u64::from(matches!(stop, Stop::Exited(_) | Stop::Ended { .. }));
     }
     result
 }

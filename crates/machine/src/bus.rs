@@ -14,6 +14,16 @@ struct Mapping {
     device: usize,
 }
 
+/// Whether a key would interrupt the program, as its board last found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyWait {
+    None,
+    /// One would, so a loop that does nothing is waiting for input.
+    Listening,
+    /// One is due from a pipe. The run waits for it, so that the pipe's timing cannot matter.
+    Blocked,
+}
+
 /// Everything that a CPU can reach.
 pub struct Bus {
     pub memory: Memory,
@@ -28,6 +38,7 @@ pub struct Bus {
     pub activity_limit: u64,
     /// Likewise, once the clock has slept for longer than this.
     pub sleep_limit: u64,
+    pub key_wait: KeyWait,
     mappings: Vec<Mapping>,
     stop: Option<Stop>,
 }
@@ -42,6 +53,7 @@ impl Bus {
             activity: 0,
             activity_limit: u64::MAX,
             sleep_limit: u64::MAX,
+            key_wait: KeyWait::None,
             mappings: Vec::new(),
             stop: None,
         }

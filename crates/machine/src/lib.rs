@@ -11,13 +11,13 @@ mod machine;
 mod memory;
 mod op;
 
-pub use bus::{Bus, Space};
+pub use bus::{Bus, KeyWait, Space};
 pub use clock::Clock;
 pub use cpu::{Cell, Cpu, Decoded, Description, MAX_CELLS, Register, RegisterInfo};
 pub use device::{Access, Device, Devices};
 pub use domain::{BadAccess, Domain, Flow, Operand, Trap, Width};
 pub use folder::{Entry, Folder};
 pub use image::{Chunk, Content, FileId, Image, Line, Location, Symbol};
-pub use machine::{Board, Core, Machine, Setup, Snapshot, Stop};
+pub use machine::{Board, Core, Machine, Remark, Setup, Snapshot, Stop};
 pub use memory::{Layout, Memory, MemorySnapshot, PLAIN_TAG, Window};
 pub use op::Op;

@@ -11,11 +11,24 @@ use crate::{
 pub enum Stop {
     /// The program ended, with this exit code.
     Exited(u32),
+    /// It ended too, but not in the usual way, and its answer may be in its registers. Any lines
+    /// of `manner` after the first are advice.
+    Ended { code: u32, manner: String },
     /// The instruction needs input that has not come. It changed nothing, and will be run again.
     Waiting,
     /// The program did something impossible: what, in a student's words. Any lines after the
     /// first are advice.
     Fault(String),
+}
+
+/// Something that the user should know about a run, which goes on all the same.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remark {
+    /// Its kind, as reports name it. Only the first of each kind is kept.
+    pub check: &'static str,
+    pub pc: u32,
+    /// Any lines after the first are advice.
+    pub text: String,
 }
 
 /// What a board is told when it boots.
@@ -41,8 +54,14 @@ pub trait Board: DynClone + Send {
         Ok(())
     }
 
+    /// Asked before the instruction at `core.pc` first runs.
+    fn remark(&self, _core: &Core) -> Option<Remark> {
+        None
+    }
+
     /// The address that the instruction at `pc` names, if it is not the one in its bits. That is
-    /// how a library reaches a hand-in on a CPU whose operands are short.
+    /// how a library reaches a hand-in on a CPU whose operands are short, and how a return
+    /// learns where its stack starts.
     fn far_operand(&self, _pc: u32) -> Option<u32> {
         None
     }
@@ -50,6 +69,17 @@ pub trait Board: DynClone + Send {
     /// If the machine stands inside one of the board's own services, a program counter within the
     /// instruction that called it.
     fn caller(&self, _core: &Core) -> Option<u32> {
+        None
+    }
+
+    /// Whether the program goes on after an instruction has faulted. The board makes that possible.
+    fn carry_on(&mut self, _core: &mut Core, _fault: &str) -> bool {
+        false
+    }
+
+    /// The first fault that the program carried on from, and its program counter. It is how the
+    /// run ends.
+    fn ignored_fault(&self) -> Option<(u32, String)> {
         None
     }
 
@@ -144,6 +174,8 @@ impl Domain for Core {
 pub struct Machine {
     pub core: Core,
     pub board: Box<dyn Board>,
+    /// What the board has remarked on. Like a cache, it is not state.
+    pub remarks: Vec<Remark>,
 }
 
 /// The whole state of a machine. Caches are not state, and are not in it.
@@ -161,7 +193,15 @@ pub struct Snapshot {
 
 impl Machine {
     pub fn new(core: Core, board: impl Board + 'static) -> Machine {
-        Machine { core, board: Box::new(board) }
+        Machine { core, board: Box::new(board), remarks: Vec::new() }
+    }
+
+    /// Lets the board look at the instruction at `core.pc`, which is about to be decoded.
+    pub fn before_decoding(&mut self) -> Result<(), Stop> {
+        self.board.check_fetch(&self.core)?;
+        let is_new = |new: &Remark| self.remarks.iter().all(|old| old.check != new.check);
+        self.remarks.extend(self.board.remark(&self.core).filter(is_new));
+        Ok(())
     }
 
     pub fn snapshot(&mut self) -> Snapshot {

@@ -21,7 +21,9 @@ mod routines;
 mod runner;
 mod screen;
 mod session;
+mod settings;
 mod stepping;
+mod summary;
 
 pub use asmlab_asm_core::{
     Colour, Diagnostic, Files, MAX_FILE_BYTES, MemoryFiles, Severity, SourceFile, Sources, Span,
@@ -36,7 +38,7 @@ pub use asmlab_machine::{
 };
 pub use asmlab_machine::{Entry, Folder};
 pub use audio::{LONGEST_RECORDING_MINUTES, Recorded};
-pub use build::{Build, Goal, build, build_with_library};
+pub use build::{Build, Goal, build, build_with_library, build_with_settings};
 pub use call::{Call, OpenCall, Returned};
 pub use convention::Linkage;
 pub use ending::{Ending, Outcome};
@@ -52,4 +54,5 @@ pub use program::Program;
 pub use project::Project;
 pub use screen::encode_png;
 pub use session::{Fault, Session, State, fixed_setup};
+pub use settings::Settings;
 pub use stepping::Motion;

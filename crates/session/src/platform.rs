@@ -6,13 +6,14 @@ mod x86;
 
 use std::path::PathBuf;
 
-use asmlab_asm_core::{Diagnostics, Files, Sources};
+use asmlab_asm_core::{Diagnostics, Files, SourceFile, Sources};
 use asmlab_engine::BackEnd;
 use asmlab_machine::{Image, Machine, Setup};
 
+use crate::build::Unlinked;
 use crate::convention::Convention;
 use crate::runner::Runner;
-use crate::{Goal, Library, Shared};
+use crate::{Goal, Library, Settings, Shared};
 
 pub(crate) const PLATFORMS: &[&Platform] = &[&mips::PLATFORM, &lc3::PLATFORM, &x86::PLATFORM];
 
@@ -61,22 +62,40 @@ pub(crate) struct Job<'a> {
     pub inputs: &'a [Input],
     /// One of the platform's own, if the user chose.
     pub machine: Option<&'a str>,
+    pub settings: Settings,
     pub goal: Goal,
     /// To link in as well. It was made by this platform, unless its file has been damaged.
     pub library: Option<&'a Library>,
     pub files: &'a dyn Files,
     pub sources: &'a mut Sources,
     pub diagnostics: &'a mut Diagnostics,
+    /// For a platform that has object files to fill in, when the goal is only to assemble.
+    pub unlinked: &'a mut Option<Unlinked>,
 }
 
 /// A program that has been built for one machine.
 pub(crate) trait Executable: Send + Sync {
     fn machine(&self) -> &'static str;
 
+    /// Those that it was built with, and any that its text decided.
+    fn settings(&self) -> Settings {
+        Settings::default()
+    }
+
+    /// What was decided for the user, and why.
+    fn notes(&self) -> &[String] {
+        &[]
+    }
+
     fn image(&self) -> &Image;
 
     /// A machine that stands at the program's first instruction.
     fn boot(&self, setup: &Setup) -> Result<Machine, String>;
+
+    /// The source of the machine's own services, if they have any, and its line for an address.
+    fn system_line(&self, _address: u32) -> Option<(&SourceFile, u32)> {
+        None
+    }
 
     /// The program as a file. `format` is an extension, in lower case. The error lists the formats.
     fn export(&self, format: &str) -> Result<Vec<u8>, String>;
@@ -89,4 +108,12 @@ pub(crate) trait Executable: Send + Sync {
 
 pub fn machine_names() -> impl Iterator<Item = &'static str> {
     PLATFORMS.iter().flat_map(|platform| platform.machines).copied()
+}
+
+/// Whether a file has any line that is plainly in a machine's language.
+pub fn looks_like_source(machine: &str, bytes: &[u8]) -> bool {
+    let mut sources = Sources::default();
+    let file = sources.add("", bytes);
+    let mut platforms = PLATFORMS.iter().filter(|platform| platform.machines.contains(&machine));
+    platforms.any(|platform| (platform.source_evidence)(&sources.file(file).text) > 0)
 }

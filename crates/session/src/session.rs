@@ -1,11 +1,11 @@
 use std::collections::BTreeSet;
 
-use asmlab_asm_core::{Diagnostic, Severity, Span};
+use asmlab_asm_core::{Diagnostic, Severity, SourceFile, Span};
 use asmlab_devices::{Console, Keyboard, Supply};
 use asmlab_engine::{BackEnd, Pause};
 use asmlab_machine::{
-    Clock, Content, Description, Line, Location, Machine, RegisterInfo, Setup, Snapshot, Stop,
-    Width,
+    Clock, Content, Description, KeyWait, Line, Location, Machine, RegisterInfo, Remark, Setup,
+    Snapshot, Stop, Width,
 };
 
 use crate::Program;
@@ -42,9 +42,11 @@ pub struct Session {
     pub(crate) machine: Machine,
     pub(crate) runner: Box<dyn Runner>,
     description: Description,
-    booted: Snapshot,
+    pub(crate) booted: Snapshot,
     /// How the program ended, once it has.
     pub(crate) ending: Option<State>,
+    /// See [`Stop::Ended`].
+    pub(crate) manner: Option<String>,
     loop_watch: LoopWatch,
     breakpoints: BTreeSet<Location>,
     pub(crate) taps: Taps,
@@ -63,6 +65,7 @@ impl Session {
             runner,
             booted: machine.snapshot(),
             ending: None,
+            manner: None,
             loop_watch: LoopWatch::new(&machine.core),
             machine,
             breakpoints: BTreeSet::new(),
@@ -118,6 +121,9 @@ impl Session {
                 // An interrupt that is still to come may break the circle.
                 Some(_) if self.machine.board.interrupt(&mut self.machine.core).is_some() => {}
                 Some(Circle::WaitsForKey) => return State::Waiting,
+                Some(_) if self.machine.core.bus.key_wait != KeyWait::None => {
+                    return State::Waiting;
+                }
                 Some(Circle::Endless) => return State::Stuck,
             }
         }
@@ -134,10 +140,20 @@ impl Session {
         state
     }
 
-    fn stopped(&mut self, stop: Stop) -> State {
+    fn stopped(&mut self, mut stop: Stop) -> State {
+        if stop != Stop::Waiting
+            && let Some((pc, fault)) = self.machine.board.ignored_fault()
+        {
+            (self.machine.core.current, stop) = (pc, Stop::Fault(fault));
+        }
+        self.manner = None;
         let ending = match stop {
             Stop::Waiting => return State::Waiting,
             Stop::Exited(code) => State::Exited(code),
+            Stop::Ended { code, manner } => {
+                self.manner = Some(manner);
+                State::Exited(code)
+            }
             Stop::Fault(text) => State::Faulted(self.explain(&text)),
         };
         self.ending.insert(ending).clone()
@@ -159,6 +175,20 @@ impl Session {
             diagnostic = diagnostic.help(format!("the instruction was `{instruction}`, at {at}"));
         }
         Fault { message, location, diagnostic: lines.fold(diagnostic, Diagnostic::help) }
+    }
+
+    /// The warnings that the run has earned so far, each with the name of its kind.
+    pub fn remarks(&self) -> Vec<(&'static str, Diagnostic)> {
+        let warning = |remark: &Remark| {
+            let mut lines = remark.text.lines();
+            let location = self.line_at(remark.pc).map(|line| line.location);
+            let mut found = self.diagnostic_at(location, lines.next().unwrap_or_default());
+            if location.is_none() {
+                found = found.help(format!("it is at {}", (self.description.format_pc)(remark.pc)));
+            }
+            (remark.check, lines.fold(found, Diagnostic::help).with_severity(Severity::Warning))
+        };
+        self.machine.remarks.iter().map(warning).collect()
     }
 
     /// An error that underlines the text of a source line.
@@ -196,6 +226,13 @@ impl Session {
     pub fn type_text(&mut self, text: &[u8]) {
         self.keyboard().type_text(text);
         self.note_outside_change();
+    }
+
+    /// Takes a key down or lets it up, by its name.
+    pub fn move_key(&mut self, name: &str, is_down: bool) -> Result<(), crate::Unknown> {
+        self.keyboard().move_key(name, is_down).map_err(crate::Unknown::Invalid)?;
+        self.note_outside_change();
+        Ok(())
     }
 
     pub fn set_supply(&mut self, supply: Supply) {
@@ -256,6 +293,11 @@ impl Session {
     /// The source line that will run next. `None` inside the machine's own services.
     pub fn location(&self) -> Option<Location> {
         self.line_at(self.pc()).map(|line| line.location)
+    }
+
+    /// Inside one of the machine's own services that has source, that source and the next line.
+    pub fn system_line(&self) -> Option<(&SourceFile, u32)> {
+        self.program.executable.system_line(self.address_of(self.pc()))
     }
 
     fn line_at(&self, pc: u32) -> Option<&Line> {

@@ -34,7 +34,7 @@ TEXT_AT .FILL TEXT
 TEXT    .STRINGZ \"done\"
 ";
 const LARGE: &str = "LARGE .BLKW x4000\n";
-const MACHINES: [&str; 1] = ["lc3-2e"];
+const MACHINES: [&str; 3] = ["lc3-2e", "lc3-3e", "pennsim"];
 
 fn session(machine: &str, hand_in: &[&str]) -> Session {
     let files = |parts: &[&str]| MemoryFiles::from_iter([("a.asm", parts.concat())]);

@@ -60,6 +60,11 @@ impl Diagnostic {
         Diagnostic::new(Severity::Error, None, message)
     }
 
+    pub fn with_severity(mut self, severity: Severity) -> Diagnostic {
+        self.0.severity = severity;
+        self
+    }
+
     pub fn label(mut self, text: impl Into<String>) -> Diagnostic {
         self.0.label = Some(text.into());
         self

@@ -88,7 +88,12 @@ impl Encoder<'_> {
         // The second edition's assembler takes any number that has few enough bits.
         if (0..2 * limit).contains(&value) {
             let message = format!("this acts as {}, not {value}: {range}", value - 2 * limit);
-            self.diagnostics.push(Diagnostic::warning(at.span, message).help(help));
+            let warning = Diagnostic::warning(at.span, message).help(help);
+            // In hex or binary the bits themselves may be what is meant.
+            match number.radix {
+                10 => self.linked.wrapped_numbers.push(warning),
+                _ => self.diagnostics.push(warning),
+            }
             return Ok(value as u16);
         }
         Err(Diagnostic::error(at.span, format!("this number does not fit: {range}")).help(help))

@@ -1,8 +1,9 @@
 //! Writes the files that other LC-3 tools load.
 
-use std::fmt::Write;
-
 use asmlab_machine::{Chunk, Image};
+
+use crate::link::addressed_words;
+use crate::symbol_file::symbol_file;
 
 /// `format` is an extension, in lower case.
 pub fn export(image: &Image, format: &str) -> Result<Vec<u8>, String> {
@@ -13,7 +14,7 @@ pub fn export(image: &Image, format: &str) -> Result<Vec<u8>, String> {
         "obj" => each_word(|word| word.to_be_bytes().into()),
         "hex" => each_word(|word| format!("{word:04X}\n").into()),
         "bin" => each_word(|word| format!("{word:016b}\n").into()),
-        "sym" => Ok(symbol_table(image).into()),
+        "sym" => Ok(symbol_file(image).into()),
         _ => Err("an LC-3 program can be written as .obj, .sym, .hex or .bin".to_owned()),
     }
 }
@@ -34,19 +35,7 @@ fn origin_and_words(image: &Image) -> Result<Vec<u16>, String> {
     let mut words = vec![origin as u16];
     for chunk in chunks {
         words.resize(1 + (chunk.address - origin) as usize, 0);
-        words.extend(chunk.bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes));
+        words.extend(addressed_words(chunk).map(|(_, word)| word));
     }
     Ok(words)
-}
-
-/// Loaders skip exactly four lines of heading.
-fn symbol_table(image: &Image) -> String {
-    let mut text = String::from(
-        "// Symbol table\n// Scope level 0:\n//\tSymbol Name       Page Address\n\
-         //\t----------------  ------------\n",
-    );
-    for symbol in &image.symbols {
-        writeln!(text, "//\t{:16}  {:04X}", symbol.name, symbol.value).expect("a string grows");
-    }
-    text + "\n"
 }

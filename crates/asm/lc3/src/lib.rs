@@ -6,6 +6,7 @@
 
 mod digits;
 mod encode;
+mod ensemble;
 mod export;
 mod labels;
 mod layout;
@@ -17,14 +18,16 @@ mod object;
 mod operation;
 mod parse;
 mod recognise;
+mod symbol_file;
 mod token;
 
 pub use digits::Digits;
 pub use export::export;
 pub use library::Library;
-pub use link::{Externals, FarOperand, Linked, Part, build};
+pub use link::{Externals, FarOperand, Linked, Part, addressed_words, addresses_of, build};
 pub use object::is_object;
 pub use recognise::source_evidence;
+pub use symbol_file::{is_symbol_file, pennsim_symbol_file};
 
 /// The addresses from here up belong to devices.
 pub const MEMORY_END: u32 = 0xFE00;

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use asmlab_asm_core::Diagnostic;
-use asmlab_machine::{Chunk, Content, Image, Symbol};
+use asmlab_machine::{Content, Image, Symbol};
 use serde::{Deserialize, Serialize};
 
-use crate::link::{FarOperand, Linked, Loaded};
+use crate::link::{FarOperand, Linked, Loaded, addressed_words, bare_label};
 
 /// System memory that neither an operating system of ours nor a supervisor's stack comes near.
 const ROOM: Range<u32> = 0x0600..0x2E00;
@@ -93,18 +93,10 @@ impl Library {
                 }
             }
         }
-        let entry = |(name, old): &(String, u16)| {
-            let value = copy_of(*old).into();
-            let (name, address) = (name.clone(), Some(value));
-            Symbol { name, value, address, element_size: None, defined_at: None }
-        };
+        let entry = |(name, old): &(String, u16)| bare_label(name, copy_of(*old));
         let entries = self.routines.iter().map(entry).collect();
         Ok(Placed { block: Some(Loaded { origin, words }), entries, far_operands })
     }
-}
-
-pub fn addressed_words(chunk: &Chunk) -> impl Iterator<Item = (u32, u16)> {
-    (chunk.address..).zip(chunk.bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes))
 }
 
 /// A variable goes on to the next label or instruction.

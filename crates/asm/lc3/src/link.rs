@@ -12,8 +12,9 @@ use crate::labels::Place;
 use crate::layout::{Layout, lay_out};
 use crate::library::{Library, Placed};
 use crate::lost_return::check_returns;
+use crate::object::Import;
 use crate::recognise::check_is_lc3;
-use crate::{Digits, MEMORY_END, digits, object};
+use crate::{Digits, MEMORY_END, digits, object, symbol_file};
 
 /// Where the textbook's programs start.
 const USUAL_ENTRY: u32 = 0x3000;
@@ -26,6 +27,8 @@ pub enum Part<'a> {
     /// Machine code typed as text.
     Digits(FileId, Digits),
     Object(&'a Path, &'a [u8]),
+    /// The labels of an object.
+    Symbols(FileId),
 }
 
 /// Whether the names that `.EXTERNAL` declares must be found.
@@ -46,6 +49,13 @@ pub struct Linked {
     pub far_operands: Vec<FarOperand>,
     /// Where the library went, if there is one.
     pub library: Range<u32>,
+    /// Warnings of numbers that act as negative, which only the second edition's assembler takes.
+    pub wrapped_numbers: Vec<Diagnostic>,
+    /// Warnings that hold only where a trap overwrites R7.
+    pub returns_lost_to_traps: Vec<Diagnostic>,
+    pub has_lc3tools_object: bool,
+    pub has_pennsim_symbols: bool,
+    pub has_source_of_several_blocks: bool,
 }
 
 /// An instruction between a library and a hand-in, whose label is beyond what its bits can reach.
@@ -83,7 +93,8 @@ pub fn build(
     externals: Externals,
     diagnostics: &mut Diagnostics,
 ) -> Linked {
-    let mut image = Image::default();
+    let mut linked = Linked::default();
+    let mut imports = Vec::new();
     let (mut layouts, mut extents, mut loaded) = (Vec::new(), Vec::new(), Vec::new());
     for &part in parts {
         let (path, blocks) = match part {
@@ -91,6 +102,7 @@ pub fn build(
                 let file = sources.file(id);
                 if diagnostics.check(check_is_lc3(file)).is_some() {
                     let layout = lay_out(file, diagnostics);
+                    linked.has_source_of_several_blocks |= layout.blocks.len() > 1;
                     extents.extend(extents_of(&layout, &file.path));
                     layouts.push(layout);
                 }
@@ -98,11 +110,20 @@ pub fn build(
             }
             Part::Digits(id, radix) => {
                 let file = sources.file(id);
-                let block = digits::read(file, radix, &mut image.lines, diagnostics);
+                let block = digits::read(file, radix, &mut linked.image.lines, diagnostics);
                 (file.path.as_path(), block.into_iter().collect())
             }
             Part::Object(path, bytes) => {
-                (path, diagnostics.check(object::read(path, bytes)).unwrap_or_default())
+                linked.has_lc3tools_object |= object::is_lc3tools(bytes);
+                let mut object = diagnostics.check(object::read(path, bytes)).unwrap_or_default();
+                linked.image.symbols.append(&mut object.labels);
+                imports.extend(object.imports.into_iter().map(|import| (path, import)));
+                (path, object.blocks)
+            }
+            Part::Symbols(id) => {
+                linked.has_pennsim_symbols |= symbol_file::is_pennsims(sources.file(id));
+                linked.image.symbols.extend(symbol_file::read(sources.file(id), diagnostics));
+                continue;
             }
         };
         extents.extend(blocks.iter().map(|block: &Loaded| {
@@ -111,7 +132,7 @@ pub fn build(
         }));
         loaded.extend(blocks);
     }
-    image.entry = entry(&extents);
+    linked.image.entry = entry(&extents);
     let Placed { block, entries, far_operands } = match externals {
         Externals::In(library) => {
             diagnostics.check(place(library, &extents, &layouts)).unwrap_or_default()
@@ -119,10 +140,9 @@ pub fn build(
         _ => Placed::default(),
     };
     check_extents(extents, diagnostics);
-    image.stand_ins = entries;
-    let library = block.as_ref().map_or(0..0, Loaded::addresses);
+    (linked.image.stand_ins, linked.far_operands) = (entries, far_operands);
+    linked.library = block.as_ref().map_or(0..0, Loaded::addresses);
     loaded.extend(block);
-    let mut linked = Linked { image, pointers: BTreeSet::new(), far_operands, library };
 
     for layout in &layouts {
         let labels = &layout.labels;
@@ -130,16 +150,37 @@ pub fn build(
         let mut encoder = Encoder { labels, layouts: &layouts, externals, linked, diagnostics };
         for block in &layout.blocks {
             loaded.push(Loaded { origin: block.origin.unwrap_or(0), words: encoder.encode(block) });
-            check_returns(block, encoder.diagnostics);
+            check_returns(block, encoder.diagnostics, &mut encoder.linked.returns_lost_to_traps);
             encoder.linked.image.lines.extend(block.items.iter().map(|(line, _)| *line));
         }
     }
     linked.far_operands.sort_by_key(|far| far.address);
     let image = &mut linked.image;
-    image.chunks = loaded.iter().map(chunk).collect();
     image.lines.sort_by_key(|line| line.address);
-    image.symbols = layouts.iter().flat_map(|layout| symbols(layout, image)).collect();
+    let defined: Vec<Symbol> = layouts.iter().flat_map(|layout| symbols(layout, image)).collect();
+    image.symbols.splice(..0, defined);
+    for (path, import) in imports {
+        diagnostics.check(supply(path, &import, image, &mut loaded));
+    }
+    image.chunks = loaded.iter().map(chunk).collect();
     linked
+}
+
+fn supply(
+    path: &Path,
+    import: &Import,
+    image: &Image,
+    loaded: &mut [Loaded],
+) -> Result<(), Diagnostic> {
+    let label = image.symbol(&import.label).ok_or_else(|| {
+        let message = format!("no file defines `{}`, which {} uses", import.label, path.display());
+        Diagnostic::unplaced(message).help("build it together with the one that does")
+    })?;
+    let address = u32::from(import.address);
+    if let Some(block) = loaded.iter_mut().find(|block| block.addresses().contains(&address)) {
+        block.words[(address - block.origin) as usize] = label.value as u16;
+    }
+    Ok(())
 }
 
 fn place(library: &Library, extents: &[Extent], layouts: &[Layout]) -> Result<Placed, Diagnostic> {
@@ -210,6 +251,20 @@ impl Extent<'_> {
 fn chunk(block: &Loaded) -> Chunk {
     let bytes = block.words.iter().flat_map(|word| word.to_le_bytes()).collect();
     Chunk { address: block.origin, bytes }
+}
+
+pub fn addresses_of(chunk: &Chunk) -> Range<u32> {
+    chunk.address..chunk.address + chunk.bytes.len() as u32 / 2
+}
+
+pub fn addressed_words(chunk: &Chunk) -> impl Iterator<Item = (u32, u16)> {
+    (chunk.address..).zip(chunk.bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes))
+}
+
+/// A label that has no source.
+pub fn bare_label(name: &str, address: u16) -> Symbol {
+    let (name, value) = (name.to_owned(), address.into());
+    Symbol { name, value, address: Some(value), element_size: None, defined_at: None }
 }
 
 fn symbols(layout: &Layout, image: &Image) -> Vec<Symbol> {

@@ -6,8 +6,9 @@ use crate::layout::Block;
 use crate::number::register;
 use crate::parse::Command;
 
-/// Follows only straight runs of instructions, so that what it reports can really happen.
-pub fn check_returns(block: &Block, diagnostics: &mut Diagnostics) {
+/// Follows only straight runs of instructions, so that what it reports can really happen. What
+/// it finds about traps goes in `traps`, since the third edition's keep R7.
+pub fn check_returns(block: &Block, diagnostics: &mut Diagnostics, traps: &mut Vec<Diagnostic>) {
     let mut overwritten_by: Option<&Command> = None;
     for (_, command) in &block.items {
         let first_operand = command.operands.first().and_then(|operand| operand.word());
@@ -15,20 +16,25 @@ pub fn check_returns(block: &Block, diagnostics: &mut Diagnostics) {
             "TRAP" if first_operand.is_some_and(|vector| vector.ends_with("25")) => {
                 overwritten_by = None;
             }
-            "JSR" | "JSRR" | "TRAP" | "GETC" | "OUT" | "PUTC" | "PUTS" | "IN" | "PUTSP" => {
-                overwritten_by = Some(command);
+            "JSR" | "JSRR" => overwritten_by = Some(command),
+            "TRAP" | "GETC" | "OUT" | "PUTC" | "PUTS" | "IN" | "PUTSP" => {
+                overwritten_by = overwritten_by.filter(|call| is_jsr(call)).or(Some(command));
             }
-            "RET" => {
-                if let Some(call) = overwritten_by.take() {
-                    diagnostics.push(warning(command, call));
-                }
-            }
+            "RET" => match overwritten_by.take() {
+                Some(call) if is_jsr(call) => diagnostics.push(warning(command, call)),
+                Some(trap) => traps.push(warning(command, trap)),
+                None => {}
+            },
             "ST" | "STI" | "STR" | "BRn" | "BRz" | "BRp" | "BRnz" | "BRnp" | "BRzp" => {}
             "ADD" | "AND" | "NOT" | "LD" | "LDI" | "LDR" | "LEA"
                 if first_operand.and_then(register) != Some(7) => {}
             _ => overwritten_by = None,
         }
     }
+}
+
+fn is_jsr(command: &Command) -> bool {
+    command.operation.name.starts_with("JSR")
 }
 
 fn warning(ret: &Command, call: &Command) -> Diagnostic {

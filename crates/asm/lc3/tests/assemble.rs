@@ -14,7 +14,10 @@ struct Built {
 impl Built {
     fn of(parts: &[Part], sources: &Sources) -> Built {
         let mut diagnostics = Diagnostics::default();
-        let image = build(parts, sources, Externals::Required, &mut diagnostics).image;
+        let linked = build(parts, sources, Externals::Required, &mut diagnostics);
+        let (image, warnings) =
+            (linked.image, [linked.wrapped_numbers, linked.returns_lost_to_traps]);
+        warnings.into_iter().flatten().for_each(|warning| diagnostics.push(warning));
         let found = diagnostics.into_sorted();
         let messages = found.iter().map(|found| render(found, sources, Colour::None)).collect();
         Built { image, messages }

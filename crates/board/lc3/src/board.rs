@@ -1,88 +1,109 @@
-use std::ops::Range;
+//! The board's answers to the CPU, and why a program cannot go on.
+
 use std::sync::Arc;
 
-use asmlab_asm_lc3::{FarOperand, Linked, MEMORY_END};
-use asmlab_cpu_lc3::{Instruction, R0, R7, R7_BEFORE_TRAP, decode, format_word};
-use asmlab_machine::{Board, Bus, Core, Domain, Layout, Machine, Setup, Stop, Width};
+use asmlab_asm_lc3::{MEMORY_END, addresses_of};
+use asmlab_cpu_lc3::{
+    self as cpu, AFTER_TRAP, BEFORE_DATA, INTERRUPT_TABLE, Instruction, Model, R0, R7,
+    R7_BEFORE_TRAP, format_word, word_at,
+};
+use asmlab_machine::{Board, Content, Core, Domain, Remark, Stop};
 
-use crate::adapters;
-use crate::os::{self, Os, addresses_of};
+use crate::boot::{Program, apply_mpr};
+use crate::differences::{self, instruction_at};
+use crate::keyboard;
+use crate::os::{self, Os};
 
-/// About PennSim's speed, which the delay loops in games assume.
-const STEPS_PER_SECOND: u64 = 4_000_000;
-
-/// A machine that stands at the program's first instruction, with every register zero.
-pub fn boot(linked: &Linked, setup: &Setup) -> Result<Machine, String> {
-    let image = &linked.image;
-    let program: Arc<[Range<u32>]> = image.chunks.iter().map(addresses_of).collect();
-    let os = Os::clear_of(&program).ok_or(
-        "the program leaves no room below x3000 for the trap routines; start it at x3000 instead",
-    )?;
-    let data = std::iter::once(0..MEMORY_END).collect();
-    let mut bus = Bus::new(&Layout { unit_shift: 1, data, ..Layout::default() }, STEPS_PER_SECOND);
-    asmlab_devices::add_shared(&mut bus.devices, setup);
-    adapters::map(&mut bus);
-    crate::video::switch_on(&mut bus);
-    // The program goes in last, so that its own trap vectors replace ours.
-    for chunk in [&os.vectors, &os.routines].into_iter().chain(&image.chunks) {
-        bus.memory
-            .write(chunk.address, &chunk.bytes)
-            .ok_or("the program does not fit in memory")?;
-    }
-    let board = Lc3Board {
-        program,
-        far_operands: linked.far_operands.as_slice().into(),
-        vectors: addresses_of(&os.vectors),
-        routines: addresses_of(&os.routines),
-    };
-    Ok(Machine::new(Core::new(bus, image.entry), board))
-}
-
-/// Where things were loaded.
 #[derive(Clone)]
-struct Lc3Board {
-    program: Arc<[Range<u32>]>,
-    far_operands: Arc<[FarOperand]>,
-    vectors: Range<u32>,
-    routines: Range<u32>,
+pub struct Lc3Board {
+    pub program: Arc<Program>,
+    /// `None` if a course's operating system has left no room for ours.
+    pub os: Option<Os>,
 }
 
 impl Board for Lc3Board {
     fn service(&mut self, number: u32, core: &mut Core) -> Result<(), Stop> {
         let explain: fn(&Core) -> Stop = match number {
-            _ if !self.routines.contains(&core.current) => return Err(ran_data()),
+            _ if !self.is_in_os(core.current) => return Err(ran_data()),
             os::HALT => |_| Stop::Exited(0),
             os::NO_SUCH_TRAP => no_such_trap,
             os::NOT_A_STRING => not_a_string,
             _ => return Err(ran_data()),
         };
-        // Undoes the TRAP, so that the machine is left as the program had it.
-        core.current = core.register(R7).wrapping_sub(1) & 0xFFFF;
-        core.put(R7, core.register(R7_BEFORE_TRAP));
+        undo_trap(core);
         Err(explain(core))
-    }
-
-    fn far_operand(&self, pc: u32) -> Option<u32> {
-        let index = self.far_operands.binary_search_by_key(&pc, |far| far.address).ok()?;
-        Some(self.far_operands[index].target.into())
     }
 
     /// A zero word does nothing, so a lost program would slide through empty memory and fail far
     /// from its mistake. Code that a program has stored there itself may run.
     fn check_fetch(&self, core: &Core) -> Result<(), Stop> {
-        let pc = core.pc;
-        let is_loaded = self.program.iter().any(|block| block.contains(&pc));
-        let is_stored = pc < MEMORY_END && !self.vectors.contains(&pc) && word_at(core, pc) != 0;
-        if is_loaded || is_stored { Ok(()) } else { Err(Stop::Fault(lost(core))) }
+        let (pc, image) = (core.pc, &self.program.linked.image);
+        let word = word_at(core, pc as u16);
+        let is_loaded = image.chunks.iter().any(|chunk| addresses_of(chunk).contains(&pc));
+        let is_stored = (INTERRUPT_TABLE.into()..MEMORY_END).contains(&pc) && word != 0;
+        if !is_loaded && !is_stored {
+            return Err(Stop::Fault(lost(core)));
+        }
+        // PennSim has no branch that is never taken, but a NOP in source is plainly meant.
+        let is_nop = image.line_at(pc).is_some_and(|line| line.content == Content::Code)
+            || self.program.linked.library.contains(&pc);
+        if Model::of(core) == Model::PennSim && word >> 9 == 0 && !is_nop {
+            return Err(Stop::Fault(format!(
+                "the program went to {}, which holds {}, and on PennSim that is not an \
+                 instruction\n{BEFORE_DATA}",
+                format_word(pc),
+                format_word(word.into())
+            )));
+        }
+        Ok(())
+    }
+
+    fn remark(&self, core: &Core) -> Option<Remark> {
+        self.program.chosen.is_none().then(|| differences::notice(core))?
+    }
+
+    fn far_operand(&self, pc: u32) -> Option<u32> {
+        let far_operands = &self.program.linked.far_operands;
+        let index = far_operands.binary_search_by_key(&pc, |far| far.address).ok()?;
+        Some(far_operands[index].target.into())
+    }
+
+    fn caller(&self, core: &Core) -> Option<u32> {
+        self.is_in_os(core.pc).then(|| before(core.register(AFTER_TRAP)))
+    }
+
+    fn interrupt(&mut self, core: &mut Core) -> Option<u64> {
+        if Model::of(core) == Model::PennSim {
+            apply_mpr(core);
+            return None;
+        }
+        keyboard::interrupt(core)
     }
 }
 
-fn word_at(core: &Core, address: u32) -> u16 {
-    core.bus.peek(Width::W16, address).unwrap_or(0) as u16
+impl Lc3Board {
+    fn is_in_os(&self, pc: u32) -> bool {
+        self.os.as_ref().is_some_and(|os| os.routines.contains(&pc))
+    }
+}
+
+/// Leaves the machine as the program had it at its TRAP.
+fn undo_trap(core: &mut Core) {
+    if Model::of(core) == Model::ThirdEdition {
+        cpu::leave(core);
+        core.current = before(core.pc);
+    } else {
+        core.current = before(core.register(R7));
+        core.put(R7, core.register(R7_BEFORE_TRAP));
+    }
+}
+
+fn before(address: u32) -> u32 {
+    address.wrapping_sub(1) & 0xFFFF
 }
 
 fn current_instruction(core: &Core) -> Instruction {
-    decode(core.current as u16, word_at(core, core.current))
+    instruction_at(core, core.current as u16)
 }
 
 /// How the program came to an address that holds no code.
@@ -92,6 +113,19 @@ fn lost(core: &Core) -> String {
         _ if core.pc == core.current => format!(
             "the program starts at {nowhere}\nput its instructions between `.ORIG` and `.END`"
         ),
+        Instruction::ReturnFromInterrupt => format!(
+            "RTI went to {nowhere}\n\
+             RTI pops the address and the PSR, so a routine must pop all that it has pushed first"
+        ),
+        Instruction::Jump { base: R7 }
+            if cpu::psr(core) >> 15 == 0 && Model::of(core) == Model::ThirdEdition =>
+        {
+            format!(
+                "RET went to {nowhere}\n\
+             on lc3-3e a trap routine ends with RTI; for one that ends with RET, use \
+             `--machine lc3-2e`"
+            )
+        }
         Instruction::Jump { base: R7 } => format!(
             "RET went to {nowhere}\n\
              RET goes to the address in R7, which JSR put there: if a subroutine changes R7, it \
@@ -121,11 +155,7 @@ fn lost(core: &Core) -> String {
 }
 
 fn ran_data() -> Stop {
-    Stop::Fault(
-        "the program ran a word that is not an instruction\n\
-         put a HALT, RET or BR before the data, so that the program does not run into it"
-            .to_owned(),
-    )
+    Stop::Fault(format!("the program ran a word that is not an instruction\n{BEFORE_DATA}"))
 }
 
 fn no_such_trap(core: &Core) -> Stop {

@@ -2,7 +2,14 @@
 
 mod adapters;
 mod board;
+mod boot;
+mod differences;
+mod evidence;
+mod keyboard;
 mod os;
 mod video;
 
-pub use board::boot;
+pub use adapters::MPR;
+pub use boot::{Program, apply_mpr, boot, execute, power_on};
+pub use evidence::likeliest_model;
+pub use os::Os;

@@ -1,4 +1,4 @@
-; asmlab's operating system for the LC-3.
+; asmlab's operating system for the second edition's LC-3, and for PennSim.
 ;
 ; TRAP n puts the return address in R7 and jumps to the address stored at
 ; location n. To add or replace a trap, store your routine's address there.

@@ -48,6 +48,44 @@ pub enum Instruction {
 }
 
 impl Instruction {
+    /// The register that gets its result, and with it the condition codes.
+    pub fn destination(self) -> Option<Register> {
+        use Instruction::*;
+
+        match self {
+            Add { to, .. }
+            | AddImmediate { to, .. }
+            | And { to, .. }
+            | AndImmediate { to, .. }
+            | Multiply { to, .. }
+            | MultiplyImmediate { to, .. }
+            | Subtract { to, .. }
+            | Not { to, .. }
+            | LoadAddress { to, .. }
+            | Load { to, .. }
+            | LoadIndirect { to, .. }
+            | LoadOffset { to, .. } => Some(to),
+            _ => None,
+        }
+    }
+
+    /// JSR, JSRR or TRAP.
+    pub fn is_call(self) -> bool {
+        use Instruction::*;
+
+        matches!(self, Call { .. } | CallRegister { .. } | Trap { .. })
+    }
+
+    /// Whether only PennSim has it.
+    pub fn is_pennsims(self) -> bool {
+        use Instruction::*;
+
+        matches!(
+            self,
+            Multiply { .. } | MultiplyImmediate { .. } | Subtract { .. } | JumpToUser { .. }
+        )
+    }
+
     /// The same instruction with another label, if it has one.
     pub fn naming(mut self, label: u16) -> Instruction {
         use Instruction::*;

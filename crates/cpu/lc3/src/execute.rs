@@ -3,8 +3,10 @@
 use asmlab_machine::Width::W16;
 use asmlab_machine::{Domain, Flow, Op, Operand, Register, Trap};
 
-use crate::Instruction;
-use crate::registers::{LAST_RESULT, R7, R7_BEFORE_TRAP};
+use crate::protection::refusal;
+use crate::registers::{AFTER_TRAP, LAST_RESULT, MODEL, R7, R7_BEFORE_TRAP, SUPERVISOR};
+use crate::system::{ACCESS_VIOLATION, ILLEGAL_INSTRUCTION, PRIVILEGE_VIOLATION};
+use crate::{Instruction, Model};
 
 const MOST_POSITIVE: u32 = 0x7FFF;
 
@@ -17,12 +19,19 @@ pub fn execute<D: Domain>(d: &mut D, instruction: &Instruction) -> Flow {
         I::AddImmediate { to, a, value } => operate(d, Op::Add, to, a, u32::from(value)),
         I::And { to, a, b } => operate(d, Op::And, to, a, b),
         I::AndImmediate { to, a, value } => operate(d, Op::And, to, a, u32::from(value)),
-        I::Multiply { to, a, b } => operate(d, Op::Mul, to, a, b),
-        I::MultiplyImmediate { to, a, value } => operate(d, Op::Mul, to, a, u32::from(value)),
-        I::Subtract { to, a, b } => operate(d, Op::Sub, to, a, b),
+        I::Multiply { to, a, b } => operate_on_pennsim(d, Op::Mul, to, a, b)?,
+        I::MultiplyImmediate { to, a, value } => {
+            operate_on_pennsim(d, Op::Mul, to, a, u32::from(value))?;
+        }
+        I::Subtract { to, a, b } => operate_on_pennsim(d, Op::Sub, to, a, b)?,
         I::Not { to, a } => operate(d, Op::Xor, to, a, W16.mask()),
 
-        I::LoadAddress { to, address } => set_result(d, to, u32::from(address)),
+        I::LoadAddress { to, address } => {
+            let keeps_codes = is_model(d, Model::ThirdEdition);
+            let codes = d.select(keeps_codes, LAST_RESULT, u32::from(address));
+            d.set(to, u32::from(address));
+            d.put(LAST_RESULT, codes);
+        }
         I::Load { to, address } => {
             let value = load(d, u32::from(address))?;
             set_result(d, to, value);
@@ -62,17 +71,23 @@ pub fn execute<D: Domain>(d: &mut D, instruction: &Instruction) -> Flow {
             branch(d, Op::Less, MOST_POSITIVE - 1, one_less, target);
         }
         I::Branch { target } => d.jump(u32::from(target)),
-        I::Jump { base } | I::JumpToUser { base } => d.jump(base),
-        I::Call { target, next } => call(d, u32::from(target), next),
-        I::CallRegister { base, next } => call(d, base, next),
-        I::Trap { vector, next } => {
-            let routine = load(d, u32::from(vector))?;
-            d.set(R7_BEFORE_TRAP, R7);
-            call(d, routine, next);
+        I::Jump { base } => jump(d, base)?,
+        I::JumpToUser { base } => {
+            require_pennsim(d)?;
+            d.set(SUPERVISOR, 0);
+            jump(d, base)?;
+        }
+        I::Call { target, next } => call(d, u32::from(target), next)?,
+        I::CallRegister { base, next } => call(d, base, next)?,
+        I::Trap { vector, next } => trap(d, vector, next)?,
+        I::ReturnFromInterrupt => {
+            let is_user = d.not(SUPERVISOR);
+            d.trap_if(is_user, PRIVILEGE_VIOLATION)?;
+            return Err(Trap::Native);
         }
 
         I::Service { number } => return Err(Trap::Service(number.into())),
-        I::ReturnFromInterrupt | I::Illegal { .. } => return Err(Trap::Native),
+        I::Illegal { .. } => return Err(ILLEGAL_INSTRUCTION),
     }
     Ok(())
 }
@@ -82,6 +97,30 @@ fn operate<D: Domain>(d: &mut D, op: Op, to: Register, a: Register, b: impl Oper
     let wide = d.op(op, a, b);
     let result = d.truncate(W16, wide);
     set_result(d, to, result);
+}
+
+#[inline(always)]
+fn operate_on_pennsim<D: Domain>(
+    d: &mut D,
+    op: Op,
+    to: Register,
+    a: Register,
+    b: impl Operand<D>,
+) -> Flow {
+    require_pennsim(d)?;
+    operate(d, op, to, a, b);
+    Ok(())
+}
+
+#[inline(always)]
+fn require_pennsim<D: Domain>(d: &mut D) -> Flow {
+    let is_other = d.not_equal(MODEL, Model::PennSim as u32);
+    d.trap_if(is_other, ILLEGAL_INSTRUCTION)
+}
+
+#[inline(always)]
+fn is_model<D: Domain>(d: &mut D, model: Model) -> D::Value {
+    d.equal(MODEL, model as u32)
 }
 
 /// Sets a register, and with it the condition codes.
@@ -101,13 +140,20 @@ fn offset_from<D: Domain>(d: &mut D, base: Register, offset: u16) -> D::Value {
 #[inline(always)]
 fn load<D: Domain>(d: &mut D, address: impl Operand<D>) -> Flow<D::Value> {
     let address = address.value(d);
+    check_access(d, address)?;
     d.load(W16, address)
 }
 
 #[inline(always)]
 fn store<D: Domain>(d: &mut D, address: impl Operand<D>, from: Register) -> Flow {
     let (address, value) = (address.value(d), d.get(from));
+    check_access(d, address)?;
     d.store(W16, address, value)
+}
+
+#[inline(always)]
+fn check_access<D: Domain>(d: &mut D, address: D::Value) -> Flow {
+    refusal(d, address).map_or(Ok(()), |is_refused| d.trap_if(is_refused, ACCESS_VIOLATION))
 }
 
 #[inline(always)]
@@ -116,9 +162,37 @@ fn branch<D: Domain>(d: &mut D, test: Op, a: impl Operand<D>, b: impl Operand<D>
     d.branch(taken, u32::from(target));
 }
 
+/// The fetch that follows is checked here, so that other instructions need not check theirs.
+#[inline(always)]
+fn jump<D: Domain>(d: &mut D, target: impl Operand<D>) -> Flow {
+    let target = target.value(d);
+    d.jump(target);
+    check_access(d, target)
+}
+
 /// The target is read first, so that `JSRR R7` goes to the old R7.
 #[inline(always)]
-fn call<D: Domain>(d: &mut D, target: impl Operand<D>, next: u16) {
-    d.jump(target);
+fn call<D: Domain>(d: &mut D, target: impl Operand<D>, next: u16) -> Flow {
+    let target = target.value(d);
     d.set(R7, u32::from(next));
+    jump(d, target)
+}
+
+#[inline(always)]
+fn trap<D: Domain>(d: &mut D, vector: u8, next: u16) -> Flow {
+    d.set(AFTER_TRAP, u32::from(next));
+    let uses_stack = is_model(d, Model::ThirdEdition);
+    d.trap_if(uses_stack, Trap::Native)?;
+    let entry = d.constant(vector.into());
+    let routine = d.load(W16, entry)?;
+    // PennSim's trap routines end with a plain RET, so it stays in supervisor mode afterwards.
+    let is_pennsim = is_model(d, Model::PennSim);
+    if d.known(is_pennsim) != Some(0) {
+        let is_supervisor = d.or(is_pennsim, SUPERVISOR);
+        d.put(SUPERVISOR, is_supervisor);
+    }
+    d.set(R7_BEFORE_TRAP, R7);
+    d.set(R7, u32::from(next));
+    d.jump(routine);
+    Ok(())
 }

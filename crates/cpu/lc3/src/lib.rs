@@ -1,17 +1,29 @@
-//! The LC-3, as the second edition of Patt and Patel's textbook has it, with PennSim's SUB, MUL,
-//! JMPT and RTT. Addresses count 16-bit words. It has no privilege levels and no interrupts.
+//! The LC-3, as either edition of Patt and Patel's textbook or PennSim has it. Addresses count
+//! 16-bit words.
 
 mod decode;
 mod disassemble;
 mod execute;
 mod faults;
+mod model;
+mod protection;
 mod registers;
+mod system;
 
 use asmlab_machine::{Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Trap};
 
 pub use decode::{Instruction, USER_START, decode};
 pub use disassemble::{disassemble, format_word};
-pub use registers::{R0, R7, R7_BEFORE_TRAP};
+pub use faults::BEFORE_DATA;
+pub use model::Model;
+pub use protection::{
+    DEVICES_START, addresses_used, is_refused, lend, protect, refused_address, word_at,
+};
+pub use registers::{AFTER_TRAP, R0, R7, R7_BEFORE_TRAP, psr, set_psr};
+pub use system::{
+    ACCESS_VIOLATION, INTERRUPT_TABLE, PRIVILEGE_VIOLATION, handler, interrupt, leave, priority,
+    start_in_mode,
+};
 
 pub struct Lc3;
 
@@ -20,8 +32,8 @@ impl Cpu for Lc3 {
 
     const MAX_LENGTH: usize = 2;
 
-    fn cell(_register: Register) -> Cell {
-        Cell::bits(16)
+    fn cell(register: Register) -> Cell {
+        registers::cell(register)
     }
 
     fn decode(pc: u32, bytes: &[u8]) -> Decoded<Instruction> {
@@ -39,7 +51,7 @@ impl Cpu for Lc3 {
     }
 
     fn finish(core: &mut Core, instruction: &Instruction, trap: Trap) -> Result<(), Stop> {
-        Err(Stop::Fault(faults::explain(core, instruction, trap)))
+        system::finish(core, instruction, trap)
     }
 
     fn disassemble(pc: u32, bytes: &[u8]) -> String {

@@ -1,6 +1,6 @@
-//! One instruction at a time, on a machine that is all RAM.
+//! One instruction at a time, on a PennSim that is all RAM.
 
-use asmlab_cpu_lc3::{Lc3, disassemble};
+use asmlab_cpu_lc3::{Lc3, Model, disassemble};
 use asmlab_machine::{Bus, Core, Cpu, Layout, Trap, Width};
 
 const HERE: u32 = 0x3000;
@@ -13,6 +13,7 @@ fn run(word: u16, before: &[(&str, u32)]) -> Result<Core, Trap> {
     bus.memory.write(0, &words.collect::<Vec<u8>>()).unwrap();
     let decoded = Lc3::decode(HERE, &word.to_le_bytes());
     let mut core = Core::new(bus, decoded.next);
+    Model::PennSim.install(&mut core);
     for &(name, value) in before {
         Lc3::write_register(&mut core, id(name), value);
     }
@@ -27,7 +28,7 @@ fn id(name: &str) -> u16 {
 fn instructions_leave_the_right_registers() {
     type Registers = &'static [(&'static str, u32)];
     let cases: &[(u16, &str, Registers, Registers)] = &[
-        (0x1283, "ADD R1, R2, R3", &[("r2", 0xFFFF), ("r3", 1)], &[("r1", 0), ("psr", 0x8002)]),
+        (0x1283, "ADD R1, R2, R3", &[("r2", 0xFFFF), ("r3", 1)], &[("r1", 0), ("psr", 0x0002)]),
         (0x12B0, "ADD R1, R2, #-16", &[("r2", 1)], &[("r1", 0xFFF1), ("cc", 4)]),
         (0x5283, "AND R1, R2, R3", &[("r2", 6), ("r3", 3)], &[("r1", 2), ("cc", 1)]),
         (0x52BE, "AND R1, R2, #-2", &[("r2", 0x8001)], &[("r1", 0x8000)]),
@@ -77,7 +78,7 @@ fn every_branch_follows_the_sign_of_the_last_result() {
 #[test]
 fn a_word_with_stray_bits_is_no_instruction() {
     for word in [0x1008, 0x5010, 0x9000, 0xC002, 0x4001, 0xF100, 0xFFFF] {
-        assert_eq!(run(word, &[]).err(), Some(Trap::Native));
+        assert_eq!(run(word, &[]).err(), Some(Trap::Exception(1)));
         assert_eq!(disassemble(HERE as u16, word), format!(".FILL x{word:04X}"));
     }
 }

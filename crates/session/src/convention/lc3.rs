@@ -1,10 +1,11 @@
-use asmlab_cpu_lc3::R7;
+use asmlab_cpu_lc3::{self as cpu, Instruction, R7};
 use asmlab_machine::{Core, Domain, Image, Register, Width};
 
 use super::{Convention, Linkage};
 
 const R6: Register = Register(6);
-const RETURN_ADDRESS: u32 = 0xffff;
+/// User mode may go here on every machine, and a program is unlikely to.
+const RETURN_ADDRESS: u32 = SPARE_END - 1;
 /// Just below video memory, and above the stacks and heaps that courses choose.
 const SPARE_END: u32 = 0xc000;
 const SPARE_WORDS: u32 = 0x1000;
@@ -53,17 +54,34 @@ impl Convention for Lc3Convention {
         core.register(R6)
     }
 
-    fn enter(&self, core: &mut Core, entry: u32, _linkage: Linkage) -> Option<u32> {
-        core.put(R7, RETURN_ADDRESS);
-        core.pc = entry;
+    fn enter(&self, core: &mut Core, entry: u32, linkage: Linkage) -> Option<u32> {
+        if linkage == Linkage::Interrupt {
+            core.pc = RETURN_ADDRESS;
+            cpu::interrupt(core, entry as u16, cpu::priority(core));
+        } else {
+            core.put(R7, RETURN_ADDRESS);
+            core.pc = entry;
+        }
         Some(RETURN_ADDRESS)
+    }
+
+    /// Going by the first RET or RTI that follows.
+    fn linkage(&self, core: &Core, entry: u32) -> Linkage {
+        let mut code =
+            (entry as u16..cpu::DEVICES_START).map(|pc| cpu::decode(pc, cpu::word_at(core, pc)));
+        let found = code.find_map(|instruction| match instruction {
+            Instruction::Jump { base: R7 } => Some(Linkage::Near),
+            Instruction::ReturnFromInterrupt => Some(Linkage::Interrupt),
+            _ => None,
+        });
+        found.unwrap_or_default()
     }
 
     /// With room for a stack below it.
     fn spare_memory(&self, _core: &Core, image: &Image) -> (u32, u32) {
         let is_free = |start: &u32| {
             image.chunks.iter().all(|chunk| {
-                let end = chunk.address + chunk.bytes.len() as u32 / 2;
+                let end = asmlab_asm_lc3::addresses_of(chunk).end;
                 end <= start - STACK_WORDS || chunk.address >= start + SPARE_WORDS
             })
         };

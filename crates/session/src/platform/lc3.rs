@@ -1,6 +1,10 @@
-use asmlab_asm_core::{Diagnostic, Sources};
-use asmlab_asm_lc3::{Digits, Externals, Library, Linked, Part};
-use asmlab_cpu_lc3::Lc3;
+use std::path::Path;
+use std::sync::Arc;
+
+use asmlab_asm_core::{Diagnostic, Diagnostics, Severity, SourceFile, Sources};
+use asmlab_asm_lc3::{Digits, Externals, Library, Part, is_symbol_file};
+use asmlab_board_lc3::{Program, likeliest_model};
+use asmlab_cpu_lc3::{Lc3, Model};
 use asmlab_machine::{Image, Machine, Setup};
 use serde::Deserialize;
 
@@ -9,11 +13,9 @@ use crate::platform::{Executable, Input, Job, Platform};
 use crate::runner::runner;
 use crate::{Goal, Shared, Typing};
 
-const MACHINE: &str = "lc3-2e";
-
 pub(super) const PLATFORM: Platform = Platform {
     isa: "LC-3",
-    machines: &[MACHINE],
+    machines: &[Model::SecondEdition.name(), Model::ThirdEdition.name(), Model::PennSim.name()],
     source_evidence: asmlab_asm_lc3::source_evidence,
     is_binary: |input| is_object(input) || digits_in(input).is_some(),
     build,
@@ -36,7 +38,8 @@ fn digits_in(input: &Input) -> Option<Digits> {
 }
 
 fn build(job: &mut Job) -> Option<Box<dyn Executable>> {
-    let parts: Vec<Part> = job.inputs.iter().map(|input| part(input, job.sources)).collect();
+    let mut parts: Vec<Part> = job.inputs.iter().map(|input| part(input, job.sources)).collect();
+    parts.extend(symbols_beside_objects(job));
     let library = job.library.map(|library| Library::deserialize(&library.object)).transpose();
     let damaged = |_| Diagnostic::unplaced("the library of routines is damaged");
     let library = job.diagnostics.check(library.map_err(damaged))?;
@@ -45,8 +48,42 @@ fn build(job: &mut Job) -> Option<Box<dyn Executable>> {
         Goal::Link => library.as_ref().map_or(Externals::Required, Externals::In),
     };
     let linked = asmlab_asm_lc3::build(&parts, job.sources, externals, job.diagnostics);
+    let named = Model::ALL.into_iter().find(|model| job.machine == Some(model.name()));
+    let chosen = named.or_else(|| likeliest_model(&linked, is_beside_pennsim(job)));
+    let program = Program { linked, chosen };
+    warn_for_model(&program, named, job.diagnostics);
     let is_program = job.goal == Goal::Link && !job.diagnostics.has_errors();
-    is_program.then(|| Box::new(Lc3Program(linked)) as _)
+    is_program.then(|| Box::new(Lc3Program(Arc::new(program))) as _)
+}
+
+/// The old tools load `a.sym` whenever they load `a.obj`.
+fn symbols_beside_objects(job: &mut Job) -> Vec<Part<'static>> {
+    let objects = job.inputs.iter().filter(|input| is_object(input));
+    let paths = objects.map(|object| object.path.with_extension("sym"));
+    let unnamed = paths.filter(|path| job.inputs.iter().all(|input| input.path != *path));
+    let found = unnamed.filter_map(|path| {
+        let bytes = job.files.read(&path).ok().filter(|bytes| is_symbol_file(bytes))?;
+        Some(Part::Symbols(job.sources.add(path, &bytes)))
+    });
+    found.collect()
+}
+
+fn is_beside_pennsim(job: &Job) -> bool {
+    let folder = job.inputs[0].path.parent().unwrap_or(Path::new(""));
+    job.files.list(folder).iter().any(|name| name.eq_ignore_ascii_case("PennSim.jar"))
+}
+
+/// A wrapped number is an error if the user has named a machine whose own assembler refuses it.
+fn warn_for_model(program: &Program, named: Option<Model>, diagnostics: &mut Diagnostics) {
+    let is_strict = named.is_some_and(|model| model != Model::SecondEdition);
+    let severity = if is_strict { Severity::Error } else { Severity::Warning };
+    for number in &program.linked.wrapped_numbers {
+        diagnostics.push(number.clone().with_severity(severity));
+    }
+    if program.model() != Model::ThirdEdition {
+        let returns = program.linked.returns_lost_to_traps.iter();
+        returns.for_each(|warning| diagnostics.push(warning.clone()));
+    }
 }
 
 fn part<'a>(input: &'a Input, sources: &mut Sources) -> Part<'a> {
@@ -54,30 +91,37 @@ fn part<'a>(input: &'a Input, sources: &mut Sources) -> Part<'a> {
         return Part::Object(&input.path, &input.bytes);
     }
     let file = sources.add(&input.path, &input.bytes);
+    if is_symbol_file(&sources.file(file).text) {
+        return Part::Symbols(file);
+    }
     digits_in(input).map_or(Part::Source(file), |digits| Part::Digits(file, digits))
 }
 
-struct Lc3Program(Linked);
+struct Lc3Program(Arc<Program>);
 
 impl Executable for Lc3Program {
     fn machine(&self) -> &'static str {
-        MACHINE
+        self.0.model().name()
     }
 
     fn image(&self) -> &Image {
-        &self.0.image
+        &self.0.linked.image
     }
 
     fn boot(&self, setup: &Setup) -> Result<Machine, String> {
         asmlab_board_lc3::boot(&self.0, setup)
     }
 
+    fn system_line(&self, address: u32) -> Option<(&SourceFile, u32)> {
+        self.0.os()?.line_at(address)
+    }
+
     fn export(&self, format: &str) -> Result<Vec<u8>, String> {
-        asmlab_asm_lc3::export(&self.0.image, format)
+        asmlab_asm_lc3::export(self.image(), format)
     }
 
     fn object(&self, shared: &Shared) -> Result<serde_json::Value, String> {
-        let library = Library::of(&self.0, &shared.routines, &shared.variables);
+        let library = Library::of(&self.0.linked, &shared.routines, &shared.variables);
         serde_json::to_value(library).map_err(|error| error.to_string())
     }
 }

@@ -1,0 +1,53 @@
+//! `.sym` files: the labels of an object, in a table that is all comments.
+
+use asmlab_asm_core::{Diagnostic, Diagnostics, SourceFile};
+use asmlab_machine::{Content, Image, Symbol};
+
+use crate::link::bare_label;
+
+/// Loaders skip exactly these four lines.
+const HEADING: &str = "// Symbol table\n// Scope level 0:\n//\tSymbol Name       Page Address\n\
+     //\t----------------  ------------\n";
+/// PennSim gives this name to every instruction.
+const INSTRUCTION: &str = "$";
+
+pub fn is_symbol_file(text: &[u8]) -> bool {
+    text.starts_with(b"// Symbol table")
+}
+
+pub fn symbol_file(image: &Image) -> String {
+    let rows: String = image.symbols.iter().map(|label| row(&label.name, label.value)).collect();
+    format!("{HEADING}{rows}\n")
+}
+
+pub fn pennsim_symbol_file(image: &Image) -> String {
+    let labels = image.symbols.iter().map(|label| row(&label.name.to_uppercase(), label.value));
+    let code = image.lines.iter().filter(|line| line.content == Content::Code);
+    let rows: String = labels.chain(code.map(|line| row(INSTRUCTION, line.address))).collect();
+    format!("{HEADING}{rows}\n")
+}
+
+fn row(name: &str, address: u32) -> String {
+    format!("//\t{name:16}  {address:04X}\n")
+}
+
+pub fn is_pennsims(file: &SourceFile) -> bool {
+    file.lines().any(|(_, line)| line.starts_with(b"//\t$ "))
+}
+
+pub fn read(file: &SourceFile, diagnostics: &mut Diagnostics) -> Vec<Symbol> {
+    let mut labels = Vec::new();
+    for (span, line) in file.lines().skip(HEADING.lines().count()) {
+        match String::from_utf8_lossy(line).split_whitespace().collect::<Vec<_>>()[..] {
+            [] | ["//", INSTRUCTION, _] => {}
+            ["//", name, address] if let Ok(address) = u16::from_str_radix(address, 16) => {
+                labels.push(bare_label(name, address));
+            }
+            _ => diagnostics.push(
+                Diagnostic::warning(span, "this is not a label and its address, so it is ignored")
+                    .help("assemble the program again, to make a new symbol file"),
+            ),
+        }
+    }
+    labels
+}
