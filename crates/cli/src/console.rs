@@ -29,6 +29,15 @@ pub enum Interruption {
     CannotWrite(io::Error),
 }
 
+impl From<io::Error> for Interruption {
+    fn from(error: io::Error) -> Interruption {
+        match error.kind() {
+            ErrorKind::BrokenPipe => Interruption::ClosedPipe,
+            _ => Interruption::CannotWrite(error),
+        }
+    }
+}
+
 pub fn run(session: &mut Session, max_steps: u64) -> Result<Ending, Interruption> {
     let mut console = Console::new();
     // Until the program first asks, standard input and the terminal are left alone.
@@ -37,6 +46,16 @@ pub fn run(session: &mut Session, max_steps: u64) -> Result<Ending, Interruption
     let shown = console.show_output(session);
     console.end_line();
     result.and_then(|ending| shown.map(|()| ending))
+}
+
+/// From now on, holds the number of any signal to stop that arrives.
+pub fn catch_signals() -> Arc<AtomicUsize> {
+    let signal = Arc::new(AtomicUsize::new(0));
+    for &number in TERM_SIGNALS {
+        signal_hook::flag::register_usize(number, signal.clone(), number as usize)
+            .expect("these signals can be caught");
+    }
+    signal
 }
 
 struct Console {
@@ -52,11 +71,7 @@ struct Console {
 
 impl Console {
     fn new() -> Console {
-        let signal = Arc::new(AtomicUsize::new(0));
-        for &number in TERM_SIGNALS {
-            signal_hook::flag::register_usize(number, signal.clone(), number as usize)
-                .expect("these signals can be caught");
-        }
+        let signal = catch_signals();
         let is_watched = io::stdout().is_terminal();
         Console {
             signal,
@@ -78,6 +93,7 @@ impl Console {
                 session.run_slice(STEPS_PER_SLICE.min(steps_left), USES_PER_SLICE)
             };
             self.check_signal()?;
+            self.keyboard.iter_mut().for_each(|keyboard| keyboard.follow(session));
             match state {
                 State::Paused if session.steps() < max_steps => self.keep_up(session)?,
                 State::Waiting if self.wait_for_input(session, max_steps)? => {}
@@ -170,12 +186,7 @@ impl Console {
             output = session.program().decode(&output).into_bytes();
         }
         let mut stdout = io::stdout().lock();
-        stdout.write_all(&output).and_then(|()| stdout.flush()).map_err(|error| {
-            match error.kind() {
-                ErrorKind::BrokenPipe => Interruption::ClosedPipe,
-                _ => Interruption::CannotWrite(error),
-            }
-        })
+        stdout.write_all(&output).and_then(|()| stdout.flush()).map_err(Interruption::from)
     }
 
     /// What comes next on a terminal, a message or the shell's prompt, starts on its own line.
@@ -190,14 +201,12 @@ impl Console {
 struct Keyboard {
     typed: Receiver<Vec<u8>>,
     supply: Supply,
-    _single_keys: Option<SingleKeys>,
+    single_keys: Option<SingleKeys>,
 }
 
 impl Keyboard {
     fn connect(session: &mut Session) -> Keyboard {
         let is_person = io::stdin().is_terminal();
-        let wants_keys = is_person && session.program().typing() == Typing::Keys;
-        let _single_keys = wants_keys.then(SingleKeys::switch_on).flatten();
         let supply = if is_person { Supply::Live } else { Supply::OnDemand };
         session.set_supply(supply);
         let (sender, typed) = mpsc::sync_channel(0);
@@ -207,7 +216,17 @@ impl Keyboard {
                 && sender.send(buffer[..length].to_vec()).is_ok()
             {}
         });
-        Keyboard { typed, supply, _single_keys }
+        let mut keyboard = Keyboard { typed, supply, single_keys: None };
+        keyboard.follow(session);
+        keyboard
+    }
+
+    /// Has the terminal give keys or lines, whichever the program now reads.
+    fn follow(&mut self, session: &Session) {
+        let wants_keys = self.supply == Supply::Live && session.typing() == Typing::Keys;
+        if wants_keys != self.single_keys.is_some() {
+            self.single_keys = wants_keys.then(SingleKeys::switch_on).flatten();
+        }
     }
 
     /// `None` if nothing came in time.

@@ -22,6 +22,10 @@ pub struct ProgramOptions {
     /// The machine to build for [default: told from the program's content]
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(machine_names()))]
     machine: Option<String>,
+    /// A MIPS machine's setting, such as bitmap=512x256/8@gp, layout=CompactDataAtZero or
+    /// delayed_branches
+    #[arg(long = "set", value_name = "NAME[=VALUE]")]
+    settings: Vec<String>,
 }
 
 impl ProgramOptions {
@@ -35,8 +39,15 @@ impl ProgramOptions {
         let files = NotedFiles::default();
         let mut project = Project::locate(&self.paths, &files)?;
         project.machine = self.machine.clone().or(project.machine);
+        for setting in &self.settings {
+            let (name, value) = setting.split_once('=').unwrap_or((setting, "true"));
+            project.settings.set(name, value).map_err(Mistake::new)?;
+        }
         let build = project.build(&files, goal);
         messages::show_all(&build.diagnostics, &build.sources);
+        for note in build.program.iter().flat_map(Program::notes) {
+            messages::say(&format!("note: {note}"));
+        }
         Ok((build, files.read.into_inner()))
     }
 }

@@ -19,6 +19,8 @@ pub enum Supply {
 #[derive(Clone, Debug, Default)]
 pub struct Keyboard {
     pub supply: Supply,
+    /// Set by a board whose programs usually read whole lines, while one does not.
+    pub wants_single_keys: bool,
     queue: VecDeque<u8>,
     after_carriage_return: bool,
     empty_polls: u64,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Severity, Sources, Span};
 
-use crate::platform::{Input, Job, PLATFORMS, Platform};
-use crate::{Library, Program, machine_names};
+use crate::platform::{Executable, Input, Job, PLATFORMS, Platform};
+use crate::{Library, Program, Settings, machine_names};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
@@ -21,7 +21,12 @@ pub struct Build {
     pub diagnostics: Vec<Diagnostic>,
     /// Present if the goal was to link and there is no error.
     pub program: Option<Program>,
+    /// Present if the goal was only to assemble, and the platform can write the result.
+    pub unlinked: Option<Unlinked>,
 }
+
+/// Gives a file in the format that an extension in lower case names. The error lists the formats.
+pub type Unlinked = Arc<dyn Fn(&str) -> Result<Vec<u8>, String> + Send + Sync>;
 
 impl Build {
     pub fn has_errors(&self) -> bool {
@@ -31,18 +36,29 @@ impl Build {
 
 /// Builds `paths` together. With no `machine`, their content decides.
 pub fn build(paths: &[PathBuf], files: &dyn Files, machine: Option<&str>, goal: Goal) -> Build {
-    build_all(paths, files, machine, goal, None)
+    build_with_settings(paths, files, machine, Settings::default(), goal)
+}
+
+pub fn build_with_settings(
+    paths: &[PathBuf],
+    files: &dyn Files,
+    machine: Option<&str>,
+    settings: Settings,
+    goal: Goal,
+) -> Build {
+    build_all(paths, files, machine, settings, goal, None)
 }
 
 /// Builds `paths` for the library's machine, with its routines ready to stand in.
 pub fn build_with_library(paths: &[PathBuf], files: &dyn Files, library: &Library) -> Build {
-    build_all(paths, files, Some(&library.machine), Goal::Link, Some(library))
+    build_all(paths, files, Some(&library.machine), library.settings, Goal::Link, Some(library))
 }
 
 fn build_all(
     paths: &[PathBuf],
     files: &dyn Files,
     machine: Option<&str>,
+    settings: Settings,
     goal: Goal,
     library: Option<&Library>,
 ) -> Build {
@@ -55,18 +71,25 @@ fn build_all(
     } else {
         diagnostics.check(choose_platform(&inputs, machine, &mut sources))
     };
+    let mut unlinked = None;
     let executable = platform.and_then(|platform| {
         let (sources, diagnostics) = (&mut sources, &mut diagnostics);
         (platform.build)(&mut Job {
             inputs: &inputs,
             machine,
+            settings,
             goal,
             library,
             files,
             sources,
             diagnostics,
+            unlinked: &mut unlinked,
         })
     });
+    let has_none = |built: &dyn Executable| built.settings() == Settings::default();
+    if settings != Settings::default() && executable.as_deref().is_some_and(has_none) {
+        diagnostics.push(Diagnostic::unplaced("only the MIPS machines have settings"));
+    }
     let sources = Arc::new(sources);
     let program = platform.zip(executable).filter(|_| !diagnostics.has_errors()).map(
         |(platform, executable)| Program {
@@ -75,7 +98,7 @@ fn build_all(
             sources: sources.clone(),
         },
     );
-    Build { sources, diagnostics: diagnostics.into_sorted(), program }
+    Build { sources, diagnostics: diagnostics.into_sorted(), program, unlinked }
 }
 
 fn read(path: &Path, files: &dyn Files) -> Result<Input, Diagnostic> {

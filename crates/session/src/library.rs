@@ -12,11 +12,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Program;
+use crate::{Program, Settings};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Library {
     pub machine: String,
+    pub settings: Settings,
     pub shared: Shared,
     /// In the platform's own form. It holds no source text, and no name that is not shared.
     pub(crate) object: serde_json::Value,
@@ -32,6 +33,7 @@ pub struct Shared {
 impl Library {
     pub fn of(solution: &Program, shared: Shared) -> Result<Library, String> {
         let object = solution.executable.object(&shared)?;
-        Ok(Library { machine: solution.machine().to_owned(), shared, object })
+        let (machine, settings) = (solution.machine().to_owned(), solution.settings());
+        Ok(Library { machine, settings, shared, object })
     }
 }

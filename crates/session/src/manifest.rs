@@ -1,5 +1,6 @@
 //! `asmlab.toml`, which makes a folder a program and an assignment.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
@@ -8,9 +9,9 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::DeTable;
 
-use crate::{Mistake, TextFile, machine_names};
+use crate::{Mistake, Settings, TextFile, machine_names};
 
-const KEYS: [&str; 5] = ["title", "sources", "submit", "data", "machine"];
+const KEYS: [&str; 9] = ["title", "sources", "submit", "data", "machine", "routines", "given", "preserved", "settings"];
 
 /// Every path is relative to `folder`, stays inside it, and names a file that can be read.
 #[derive(Clone, Debug)]
@@ -24,6 +25,16 @@ pub struct Manifest {
     /// Other files that the program may include or open.
     pub data: Vec<PathBuf>,
     pub machine: Option<String>,
+    pub settings: Settings,
+    /// What students write, where routines are marked one by one.
+    pub routines: Vec<String>,
+    /// Routines that are always the solution's. None is in `routines`.
+    pub given: Vec<String>,
+    /// The registers that a routine must not change, in place of the machine's own convention.
+    pub preserved: Option<Vec<String>>,
+    file: TextFile,
+    /// Every name in those three lists, as it is written in `file`.
+    mentions: Vec<Spanned<String>>,
 }
 
 type Names = Spanned<Vec<Spanned<String>>>;
@@ -35,6 +46,11 @@ struct Written {
     submit: Option<Names>,
     data: Option<Names>,
     machine: Option<Spanned<String>>,
+    #[serde(default)]
+    settings: BTreeMap<String, Spanned<toml::Value>>,
+    routines: Option<Names>,
+    given: Option<Names>,
+    preserved: Option<Names>,
 }
 
 impl Manifest {
@@ -62,6 +78,17 @@ impl Manifest {
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.sources.iter().chain(&self.data)
     }
+
+    /// Those whose solution can stand in for a hand-in's.
+    pub fn shared_routines(&self) -> impl Iterator<Item = &String> {
+        self.routines.iter().chain(&self.given)
+    }
+
+    /// An error at the place where a routine or a register is named.
+    pub fn mistake_about(&self, name: &str, message: String) -> Mistake {
+        let mention = self.mentions.iter().find(|mention| mention.get_ref() == name);
+        self.file.mistake(mention.map_or(0..0, Spanned::span), message)
+    }
 }
 
 struct Reader<'a> {
@@ -84,8 +111,36 @@ impl Reader<'_> {
             None => sources.clone(),
         };
         let machine = written.machine.map(|name| self.machine(name)).transpose()?;
-        let folder = self.folder.to_owned();
-        Ok(Manifest { folder, title: written.title, sources, submit, data, machine })
+        let lists = [&written.routines, &written.given, &written.preserved];
+        let [routines, given, preserved] = lists.map(|list| {
+            list.as_ref().map(|names| names.get_ref().iter().map(Spanned::to_string).collect())
+        });
+        Ok(Manifest {
+            folder: self.folder.to_owned(),
+            title: written.title,
+            sources,
+            submit,
+            data,
+            machine,
+            settings: self.settings(&written.settings)?,
+            routines: routines.unwrap_or_default(),
+            given: given.unwrap_or_default(),
+            preserved,
+            file: self.file.clone(),
+            mentions: self.each_once(lists.into_iter().flatten().flat_map(Spanned::get_ref))?,
+        })
+    }
+
+    fn each_once<'a>(
+        &self,
+        names: impl Iterator<Item = &'a Spanned<String>>,
+    ) -> Result<Vec<Spanned<String>>, Mistake> {
+        let mut seen = BTreeSet::new();
+        let once = |name: &Spanned<String>| match seen.insert(name.to_string()) {
+            true => Ok(name.clone()),
+            false => Err(self.file.mistake(name.span(), format!("`{name}` is listed twice"))),
+        };
+        names.map(once).collect()
     }
 
     fn parse(&self) -> Result<Written, Mistake> {
@@ -155,6 +210,18 @@ impl Reader<'_> {
             }
             Err(error) => Err(mistake(format!("cannot read `{name}`: {error}"))),
         }
+    }
+
+    fn settings(
+        &self,
+        written: &BTreeMap<String, Spanned<toml::Value>>,
+    ) -> Result<Settings, Mistake> {
+        let mut settings = Settings::default();
+        for (name, value) in written {
+            let text = value.get_ref().as_str().map_or_else(|| value.to_string(), str::to_owned);
+            settings.set(name, &text).map_err(|message| self.file.mistake(value.span(), message))?;
+        }
+        Ok(settings)
     }
 
     fn machine(&self, name: Spanned<String>) -> Result<String, Mistake> {

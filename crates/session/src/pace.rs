@@ -106,19 +106,10 @@ impl Pace {
 }
 
 impl Session {
-    /// How the program expects to be typed at just now. One that polls the keyboard takes single
-    /// keys on any platform, except while it stands in a call that reads a line.
-    pub fn typing(&mut self) -> Typing {
-        let usual = self.program().typing();
-        let polls = self.machine.core.bus.devices.get::<Keyboard>().empty_polls() > 0;
-        if usual == Typing::Lines && polls && !self.is_in_call_for_input() {
-            return Typing::Keys;
-        }
-        usual
-    }
-
-    fn is_in_call_for_input(&mut self) -> bool {
-        self.try_out(|session| session.run(1) == State::Waiting)
+    /// How the program expects to be typed at just now.
+    pub fn typing(&self) -> Typing {
+        let wants_keys = self.machine.core.bus.devices.get::<Keyboard>().wants_single_keys;
+        if wants_keys { Typing::Keys } else { self.program().typing() }
     }
 
     /// A loop that only waits for a key is not kept running, but games count its turns to seed

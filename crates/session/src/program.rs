@@ -3,7 +3,7 @@ use std::sync::Arc;
 use asmlab_asm_core::Sources;
 use asmlab_machine::Image;
 
-use crate::Typing;
+use crate::{Settings, Typing};
 use crate::platform::{Executable, Platform};
 
 /// Something that can be run, any number of times. Cheap to clone.
@@ -19,6 +19,16 @@ impl Program {
         self.executable.machine()
     }
 
+    /// Those that it was built with, and any that its text decided.
+    pub fn settings(&self) -> Settings {
+        self.executable.settings()
+    }
+
+    /// What was decided for the user, and why.
+    pub fn notes(&self) -> &[String] {
+        self.executable.notes()
+    }
+
     pub fn image(&self) -> &Image {
         self.executable.image()
     }
@@ -29,13 +39,6 @@ impl Program {
 
     pub fn typing(&self) -> Typing {
         self.platform.typing
-    }
-
-    /// Whether a file has any line that is plainly in this program's language.
-    pub fn looks_like_source(&self, bytes: &[u8]) -> bool {
-        let mut sources = Sources::default();
-        let file = sources.add("", bytes);
-        (self.platform.source_evidence)(&sources.file(file).text) > 0
     }
 
     /// What this program printed, as text.

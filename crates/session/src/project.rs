@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use asmlab_asm_core::Files;
 
-use crate::{Build, Goal, Manifest, Mistake, build};
+use crate::{Build, Goal, Manifest, Mistake, Settings, build_with_settings};
 
 /// Files to be built together.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -13,6 +13,7 @@ pub struct Project {
     pub paths: Vec<PathBuf>,
     /// With none, the content decides.
     pub machine: Option<String>,
+    pub settings: Settings,
 }
 
 impl Project {
@@ -27,12 +28,13 @@ impl Project {
             };
             manifest.sources.iter().for_each(|source| project.add(manifest.folder.join(source)));
             project.machine = project.machine.or(manifest.machine);
+            project.settings = manifest.settings;
         }
         Ok(project)
     }
 
     pub fn build(&self, files: &dyn Files, goal: Goal) -> Build {
-        build(&self.paths, files, self.machine.as_deref(), goal)
+        build_with_settings(&self.paths, files, self.machine.as_deref(), self.settings, goal)
     }
 
     fn add(&mut self, path: PathBuf) {

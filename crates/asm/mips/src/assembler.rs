@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use asmlab_asm_core::{Case, Diagnostic, Diagnostics, Severity, Sources, Span, SymbolTable};
-use asmlab_cpu_mips::{Instruction, MemoryMap, Operation, Simulator};
+use asmlab_cpu_mips::{Configuration, Instruction, MemoryMap, Operation, Simulator};
 use asmlab_machine::Content;
 use rustc_hash::FxHashSet;
 
@@ -38,6 +38,7 @@ impl Scope<'_> {
 
 pub struct Assembler<'a> {
     pub simulator: Simulator,
+    pub configuration: Configuration,
     pub map: MemoryMap,
     pub sources: &'a Sources,
     pub diagnostics: Diagnostics,
@@ -60,10 +61,16 @@ pub struct Assembler<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    pub fn new(simulator: Simulator, sources: &'a Sources, diagnostics: Diagnostics) -> Self {
-        let map = simulator.memory_map();
+    pub fn new(
+        simulator: Simulator,
+        configuration: Configuration,
+        sources: &'a Sources,
+        diagnostics: Diagnostics,
+    ) -> Self {
+        let map = simulator.memory_map(configuration.layout);
         Assembler {
             simulator,
+            configuration,
             output: Output::new(&map),
             map,
             sources,
@@ -215,8 +222,8 @@ impl<'a> Assembler<'a> {
             return self.misplaced(warning.help("put `.text` on a line above it"));
         }
         let operands = self.reader(first, rest).all_operands()?;
-        let scope = &*self.scope();
-        let code = encode(mnemonic, first.span, &operands).map_err(|error| {
+        let (configuration, scope) = (self.configuration, &*self.scope());
+        let code = encode(mnemonic, first.span, &operands, configuration).map_err(|error| {
             mistakes::unknown_constant(&error, &operands, scope).unwrap_or(error)
         })?;
         if code.is_spim_syntax {

@@ -1,14 +1,14 @@
 //! Machine words under construction, some still waiting for a label's address.
 
 use asmlab_asm_core::Diagnostic;
-use asmlab_cpu_mips::{FORMS, Field, Form, Operation};
+use asmlab_cpu_mips::{Configuration, FORMS, Field, Form, Operation};
 use serde::{Deserialize, Serialize};
 
 use crate::operand::{Name, Value};
 
 /// What one statement assembles to.
-#[derive(Default)]
 pub struct Code {
+    pub configuration: Configuration,
     pub words: Vec<Word>,
     /// MARS would refuse the statement.
     pub is_spim_syntax: bool,
@@ -39,6 +39,10 @@ pub enum Part {
 }
 
 impl Code {
+    pub fn new(configuration: Configuration) -> Code {
+        Code { configuration, words: Vec::new(), is_spim_syntax: false }
+    }
+
     /// `operands` are in the order written. An address is an offset and then its base.
     pub fn put(&mut self, operation: Operation, operands: &[u32]) {
         let form = FORMS.iter().find(|form| form.operation == operation);

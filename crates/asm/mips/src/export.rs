@@ -5,7 +5,7 @@ use crate::Assembled;
 impl Assembled {
     /// `format` is an extension, in lower case. Data is left out, and gaps are filled with `nop`.
     pub fn export(&self, format: &str) -> Result<Vec<u8>, String> {
-        let segment = self.simulator.memory_map().text;
+        let segment = &self.map.text;
         let mut text = Vec::new();
         for chunk in self.image.chunks.iter().filter(|chunk| segment.contains(&chunk.address)) {
             let start = (chunk.address - segment.start) as usize;

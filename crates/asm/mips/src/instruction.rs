@@ -1,7 +1,7 @@
 //! From a mnemonic and its operands to machine words.
 
 use asmlab_asm_core::{Diagnostic, Span};
-use asmlab_cpu_mips::{FORMS, Field, Form};
+use asmlab_cpu_mips::{Configuration, FORMS, Field, Form};
 
 use crate::code::{Code, Part};
 use crate::mistakes;
@@ -23,10 +23,26 @@ pub fn forms_of(mnemonic: &str) -> impl Iterator<Item = &'static Form> {
 }
 
 /// A machine instruction is preferred to an expansion. `mnemonic` is a known one.
-pub fn encode(mnemonic: &str, at: Span, operands: &[Operand]) -> Result<Code, Diagnostic> {
-    let basic = forms_of(mnemonic).find_map(|form| encode_basic(form, operands));
-    let code = basic.or_else(|| pseudo::expand(pseudo::find(mnemonic)?, operands));
-    code.ok_or_else(|| mistakes::wrong_operands(&mnemonic.to_ascii_lowercase(), at, operands))
+pub fn encode(
+    mnemonic: &str,
+    at: Span,
+    operands: &[Operand],
+    configuration: Configuration,
+) -> Result<Code, Diagnostic> {
+    if let Some(code) = forms_of(mnemonic).find_map(|form| encode_basic(form, operands)) {
+        return Ok(code);
+    }
+    match pseudo::find(mnemonic).and_then(|found| pseudo::expand(found, operands, configuration)) {
+        Some(_) if configuration.refuses_pseudo_instructions => {
+            let error = Diagnostic::error(at, "pseudo-instructions are turned off");
+            Err(error.help(match forms_of(mnemonic).next() {
+                Some(_) => format!("the machine has `{mnemonic}`, but not with these operands"),
+                None => format!("the machine has no `{mnemonic}`: write out what it stands for"),
+            }))
+        }
+        Some(code) => Ok(code),
+        None => Err(mistakes::wrong_operands(&mnemonic.to_ascii_lowercase(), at, operands)),
+    }
 }
 
 fn encode_basic(form: &Form, operands: &[Operand]) -> Option<Code> {
@@ -55,7 +71,7 @@ fn encode_basic(form: &Form, operands: &[Operand]) -> Option<Code> {
             _ => return None,
         }
     }
-    let mut code = Code::default();
+    let mut code = Code::new(Configuration::default());
     code.put_form(form, &numbers);
     if let Some((part, value)) = target {
         code.fill_last(part, value);

@@ -18,7 +18,7 @@ mod token;
 use std::ops::Range;
 
 use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Sources};
-use asmlab_cpu_mips::Simulator;
+use asmlab_cpu_mips::{Configuration, MemoryMap, Simulator};
 use asmlab_machine::{FileId, Image};
 
 use assembler::Assembler;
@@ -33,6 +33,7 @@ use preprocess::{Unit, preprocess};
 pub struct Options<'a> {
     /// `None` lets the program decide: it is for MARS unless it shows otherwise.
     pub simulator: Option<Simulator>,
+    pub configuration: Configuration,
     pub undefined: Undefined,
     /// To link in as well, so that its routines can stand in for the program's.
     pub library: Option<&'a Object>,
@@ -50,6 +51,9 @@ pub enum Undefined {
 pub struct Assembled {
     pub image: Image,
     pub simulator: Simulator,
+    pub map: MemoryMap,
+    /// What showed that the program is for SPIM, if it was left to decide.
+    pub why_spim: Option<&'static str>,
     labels: Vec<Label>,
     relocations: Vec<Relocation>,
     extents: [Range<u32>; SEGMENTS.len()],
@@ -67,8 +71,9 @@ pub fn assemble(
         inputs.iter().map(|&file| preprocess(file, sources, files, diagnostics)).collect();
     let attempt = |simulator| Attempt::new(&units, simulator, options, sources, diagnostics);
     let mut chosen = attempt(options.simulator.unwrap_or(Simulator::Mars));
-    if options.simulator.is_none() && chosen.looks_like_spim(&units) {
+    if let Some(reason) = options.simulator.map_or_else(|| chosen.why_spim(&units), |_| None) {
         chosen = attempt(Simulator::Spim);
+        chosen.assembled.why_spim = Some(reason);
     }
     *diagnostics = chosen.diagnostics;
     chosen.assembled
@@ -91,7 +96,8 @@ impl Attempt {
         sources: &Sources,
         earlier: &Diagnostics,
     ) -> Attempt {
-        let mut assembler = Assembler::new(simulator, sources, earlier.clone());
+        let mut assembler =
+            Assembler::new(simulator, options.configuration, sources, earlier.clone());
         units.iter().for_each(|unit| assembler.add_unit(unit));
         let (main, spim_syntax) = (assembler.main(), assembler.findings.spim_syntax);
         let uses_main =
@@ -108,10 +114,16 @@ impl Attempt {
     }
 
     /// Either only SPIM could assemble it, or it counts on something calling `main`.
-    fn looks_like_spim(&self, units: &[Unit]) -> bool {
-        let (Some(main), image) = (self.main, &self.assembled.image) else { return false };
-        (self.has_spim_syntax && !units.iter().any(|unit| unit.needs_mars))
-            || can_return(image, image.entry)
-            || (main != image.entry && !self.uses_main && can_return(image, main))
+    fn why_spim(&self, units: &[Unit]) -> Option<&'static str> {
+        let (main, image) = (self.main?, &self.assembled.image);
+        let returns_unasked =
+            |start| can_return(image, start) && (start == image.entry || !self.uses_main);
+        if self.has_spim_syntax && !units.iter().any(|unit| unit.needs_mars) {
+            Some("it uses syntax that only SPIM has")
+        } else if returns_unasked(main) {
+            Some("its `main` returns with `jr $ra`")
+        } else {
+            returns_unasked(image.entry).then_some("it starts with a routine, and not with `main`")
+        }
     }
 }

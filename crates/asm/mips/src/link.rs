@@ -12,7 +12,7 @@ use crate::code::{Part, Reference};
 use crate::library::{Object, Placed, Relocation};
 use crate::mistakes::{bad_register, used_too_early};
 use crate::operand::Name;
-use crate::output::{Fixup, Label, Output};
+use crate::output::{Fixup, Label, Output, Segment};
 use crate::preprocess::note_call;
 use crate::{Assembled, Undefined};
 
@@ -52,15 +52,37 @@ impl Assembler<'_> {
         self.output.lines.sort_by_key(|line| line.address);
         self.check_overlaps();
 
-        let main = self.main().filter(|_| self.simulator == Simulator::Spim);
-        let (entry, symbols) = (main.unwrap_or(self.map.text.start), self.symbols());
+        let (entry, symbols) = (self.entry().unwrap_or(self.map.text.start), self.symbols());
         let extents = self.output.extents();
         let Output { mut chunks, labels, lines, .. } = self.output;
         chunks.retain(|chunk| !chunk.bytes.is_empty());
         chunks.extend(library_chunks);
         let image = Image { chunks, entry, stack: None, symbols, stand_ins, lines };
-        let simulator = self.simulator;
-        (Assembled { image, simulator, labels, relocations, extents }, self.diagnostics)
+        let (simulator, map) = (self.simulator, self.map);
+        (
+            Assembled { image, simulator, map, why_spim: None, labels, relocations, extents },
+            self.diagnostics,
+        )
+    }
+
+    /// Where the program starts, if not at its first instruction. A file of exception handlers
+    /// may bring its own start-up code, as SPIM's does.
+    fn entry(&mut self) -> Option<u32> {
+        let global = |name| Some(self.output.labels[self.globals.get(name)?.value].address);
+        let has_handler = !self.output.extents()[Segment::KernelText as usize].is_empty();
+        if self.simulator == Simulator::Spim {
+            return global("__start").or(self.main());
+        }
+        if !self.configuration.start_at_main {
+            return global("__start").filter(|_| has_handler);
+        }
+        let private = self.scopes.iter().find_map(|scope| scope.labels.get("main"));
+        if let Some(private) = private.filter(|_| global("main").is_none()) {
+            let warning = Diagnostic::warning(private.span, "the program does not start here");
+            self.diagnostics.push(warning.help("MARS starts at `main` only after `.globl main`"));
+            return None;
+        }
+        global("main")
     }
 
     /// The address of the code labelled `main`.

@@ -112,7 +112,7 @@ impl Output {
                 cursor(map.static_data, &map.data),
                 cursor(map.kernel_text.start, &map.kernel_text),
                 cursor(map.kernel_data.start, &map.kernel_data),
-                cursor(map.data.start, &(map.data.start..map.static_data)),
+                cursor(map.external.start, &map.external),
             ],
             byte_count: 0,
         }

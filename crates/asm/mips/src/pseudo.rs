@@ -6,7 +6,7 @@ mod branch;
 mod memory;
 
 use asmlab_cpu_mips::Operation::{self, *};
-use asmlab_cpu_mips::{Field, registers};
+use asmlab_cpu_mips::{Configuration, Field, registers};
 
 use crate::code::{Code, Part};
 use crate::instruction::fitting;
@@ -210,11 +210,17 @@ fn classify(operand: &Operand) -> Argument<'_> {
 }
 
 /// `None` if the family does not take these operands.
-pub fn expand(&(mnemonic, family): &(&str, Family), operands: &[Operand]) -> Option<Code> {
+pub fn expand(
+    &(mnemonic, family): &(&str, Family),
+    operands: &[Operand],
+    configuration: Configuration,
+) -> Option<Code> {
     use Argument::{FloatRegister, Label, Number, Register};
     let arguments: Vec<Argument> = operands.iter().map(classify).collect();
-    let mut code =
-        Code { is_spim_syntax: !mars_accepts(mnemonic, family, &arguments), ..Code::default() };
+    let mut code = Code {
+        is_spim_syntax: !mars_accepts(mnemonic, family, &arguments),
+        ..Code::new(configuration)
+    };
     match (family, &arguments[..]) {
         (Family::WithConstant(operation, how), &[Register(to), Register(from), Number(number)])
         | (Family::WithConstant(operation, how), &[Register(to @ from), Number(number)]) => {

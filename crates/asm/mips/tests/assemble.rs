@@ -42,7 +42,7 @@ impl Built {
     }
 
     fn listing(&self) -> String {
-        let start = self.assembled.simulator.memory_map().text.start;
+        let start = self.assembled.map.text.start;
         let placed = (start..).step_by(4).zip(self.words());
         let lines: Vec<_> =
             placed.map(|(pc, word)| Mips::disassemble(pc, &word.to_le_bytes())).collect();

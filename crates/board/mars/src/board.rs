@@ -1,31 +1,65 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use asmlab_cpu_mips::registers::{NAMES, RA};
-use asmlab_cpu_mips::{Exception, Instruction, Operation, Simulator, leave_delay_slot, raise};
+use asmlab_cpu_mips::registers::{DELAYED_BRANCHING, IGNORES_EXCEPTIONS, NAMES, RA};
+use asmlab_cpu_mips::{
+    Exception, Instruction, Operation, Simulator, dismiss, leave_delay_slot, raise,
+};
 use asmlab_machine::{Board, Core, Stop, Width};
 
+use crate::files::OpenFiles;
 use crate::input::Input;
 use crate::random::Streams;
-use crate::syscall::Failure;
+use crate::syscall::{Failure, print};
+use crate::tools;
 
-/// Where SPIM's start-up code goes on after calling `main`. Arriving there ends the program.
-pub(crate) const MAIN_RETURNS_TO: u32 = 0x0040_0018;
+/// After this many, a program is taken to be going round a loop of them.
+const MOST_IGNORED_EXCEPTIONS: u32 = 1000;
 
 #[derive(Clone)]
 pub(crate) struct MarsBoard {
     pub simulator: Simulator,
-    /// Where instructions were loaded.
-    code: Arc<[Range<u32>]>,
+    pub code: Code,
     /// What `sbrk` has not handed out.
     pub heap: Range<u32>,
     pub input: Input,
     pub random: Streams,
+    pub files: OpenFiles,
+    pub has_open_dialog: bool,
+    ignored_count: u32,
+    first_ignored: Option<(u32, String)>,
+}
+
+/// Where a program may run.
+#[derive(Clone)]
+pub(crate) struct Code {
+    pub loaded: Arc<[Range<u32>]>,
+    pub may_be_anywhere: bool,
+    /// It may have been written for Linux.
+    pub is_elf: bool,
+    /// Arriving here ends the program.
+    pub main_returns_to: Option<u32>,
+}
+
+impl Code {
+    pub fn contains(&self, address: u32) -> bool {
+        self.loaded.iter().any(|range| range.contains(&address))
+    }
 }
 
 impl MarsBoard {
-    pub fn new(simulator: Simulator, code: Arc<[Range<u32>]>, heap: Range<u32>, seed: u64) -> Self {
-        MarsBoard { simulator, code, heap, input: Input::default(), random: Streams::new(seed) }
+    pub fn new(simulator: Simulator, code: Code, heap: Range<u32>, seed: u64) -> Self {
+        MarsBoard {
+            simulator,
+            code,
+            heap,
+            input: Input::default(),
+            random: Streams::new(seed),
+            files: OpenFiles::new(),
+            has_open_dialog: false,
+            ignored_count: 0,
+            first_ignored: None,
+        }
     }
 }
 
@@ -43,11 +77,15 @@ impl Board for MarsBoard {
 
     fn check_fetch(&self, core: &Core) -> Result<(), Stop> {
         let pc = core.pc;
-        if pc.is_multiple_of(4) && self.code.iter().any(|range| range.contains(&pc)) {
+        let is_written = || core.bus.memory.data_offset(pc, 4).is_some() && word_at(core, pc) != 0;
+        if pc.is_multiple_of(4)
+            && (self.code.contains(pc) || self.code.may_be_anywhere && is_written())
+        {
             return Ok(());
         }
-        let has_returned = self.simulator == Simulator::Spim && pc == MAIN_RETURNS_TO;
-        if has_returned || self.code.iter().any(|range| range.end == pc) {
+        if self.code.main_returns_to == Some(pc)
+            || self.code.loaded.iter().any(|range| range.end == pc)
+        {
             return Err(Stop::Exited(0));
         }
         if pc == core.current {
@@ -58,11 +96,48 @@ impl Board for MarsBoard {
         }
         Err(Stop::Fault(explain_wild_jump(core, self.simulator)))
     }
+
+    /// As SPIM's own handler does.
+    fn carry_on(&mut self, core: &mut Core, fault: &str) -> bool {
+        if core.register(IGNORES_EXCEPTIONS) == 0 || self.ignored_count == MOST_IGNORED_EXCEPTIONS {
+            return false;
+        }
+        self.ignored_count += 1;
+        self.first_ignored.get_or_insert_with(|| {
+            (
+                core.current,
+                format!("{fault}\nSPIM carries on after an exception, and so did this run"),
+            )
+        });
+        let code = dismiss(core);
+        let name = match code {
+            4 => "Address error in inst/data fetch",
+            5 => "Address error in store",
+            9 => "Breakpoint",
+            10 => "Reserved instruction",
+            12 => "Arithmetic overflow",
+            _ => "Trap",
+        };
+        print(core, format!("  Exception {code}  [{name}]  occurred and ignored\n"));
+        true
+    }
+
+    fn ignored_fault(&self) -> Option<(u32, String)> {
+        self.first_ignored.clone()
+    }
+
+    fn interrupt(&mut self, core: &mut Core) -> Option<u64> {
+        tools::interrupt(core, self.simulator)
+    }
+}
+
+fn word_at(core: &Core, address: u32) -> u32 {
+    core.bus.peek(Width::W32, address).unwrap_or(0)
 }
 
 fn explain_wild_jump(core: &Core, simulator: Simulator) -> String {
-    let (to, from) = (core.pc, core.current);
-    let jump = Instruction::decode(from, core.bus.peek(Width::W32, from).unwrap_or(0));
+    let (to, from) = (core.pc, core.current.wrapping_sub(4 * core.register(DELAYED_BRANCHING)));
+    let jump = Instruction::decode(from, word_at(core, from));
     let nowhere = format!("this jumps to address {to:#010x}, where there is no instruction");
     let name = NAMES[usize::from(jump.rs)];
     match jump.operation {

@@ -1,13 +1,20 @@
-//! The machine that MARS and SPIM present to a program: its memory, its start and its syscalls.
+//! The machine that MARS and SPIM present to a program: its memory, start, syscalls and tools.
 
+mod bitmap;
 mod board;
 mod boot;
+mod buffers;
 mod comp2611;
+mod dialogs;
+mod files;
 mod input;
 mod midi;
 mod numbers;
 mod random;
 mod syscall;
+mod tools;
 
-pub use boot::boot;
+pub use bitmap::{Base, Bitmap};
+pub use boot::{Program, boot};
+pub use numbers::{show_double, show_single};
 pub use comp2611::{add_games, is_game};

@@ -5,14 +5,14 @@ use std::str::FromStr;
 
 use asmlab_cpu_mips::Simulator;
 
-pub(crate) fn show_single(value: f32, simulator: Simulator) -> String {
+pub fn show_single(value: f32, simulator: Simulator) -> String {
     match simulator {
         Simulator::Mars => as_java(value),
         Simulator::Spim => format!("{value:.8}").to_lowercase(),
     }
 }
 
-pub(crate) fn show_double(value: f64, simulator: Simulator) -> String {
+pub fn show_double(value: f64, simulator: Simulator) -> String {
     match simulator {
         Simulator::Mars => as_java(value),
         Simulator::Spim => as_c_general(value),

@@ -1,14 +1,21 @@
 //! The services that `syscall` asks for by the number in `$v0`. SPIM's are the first seventeen.
 
 use asmlab_cpu_mips::Simulator;
-use asmlab_cpu_mips::registers::{A0, A1, A2, V0, double, set_double, set_single, single};
+use asmlab_cpu_mips::registers::{A0, A1, A2, A3, V0, double, set_double, set_single, single};
 use asmlab_devices::{Console, Timer};
 use asmlab_machine::{Core, Domain, Stop};
 
 use crate::board::MarsBoard;
+use crate::buffers::{check_room, store, string_at};
 use crate::numbers::{read_integer, read_real, show_double, show_single};
 use crate::random::Random;
 use crate::{comp2611, midi};
+
+/// The few of Linux's that programs from its toolchain use without a C library.
+const LINUX_EXIT: u32 = 4001;
+const LINUX_READ: u32 = 4003;
+const LINUX_WRITE: u32 = 4004;
+const LINUX_EXIT_GROUP: u32 = 4246;
 
 /// How much of a wrong line of input is quoted back.
 const QUOTED_CHARACTERS: usize = 40;
@@ -53,18 +60,21 @@ impl MarsBoard {
             }
             8 => self.read_string(core, a0, a1 as i32)?,
             12 => {
-                let first = self.read_part_of_line(core, 1)?[0];
-                core.put(V0, first.into());
+                let key = self.input.key(core)?;
+                let key =
+                    key.map_or_else(|| self.read_part_of_line(core, 1).map(|line| line[0]), Ok)?;
+                core.put(V0, key.into());
             }
-            14 if a0 == 0 => {
-                let bytes = self.input.at_most(a2 as usize, core)?;
-                store(core, "$a1", a1, &bytes)?;
-                core.put(V0, bytes.len() as u32);
-            }
-            15 if a0 == 1 || a0 == 2 => {
-                let bytes = data_from(core, a1).get(..a2 as usize).map(Vec::from);
-                print(core, bytes.ok_or_else(|| no_memory("$a1", a1))?);
-                core.put(V0, a2);
+
+            13 => answer(self.open(core, a0, a1)?, core),
+            14 => answer(self.read(core, a0, a1, a2)?, core),
+            15 => answer(self.write(core, a0, a1, a2)?, core),
+            16 => self.close(core, a0),
+            50..=59 => self.dialog(core, number)?,
+            LINUX_READ if self.code.is_elf => answer_as_linux(self.read(core, a0, a1, a2)?, core),
+            LINUX_WRITE if self.code.is_elf => answer_as_linux(self.write(core, a0, a1, a2)?, core),
+            LINUX_EXIT | LINUX_EXIT_GROUP if self.code.is_elf => {
+                return Err(Stop::Exited(a0).into());
             }
 
             9 => core.put(V0, self.allocate(a0 as i32)?),
@@ -92,7 +102,7 @@ impl MarsBoard {
             31 => _ = midi::play_note(core),
             33 => midi::play_note_and_wait(core),
             _ if comp2611::is_game_syscall(number) => comp2611::syscall(number, core)?,
-            _ => return Err(unsupported(number)),
+            _ => return Err(unknown(number)),
         }
         Ok(())
     }
@@ -103,7 +113,7 @@ impl MarsBoard {
         parse: fn(&str, Simulator) -> Option<T>,
         wanted: &str,
     ) -> Result<T, Failure> {
-        let line = self.input.line(core)?;
+        let line = self.input.number_line(core)?;
         let line = String::from_utf8_lossy(&line);
         parse(line.trim(), self.simulator).ok_or_else(|| {
             let quoted: String = line.trim().chars().take(QUOTED_CHARACTERS).collect();
@@ -123,9 +133,7 @@ impl MarsBoard {
     }
 
     fn read_string(&mut self, core: &mut Core, buffer: u32, size: i32) -> Result<(), Failure> {
-        if size > 0 && data_from(core, buffer).is_empty() {
-            return Err(no_memory("$a0", buffer));
-        }
+        check_room(core, "$a0", buffer, usize::from(size > 0))?;
         let mut bytes = self.read_part_of_line(core, size.max(1) as usize - 1)?;
         if size > 0 {
             bytes.push(0);
@@ -153,53 +161,25 @@ impl MarsBoard {
     }
 }
 
-fn print(core: &mut Core, text: impl AsRef<[u8]>) {
+pub(crate) fn print(core: &mut Core, text: impl AsRef<[u8]>) {
     core.bus.devices.get_mut::<Console>().print(text.as_ref());
 }
 
-/// What a program could load from `address` onward.
-fn data_from(core: &Core, address: u32) -> &[u8] {
-    let memory = &core.bus.memory;
-    memory.data_offset(address, 1).map_or(&[], |_| memory.bytes_from(address))
+fn answer(result: Option<u32>, core: &mut Core) {
+    core.put(V0, result.unwrap_or(u32::MAX));
 }
 
-fn string_at(core: &Core, address: u32) -> Result<Vec<u8>, Failure> {
-    let bytes = data_from(core, address);
-    let length = bytes.iter().position(|&byte| byte == 0).ok_or_else(|| {
-        Failure::Refused(format!(
-            "there is no string to print at address {address:#010x}\n\
-             syscall 4 takes a string's address in $a0, as `la $a0, message` gives\n\
-             to print a number use syscall 1, and for one character, 11"
-        ))
-    })?;
-    Ok(bytes[..length].to_vec())
+fn answer_as_linux(result: Option<u32>, core: &mut Core) {
+    const BAD_DESCRIPTOR: u32 = 9;
+    core.put(V0, result.unwrap_or(BAD_DESCRIPTOR));
+    core.put(A3, result.is_none().into());
 }
 
-fn store(core: &mut Core, register: &str, address: u32, bytes: &[u8]) -> Result<(), Failure> {
-    let memory = &mut core.bus.memory;
-    let fits = memory.data_offset(address, bytes.len());
-    fits.and_then(|_| memory.write(address, bytes)).ok_or_else(|| no_memory(register, address))
-}
-
-fn no_memory(register: &str, address: u32) -> Failure {
+fn unknown(number: u32) -> Failure {
     Failure::Refused(format!(
-        "there is no room for a buffer at address {address:#010x}\n\
-         this syscall takes a buffer's address in {register}, as `la {register}, buffer` gives"
+        "there is no syscall number {}\n\
+         put the number in $v0 just before `syscall`: 1 prints an integer, 4 a string, \
+         5 reads an integer, 10 exits",
+        number as i32
     ))
-}
-
-fn unsupported(number: u32) -> Failure {
-    let purpose = match number {
-        13..=16 => "uses a file",
-        50..=59 => "opens a dialog",
-        _ => {
-            return Failure::Refused(format!(
-                "there is no syscall number {}\n\
-                 put the number in $v0 just before `syscall`: 1 prints an integer, 4 a string, \
-                 5 reads an integer, 10 exits",
-                number as i32
-            ));
-        }
-    };
-    Stop::Fault(format!("syscall {number} {purpose}, which asmlab does not support")).into()
 }

@@ -3,9 +3,10 @@
 use asmlab_machine::{BadAccess, Core, Domain, Register, Stop, Trap, Width};
 
 use crate::registers::{
-    AT, BAD_ADDRESS, BRANCH_PENDING, CAUSE, EPC, FP, HANDLER, NAMES, SP, STATUS, ZERO,
+    AT, BAD_ADDRESS, BRANCH_PENDING, CAUSE, DELAYED_BRANCHING, EPC, FP, HANDLER, NAMES, SP, STATUS,
+    ZERO,
 };
-use crate::{Instruction, Operation};
+use crate::{Instruction, Operation, leave_delay_slot};
 
 /// The bit of Status that is set while a handler runs.
 pub(crate) const EXCEPTION_LEVEL: u32 = 1 << 1;
@@ -38,17 +39,31 @@ pub fn raise(
     exception: Exception,
     explain: impl FnOnce(&Core) -> String,
 ) -> Result<(), Stop> {
-    let in_delay_slot = core.register(BRANCH_PENDING);
-    let kept = core.register(CAUSE) & !(IN_DELAY_SLOT | 0x37c);
-    core.put(CAUSE, kept | (in_delay_slot * IN_DELAY_SLOT) | (exception as u32) << 2);
-    core.put(EPC, core.current.wrapping_sub(4 * in_delay_slot));
-    core.put(STATUS, core.register(STATUS) | EXCEPTION_LEVEL);
+    record(core, exception as u32, core.current);
     if core.register(HANDLER) == 0 {
         return Err(Stop::Fault(explain(core)));
     }
     core.put(BRANCH_PENDING, 0);
     core.pc = core.register(HANDLER);
     Ok(())
+}
+
+/// Goes on after an exception that had no handler, and returns its code.
+pub fn dismiss(core: &mut Core) -> u32 {
+    let code = core.register(CAUSE) >> 2 & 0x1f;
+    core.put(CAUSE, 0);
+    core.put(STATUS, core.register(STATUS) & !EXCEPTION_LEVEL);
+    leave_delay_slot(core);
+    code
+}
+
+/// `pc` is the instruction to come back to.
+pub(crate) fn record(core: &mut Core, code: u32, pc: u32) {
+    let in_delay_slot = core.register(BRANCH_PENDING);
+    let kept = core.register(CAUSE) & !(IN_DELAY_SLOT | 0x37c);
+    core.put(CAUSE, kept | (in_delay_slot * IN_DELAY_SLOT) | code << 2);
+    core.put(EPC, pc.wrapping_sub(4 * in_delay_slot));
+    core.put(STATUS, core.register(STATUS) | EXCEPTION_LEVEL);
 }
 
 pub(crate) fn take(core: &mut Core, i: &Instruction, trap: Trap) -> Result<(), Stop> {
@@ -103,7 +118,8 @@ fn explain_break(core: &Core) -> String {
         let word = core.bus.peek(Width::W32, address).unwrap_or(0);
         Instruction::decode(address, word).operation
     };
-    match (operation_at(-1), operation_at(1)) {
+    let branch = -1 - core.register(DELAYED_BRANCHING) as i32;
+    match (operation_at(branch), operation_at(1)) {
         (Operation::Bne, Operation::Div | Operation::Divu) => {
             "division by zero\ntest the divisor with `beqz` before dividing"
         }
@@ -125,7 +141,7 @@ fn reserved(i: &Instruction) -> String {
             "a double needs an even-numbered register\n\
              it fills that register and the next, so use $f0, $f2, $f4 and so on"
         }
-        _ => "this word is not a MIPS instruction",
+        _ => "this word is not an instruction of MIPS32 release 1",
     }
     .to_owned()
 }
@@ -161,6 +177,12 @@ fn unmapped(core: &Core, base: Register, address: u32) -> String {
             .to_owned()
     } else if on_stack && just_above_memory {
         "it is above the top of the stack\nmore has been popped than was pushed".to_owned()
+    } else if address as i32 >> 12 == -1 {
+        format!(
+            "there is no memory there\n\
+             as a signed number that is {}: check the register that should hold an address",
+            address as i32
+        )
     } else if base == ZERO || base == AT {
         "there is no memory there\ncheck the address, and any register that is added to it"
             .to_owned()

@@ -3,10 +3,10 @@
 use asmlab_machine::Width::{W8, W16, W32};
 use asmlab_machine::{Core, Domain, Flow, Op, Operand, Register, Trap, Width};
 
-use crate::exception::EXCEPTION_LEVEL;
+use crate::control::COUNT_NUMBER;
 use crate::registers::{
-    BRANCH_PENDING, CONDITIONS, DELAYED_BRANCHING, EPC, HI, LO, PENDING_TARGET, RA, STATUS,
-    control, float,
+    BRANCH_PENDING, BYTE_FLIP, CONDITIONS, DELAYED_BRANCHING, HI, LO, PENDING_TARGET, RA, control,
+    float,
 };
 use crate::{Exception, Instruction, Operation};
 
@@ -153,20 +153,12 @@ fn perform<D: Domain>(d: &mut D, i: &Instruction) -> Flow {
         Tgei => trap_unless(d, (Op::LessSigned, rs, immediate))?,
         Tgeu => trap_unless(d, (Op::Less, rs, rt))?,
         Tgeiu => trap_unless(d, (Op::Less, rs, immediate))?,
+        Mtc0 | Eret => return Err(Trap::Native),
+        Mfc0 if i.rd == COUNT_NUMBER => return Err(Trap::Native),
         Mfc0 => match control(i.rd) {
             Some(register) => write(d, rt, register),
             None => write(d, rt, 0),
         },
-        Mtc0 => {
-            if let Some(register) = control(i.rd) {
-                d.set(register, rt);
-            }
-        }
-        Eret => {
-            let status = d.and(STATUS, !EXCEPTION_LEVEL);
-            d.put(STATUS, status);
-            d.jump(EPC);
-        }
         Reserved | OddDouble => return Err(Exception::Reserved.trap()),
 
         Mfc1 => write(d, rt, float(i.fs())),
@@ -298,13 +290,18 @@ fn divide<D: Domain>(d: &mut D, quotient: Op, remainder: Op, a: General, b: Gene
 }
 
 #[inline(always)]
-fn address<D: Domain>(d: &mut D, i: &Instruction) -> D::Value {
-    d.add(General(i.rs), i.immediate)
+fn address<D: Domain>(d: &mut D, i: &Instruction, width: Width) -> D::Value {
+    let address = d.add(General(i.rs), i.immediate);
+    if width == W32 {
+        return address;
+    }
+    let flip = d.and(BYTE_FLIP, 4 - width.bytes());
+    d.xor(address, flip)
 }
 
 #[inline(always)]
 fn load<D: Domain>(d: &mut D, i: &Instruction, width: Width) -> Flow<D::Value> {
-    let address = address(d, i);
+    let address = address(d, i, width);
     d.load(width, address)
 }
 
@@ -325,7 +322,7 @@ fn load_signed<D: Domain>(d: &mut D, i: &Instruction, width: Width) -> Flow {
 
 #[inline(always)]
 fn store<D: Domain>(d: &mut D, i: &Instruction, width: Width, value: impl Operand<D>) -> Flow {
-    let (address, value) = (address(d, i), value.value(d));
+    let (address, value) = (address(d, i, width), value.value(d));
     d.store(width, address, value)
 }
 
@@ -351,7 +348,7 @@ fn store_part<D: Domain>(d: &mut D, i: &Instruction, shift: Op, mirror: u32) -> 
 /// end, or with a `mirror` of 24, from its high end.
 #[inline(always)]
 fn word_around<D: Domain>(d: &mut D, i: &Instruction, mirror: u32) -> (D::Value, D::Value) {
-    let address = address(d, i);
+    let address = address(d, i, W8);
     let byte = d.and(address, 3);
     let bits = d.shl(byte, 3);
     (d.and(address, !3), d.xor(bits, mirror))
@@ -378,10 +375,13 @@ fn double_addresses<D: Domain>(
     i: &Instruction,
     if_misaligned: Exception,
 ) -> Flow<(D::Value, D::Value)> {
-    let address = address(d, i);
+    let address = address(d, i, W32);
     let misaligned = d.and(address, 7);
     d.trap_if(misaligned, if_misaligned.trap())?;
-    Ok((address, d.add(address, 4)))
+    let is_big_endian = d.get(BYTE_FLIP);
+    let flip = d.select(is_big_endian, 4, 0);
+    let low = d.xor(address, flip);
+    Ok((low, d.xor(low, 4)))
 }
 
 #[inline(always)]

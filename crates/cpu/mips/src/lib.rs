@@ -1,6 +1,7 @@
-//! MIPS32, little-endian, as MARS has it: release 1 without branch-likely, with floating point
-//! and the four registers of coprocessor 0 that exceptions need.
+//! MIPS32 as MARS has it: release 1 without branch-likely, with floating point and the registers
+//! of coprocessor 0 that exceptions and the timer need.
 
+pub mod control;
 mod conventions;
 mod decode;
 mod disassemble;
@@ -12,9 +13,9 @@ pub mod registers;
 
 use asmlab_machine::{Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Trap};
 
-pub use conventions::{MemoryMap, Simulator};
+pub use conventions::{Configuration, ElfFacts, MemoryLayout, MemoryMap, Simulator};
 pub use decode::Instruction;
-pub use exception::{Exception, raise};
+pub use exception::{Exception, dismiss, raise};
 pub use execute::leave_delay_slot;
 pub use forms::{FORMS, Field, Form, Operation};
 

@@ -1,9 +1,9 @@
-//! The instructions that need real numbers: floating point, and counting bits.
+//! The instructions that need real numbers: floating point, counting bits, and control.
 
 use asmlab_machine::{Core, Domain, Register};
 
 use crate::registers::{self, CONDITIONS, double, float, set_double, set_single, single};
-use crate::{Instruction, Operation};
+use crate::{Instruction, Operation, control};
 
 pub(crate) fn run(core: &mut Core, i: &Instruction) {
     use Operation::*;
@@ -46,6 +46,7 @@ pub(crate) fn run(core: &mut Core, i: &Instruction) {
         CLtD => set_condition(core, i, double_s < double_t),
         CLeD => set_condition(core, i, double_s <= double_t),
 
+        Mfc0 | Mtc0 | Eret => control::run(core, i),
         Clz => count_bits(core, i, u32::leading_zeros),
         Clo => count_bits(core, i, u32::leading_ones),
         other => unreachable!("{other:?} does not ask for real numbers"),

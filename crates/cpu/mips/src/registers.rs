@@ -17,6 +17,7 @@ pub const A1: Register = Register(5);
 pub const A2: Register = Register(6);
 pub const A3: Register = Register(7);
 pub const T0: Register = Register(8);
+pub const T9: Register = Register(25);
 pub const GP: Register = Register(28);
 pub const SP: Register = Register(29);
 pub const FP: Register = Register(30);
@@ -41,15 +42,28 @@ pub const DELAYED_BRANCHING: Register = Register(72);
 /// 1 while the next instruction is the delay slot of a branch to [`PENDING_TARGET`].
 pub(crate) const BRANCH_PENDING: Register = Register(73);
 pub(crate) const PENDING_TARGET: Register = Register(74);
+/// The setting: 3 on a big-endian machine, and otherwise 0. Memory always holds words
+/// little-endian, so this is what a byte's address must be XORed with.
+pub const BYTE_FLIP: Register = Register(75);
+pub(crate) const COMPARE: Register = Register(76);
+/// Count is this plus the number of periods since the start.
+pub(crate) const COUNT_OFFSET: Register = Register(77);
+/// The setting: how many steps Count takes to go up by one.
+pub const COUNT_PERIOD: Register = Register(78);
+/// The low and high halves of a time.
+pub(crate) const TIMER_DUE: [Register; 2] = [Register(79), Register(80)];
+/// The setting: 1 if, with no handler, the program carries on after an exception.
+pub const IGNORES_EXCEPTIONS: Register = Register(81);
 
 /// The program counter is not a cell, so it takes an id that no cell has.
 const PC_ID: u16 = 0x100;
 
-/// The register of coprocessor 0 with this number, if it is one that exists here.
+/// The register of coprocessor 0 with this number, if a cell holds it.
 #[inline(always)]
 pub(crate) fn control(number: u8) -> Option<Register> {
     match number {
         8 => Some(BAD_ADDRESS),
+        11 => Some(COMPARE),
         12 => Some(STATUS),
         13 => Some(CAUSE),
         14 => Some(EPC),
@@ -82,6 +96,7 @@ pub(crate) fn cell(register: Register) -> Cell {
     match register {
         CONDITIONS => Cell::bits(8),
         DELAYED_BRANCHING | BRANCH_PENDING => Cell::bits(1).steady(),
+        BYTE_FLIP => Cell::bits(2).steady(),
         _ => Cell::bits(32),
     }
 }
@@ -133,6 +148,7 @@ pub(crate) fn describe() -> Description {
         RegisterInfo { flags: &[("EXL", 1), ("IE", 0)], ..info(CONTROL, "status", STATUS) },
         info(CONTROL, "cause", CAUSE),
         info(CONTROL, "epc", EPC),
+        info(CONTROL, "compare", COMPARE),
     ]);
     Description {
         name: "MIPS",

@@ -1,10 +1,11 @@
-use asmlab_cpu_mips::registers::{RA, SP};
+use asmlab_cpu_mips::registers::{IGNORES_EXCEPTIONS, RA, SP};
 use asmlab_machine::{Core, Domain, Image, Width};
 
 use super::{Convention, Linkage};
 
 const RETURN_ADDRESS: u32 = 0x0fff_fffc;
 const SPARE_BYTES: u32 = 0x4_0000;
+const COMPACT_STACK_BYTES: u32 = 0x800;
 
 /// The textbook's: a routine preserves the saved registers, and may change the rest.
 pub struct MipsConvention;
@@ -48,14 +49,18 @@ impl Convention for MipsConvention {
 
     fn enter(&self, core: &mut Core, entry: u32, _linkage: Linkage) -> Option<u32> {
         core.put(RA, RETURN_ADDRESS);
+        // The routine's first mistake is the one to report.
+        core.put(IGNORES_EXCEPTIONS, 0);
         core.pc = entry;
         Some(RETURN_ADDRESS)
     }
 
-    /// The far end of the heap.
+    /// The far end of the heap or, in a compact layout, the gap between heap and stack.
     fn spare_memory(&self, core: &Core, _image: &Image) -> (u32, u32) {
         let data = core.bus.memory.data_windows()[0];
         let size = SPARE_BYTES.min(data.byte_count as u32 / 16);
-        (data.start + data.byte_count as u32 - size, size)
+        let end = data.start + data.byte_count as u32;
+        let stack_room = if core.register(SP) <= end { COMPACT_STACK_BYTES } else { 0 };
+        (end - stack_room - size, size)
     }
 }

@@ -132,7 +132,11 @@ impl Code {
     }
 
     fn break_unless(&mut self, branch: Operation, a: u32, b: u32) {
-        self.put(branch, &[a, b, 1]);
+        let has_slot = self.configuration.delayed_branches;
+        self.put(branch, &[a, b, 1 + u32::from(has_slot)]);
+        if has_slot {
+            self.put(Nop, &[]);
+        }
         self.put(Break, &[]);
     }
 

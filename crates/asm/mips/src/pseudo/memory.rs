@@ -1,7 +1,7 @@
 //! Expansions that take an address in any of its forms.
 
-use asmlab_cpu_mips::Field;
 use asmlab_cpu_mips::Operation::{self, *};
+use asmlab_cpu_mips::{Field, MemoryLayout};
 
 use super::{AT, ZERO};
 use crate::code::{Code, Part};
@@ -46,6 +46,9 @@ fn small(field: Field, value: &Value) -> Option<u32> {
 impl Code {
     pub(super) fn load_address(&mut self, to: u32, address: Address) {
         match address {
+            Address::Offset(value, base) if self.is_short(value) => {
+                self.put_with(Addi, &[to, base.unwrap_or(ZERO)], Part::Low, value);
+            }
             Address::Base(base) => self.put(Addi, &[to, base, 0]),
             Address::Offset(value, None) => match value.constant() {
                 Some(number) => self.load_immediate(to, number),
@@ -94,6 +97,9 @@ impl Code {
             return self.piece(operation, register, address, 0);
         };
         match (small(Field::Signed, value), small(Field::Unsigned, value)) {
+            _ if self.is_short(value) => {
+                self.put_with(operation, &[register, 0, base.unwrap_or(ZERO)], Part::Low, value);
+            }
             (Some(offset), _) if base.is_none() => self.put(operation, &[register, offset, ZERO]),
             (None, Some(offset)) if may_use_ori => {
                 self.put(Ori, &[AT, ZERO, offset]);
@@ -115,6 +121,13 @@ impl Code {
                 _ => self.far(operation, register, &value.plus(distance as i32), base),
             },
         }
+    }
+
+    /// In a compact layout, a label's address fits in an instruction.
+    fn is_short(&self, value: &Value) -> bool {
+        self.configuration.layout != MemoryLayout::Default
+            && value.label.is_some()
+            && value.number == 0
     }
 
     fn far(&mut self, operation: Operation, register: u32, value: &Value, base: Option<u32>) {

@@ -1,0 +1,65 @@
+//! Choices about a machine that a program's own text does not make.
+
+use asmlab_asm_core::closest;
+use asmlab_board_mars::Bitmap;
+use asmlab_cpu_mips::{Configuration, MemoryLayout};
+use serde::{Deserialize, Serialize};
+
+/// Only the MIPS machines have any.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settings {
+    pub(crate) mips: Configuration,
+    /// With none, the program's comments decide.
+    pub(crate) bitmap: Option<Bitmap>,
+    pub(crate) steps_per_second: Option<u64>,
+}
+
+const NAMES: [&str; 7] = [
+    "bitmap",
+    "layout",
+    "delayed_branches",
+    "start_at_main",
+    "self_modifying",
+    "pseudo_instructions",
+    "steps_per_second",
+];
+
+const LAYOUTS: [(&str, MemoryLayout); 3] = [
+    ("Default", MemoryLayout::Default),
+    ("CompactDataAtZero", MemoryLayout::CompactDataAtZero),
+    ("CompactTextAtZero", MemoryLayout::CompactTextAtZero),
+];
+
+impl Settings {
+    /// The error says what could have been written instead.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+        let flag = || value.parse::<bool>().map_err(|_| format!("`{name}` is true or false"));
+        match name {
+            "bitmap" => self.bitmap = Some(value.parse()?),
+            "layout" => self.mips.layout = layout(value)?,
+            "delayed_branches" => self.mips.delayed_branches = flag()?,
+            "start_at_main" => self.mips.start_at_main = flag()?,
+            "self_modifying" => self.mips.self_modifying = flag()?,
+            "pseudo_instructions" => self.mips.refuses_pseudo_instructions = !flag()?,
+            "steps_per_second" => {
+                let rate = value.parse().ok().filter(|rate| (1000..=1_000_000_000).contains(rate));
+                self.steps_per_second = Some(rate.ok_or("the rate is from 1000 to 1000000000")?);
+            }
+            _ => {
+                let advice = closest(name, NAMES).map_or_else(
+                    || format!("the settings are {}", NAMES.join(", ")),
+                    |near| format!("did you mean `{near}`?"),
+                );
+                return Err(format!("there is no setting called `{name}`; {advice}"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn layout(name: &str) -> Result<MemoryLayout, String> {
+    let found = LAYOUTS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+    found
+        .map(|&(_, layout)| layout)
+        .ok_or_else(|| format!("the layouts are {}", LAYOUTS.map(|(known, _)| known).join(", ")))
+}
