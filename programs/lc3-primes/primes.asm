@@ -93,10 +93,11 @@ READ_DONE
 MINUS_ZERO  .FILL #-48          ; the code of the character 0, negated
 MINUS_TENTH .FILL #-3276        ; a tenth of 32767, negated
 
-; PRINT_NUMBER: prints a number in decimal. It calls itself to print every
-; digit but the last.
+; PRINT_NUMBER: prints a number in decimal. It calls DIVIDE to find the last
+; digit, and itself to print those before it.
 ; In: R0 = the number, from 0 to 32767
 PRINT_NUMBER
+        ; BEGIN SOLUTION
         ADD R6, R6, #-2
         STR R7, R6, #1
         STR R2, R6, #0
@@ -114,6 +115,7 @@ PRINT_DIGIT
         LDR R2, R6, #0
         LDR R7, R6, #1
         ADD R6, R6, #2
+        ; END SOLUTION
         RET
 
 ZERO    .FILL #48               ; the code of the character 0
@@ -121,7 +123,9 @@ ZERO    .FILL #48               ; the code of the character 0
 ; DIVIDE: counts how many times the divisor can be taken away.
 ; In:  R0 = the dividend, at least 0; R1 = the divisor, at least 1
 ; Out: R0 = the quotient; R1 = the remainder
-DIVIDE  ADD R6, R6, #-2
+DIVIDE
+        ; BEGIN SOLUTION
+        ADD R6, R6, #-2
         STR R3, R6, #1
         STR R2, R6, #0
         NOT R2, R1
@@ -138,6 +142,7 @@ DIVIDE_DONE
         LDR R2, R6, #0
         LDR R3, R6, #1
         ADD R6, R6, #2
+        ; END SOLUTION
         RET
 
         .END

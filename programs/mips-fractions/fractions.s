@@ -99,6 +99,7 @@ print_done:
 # Takes:   $a0 = numerator, $a1 = denominator, which is not 0
 # Returns: $v0 = numerator, $v1 = denominator
 reduce:
+        # BEGIN SOLUTION
         addi    $sp, $sp, -12           # `jal` changes $ra, and `gcd` may change
         sw      $ra, 8($sp)             # $a0 and $a1, so keep all three
         sw      $a0, 4($sp)
@@ -119,6 +120,7 @@ reduce_divide:
 
         lw      $ra, 8($sp)
         addi    $sp, $sp, 12
+        # END SOLUTION
         jr      $ra
 
 # The greatest common divisor, by Euclid's rule: gcd(a, 0) is a, and otherwise
@@ -126,6 +128,7 @@ reduce_divide:
 # Takes:   $a0 = a, $a1 = b, neither negative
 # Returns: $v0
 gcd:
+        # BEGIN SOLUTION
         bnez    $a1, gcd_recurse
         move    $v0, $a0
         jr      $ra
@@ -138,4 +141,5 @@ gcd_recurse:
         jal     gcd                     # its answer, in $v0, is ours too
         lw      $ra, 0($sp)
         addi    $sp, $sp, 4
+        # END SOLUTION
         jr      $ra

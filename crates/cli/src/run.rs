@@ -89,7 +89,9 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
         Some(Ok(mut session)) => {
             let result;
             match &script {
-                Some(script) => (session, result) = script::run(script, session, setup.seed, options),
+                Some(script) => {
+                    (session, result) = script::run(script, session, setup.seed, options)
+                }
                 None => result = run(&mut session, setup.seed, options),
             }
             home::save(&session, home.as_ref());

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use asmlab_grade::{Assignment, HandIn, Marks, TestMark};
+use asmlab_grade::{Assignment, HandIn, Marks, Selection, TestMark};
 use asmlab_session::{Colour, Manifest, Mistake, Outcome};
 use clap::builder::styling::{AnsiColor, Style};
 use clap::{Args, ValueEnum};
@@ -24,6 +24,15 @@ pub struct Options {
     /// How to print the marks
     #[arg(long, default_value = "text")]
     format: Format,
+    /// Run only the test of this name, and those that it needs. May be repeated
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    /// Run only the tests of this group, and those that they need. May be repeated
+    #[arg(long, value_name = "NAME")]
+    group: Vec<String>,
+    /// Show nothing of the hidden tests but their marks
+    #[arg(long)]
+    for_student: bool,
     #[command(flatten)]
     engine: EngineOptions,
 }
@@ -42,11 +51,17 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     }
     let (manifest, hand_in) = find_assignment(&paths)?;
     let folder = Path::new(".").join(&manifest.folder);
-    let assignment = Assignment::load(manifest, &HostFiles, options.engine.back_end())?;
+    let selection = Selection { tests: options.only.clone(), groups: options.group.clone() };
+    let back_end = options.engine.back_end();
+    let assignment = Assignment::load_some(manifest, &HostFiles, back_end, &selection)?;
     let marks = match hand_in {
-        [] => assignment.mark(assignment.own_hand_in()),
+        [] => assignment.mark_own(),
         paths => assignment.mark(&read_hand_in(paths, &folder)),
     };
+    let marks = if options.for_student { marks.for_student() } else { marks };
+    for warning in &marks.warnings {
+        messages::say(&format!("warning: {warning}"));
+    }
     let printed = match options.format {
         Format::Text => as_text(&marks, assignment.title(), messages::colour_for(&io::stdout())),
         Format::Json => serde_json::to_string_pretty(&marks).expect("marks are plain data"),
@@ -139,7 +154,14 @@ fn as_text(marks: &Marks, title: Option<&str>, colour: Colour) -> String {
             lines.extend(last_message.lines().map(|line| format!("    {line}").trim_end().into()));
         }
     }
-    lines.push(format!("\n{}", summary(marks)));
+    lines.push(String::new());
+    for group in &marks.groups {
+        lines.push(format!("{}: {}/{}", group.name, group.score, group.max_score));
+    }
+    lines.push(summary(marks));
+    for mark in &marks.manual {
+        lines.push(format!("Left for a person to mark, out of {}: {}", mark.max_score, mark.name));
+    }
     lines.join("\n")
 }
 

@@ -3,6 +3,7 @@
 mod audio;
 mod console;
 mod disk;
+mod key_names;
 mod keyboard;
 mod picture;
 mod scene;

@@ -1,45 +1,56 @@
 //! An assignment: its files, its tests, and what its solution does in each.
 
-use asmlab_session::{
-    BackEnd, Build, Colour, Files, Goal, Manifest, MemoryFiles, Mistake, Outcome, Program,
-    Severity, build, render,
-};
+use asmlab_session::{BackEnd, Files, Manifest, MemoryFiles, Mistake, Outcome, closest};
 
+use crate::bench::Bench;
+use crate::marker::Marker;
 use crate::marks::Failure;
-use crate::matching::{self, Matched};
+use crate::script::Suite;
+use crate::solution::Solution;
+use crate::starter::Starter;
 use crate::test::Test;
-use crate::trial::{Bench, Budget, Trial};
-use crate::{HandIn, Marks, TestMark, script};
-
-/// A student fixes the first few errors and tries again.
-const MOST_ERRORS_SHOWN: usize = 10;
+use crate::{HandIn, Marks, Reference, TestMark, matching};
 
 /// Loaded once, it marks any number of hand-ins, on any number of threads.
 pub struct Assignment {
     manifest: Manifest,
-    /// The solution, as if it had been handed in.
+    /// The folder's own copies of the files to submit, as if they had been handed in.
     own_hand_in: HandIn,
     /// What the assignment adds to every hand-in. Nothing that a hand-in replaces is here.
     given: MemoryFiles,
-    tests: Vec<Test>,
+    suite: Suite,
+    /// `None` in a folder that was handed out.
+    starter: Option<Starter>,
     solution: Result<Solution, Failure>,
     back_end: BackEnd,
 }
 
-struct Solution {
-    program: Program,
-    /// For each test, its run, or why the test cannot be used.
-    runs: Vec<Result<Trial, Failure>>,
+/// Which tests to run, along with those that they need. With nothing named, all of them.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    pub tests: Vec<String>,
+    pub groups: Vec<String>,
 }
 
 impl Assignment {
-    /// Reads the manifest's files and scripts, and runs every test on the solution.
+    /// Reads the manifest's files and scripts, and runs every test on the solution. A folder with a
+    /// [`Reference`] has no solution, and its own files are a student's.
     pub fn load(
         manifest: Manifest,
         files: &dyn Files,
         back_end: BackEnd,
     ) -> Result<Assignment, Mistake> {
-        let tests = script::read_tests(&manifest.folder, files)?;
+        Assignment::load_some(manifest, files, back_end, &Selection::default())
+    }
+
+    pub fn load_some(
+        manifest: Manifest,
+        files: &dyn Files,
+        back_end: BackEnd,
+        selection: &Selection,
+    ) -> Result<Assignment, Mistake> {
+        let mut suite = Suite::read(&manifest, files)?;
+        selection.apply(&mut suite)?;
         let (mut own_hand_in, mut given, mut all) = Default::default();
         for name in manifest.files() {
             let path = manifest.folder.join(name);
@@ -51,12 +62,29 @@ impl Assignment {
                 MemoryFiles::insert(&mut given, name, bytes);
             }
         }
-        let solution = run_solution(&manifest, &all, &tests, back_end);
-        Ok(Assignment { manifest, own_hand_in, given, tests, solution, back_end })
+        let (starter, solution) = match Reference::read(&manifest.folder, files)? {
+            Some(reference) => (None, Ok(Solution::from_reference(&manifest, reference, &suite)?)),
+            None => {
+                let starter = Starter::read(&manifest, &all, files)?;
+                let solution = match Solution::build(&manifest, &all) {
+                    Ok(program) => {
+                        let bench = Bench::new(program, all, back_end);
+                        Ok(Solution::run(&manifest, bench, &starter.files, &suite.tests)?)
+                    }
+                    Err(failure) => Err(failure),
+                };
+                (Some(starter), solution)
+            }
+        };
+        Ok(Assignment { manifest, own_hand_in, given, suite, starter, solution, back_end })
     }
 
     pub fn title(&self) -> Option<&str> {
         self.manifest.title.as_deref()
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
     }
 
     /// The assignment's own copies of the files to submit.
@@ -64,41 +92,83 @@ impl Assignment {
         &self.own_hand_in
     }
 
+    /// All of `sources` and `data` as students get them. Fails if that would give away a solution.
+    pub fn starter(&self) -> Result<&MemoryFiles, Mistake> {
+        self.starter.as_ref().ok_or_else(Assignment::no_solution)?.to_hand_out()
+    }
+
+    /// What students need in order to run the visible tests. Fails if the solution fails any test.
+    pub fn reference(&self, with_library: bool) -> Result<Reference, Mistake> {
+        self.starter.as_ref().ok_or_else(Assignment::no_solution)?;
+        let unusable = |_: &Failure| {
+            Mistake::new("the solution does not pass its own tests").help("`asmlab test` shows why")
+        };
+        let solution = self.solution.as_ref().map_err(unusable)?;
+        let variables = solution.rules.variables.clone();
+        let mut reference = Reference::new(&solution.machine, self.suite.checksum, variables);
+        reference.library = solution.library.clone().filter(|_| with_library);
+        for (test, run) in self.suite.tests.iter().zip(&solution.runs) {
+            let recorded = run.as_ref().map_err(unusable)?;
+            if !test.hidden {
+                reference.tests.insert(test.name.clone(), (**recorded).clone());
+            }
+        }
+        Ok(reference)
+    }
+
+    fn no_solution() -> Mistake {
+        Mistake::new("this folder is what students get, and holds no solution").help(format!(
+            "name the folder that it was made from, which has no {}",
+            Reference::FILE_NAME
+        ))
+    }
+
+    /// Marks the folder's own files. If they are the solution, it warns of each test that the
+    /// starter passes too.
+    pub fn mark_own(&self) -> Marks {
+        let mut marks = self.mark(&self.own_hand_in);
+        if let (Some(starter), Ok(solution)) = (&self.starter, &self.solution)
+            && starter.whole.len() < self.manifest.submit.len()
+        {
+            let mut files = self.given.clone();
+            for name in &self.manifest.submit {
+                files.insert(name, starter.files.read(name).expect("the starter has every file"));
+            }
+            marks.warnings = starter_warnings(&self.mark_files(Ok(files), solution));
+        }
+        marks
+    }
+
     pub fn mark(&self, hand_in: &HandIn) -> Marks {
         let (files, tests) = match &self.solution {
             Err(failure) => {
                 let fail = |test| TestMark::new(test, Err(failure.clone()));
-                (Vec::new(), self.tests.iter().map(fail).collect())
+                (Vec::new(), self.suite.tests.iter().map(fail).collect())
             }
             Ok(solution) => {
-                let matched = matching::find(hand_in, &self.manifest, &solution.program);
-                let bench = self.build_hand_in(&matched, solution.program.machine());
-                (matched.marked_files(), self.mark_program(bench, solution))
+                let matched = matching::find(hand_in, &self.manifest, &solution.machine);
+                let mut files = self.given.clone();
+                let files = matched.add_to(&mut files).map(|()| files);
+                (matched.marked_files(), self.mark_files(files, solution))
             }
         };
-        Marks::new(files, hand_in.skipped().to_vec(), tests)
+        Marks::new(files, hand_in.skipped().to_vec(), tests, self.suite.manual.clone())
     }
 
-    fn build_hand_in(&self, matched: &Matched, machine: &str) -> Result<Bench, Failure> {
-        let mut files = self.given.clone();
-        matched.add_to(&mut files)?;
-        built(build(&self.manifest.sources, &files, Some(machine), Goal::Link))
-            .map(|program| Bench::new(program, files, self.back_end))
-            .map_err(|message| Failure { outcome: Outcome::BuildError, message })
-    }
-
-    fn mark_program(
+    fn mark_files(
         &self,
-        mut bench: Result<Bench, Failure>,
+        files: Result<MemoryFiles, Failure>,
         solution: &Solution,
     ) -> Vec<TestMark> {
+        let mut marker =
+            files.and_then(|files| Marker::new(&self.manifest, solution, &files, self.back_end));
         let mut marks: Vec<TestMark> = Vec::new();
-        for (test, reference) in self.tests.iter().zip(&solution.runs) {
-            let result = match (reference, &mut bench) {
+        for (test, recorded) in self.suite.tests.iter().zip(&solution.runs) {
+            let result = match (recorded, &mut marker) {
                 (Err(failure), _) => Err(failure.clone()),
                 (_, Err(failure)) => Err(failure.clone()),
-                (Ok(reference), Ok(bench)) => {
-                    check_needs(test, &marks).and_then(|()| try_hand_in(bench, test, reference))
+                (Ok(recorded), Ok(marker)) => {
+                    check_needs(test, &marks).and_then(|()| marker.mark(test, recorded))
                 }
             };
             marks.push(TestMark::new(test, result));
@@ -116,54 +186,58 @@ fn check_needs(test: &Test, earlier: &[TestMark]) -> Result<(), Failure> {
     })
 }
 
-fn try_hand_in(bench: &mut Bench, test: &Test, reference: &Trial) -> Result<(), Failure> {
-    let run = bench
-        .run(test, Budget::for_hand_in(test, reference))
-        .map_err(|message| Failure { outcome: Outcome::BuildError, message })?;
-    test.judge(&run, reference)
-}
-
-/// The solution sees no more than a hand-in would, so a file left out of `data` shows at once.
-fn run_solution(
-    manifest: &Manifest,
-    files: &MemoryFiles,
-    tests: &[Test],
-    back_end: BackEnd,
-) -> Result<Solution, Failure> {
-    let program = built(build(&manifest.sources, files, manifest.machine.as_deref(), Goal::Link))
-        .map_err(|errors| Failure {
-        outcome: Outcome::TestError,
-        message: format!(
-            "The assignment's own files do not build from what `sources` and `data` name in {}.\n\
-             {errors}",
-            Manifest::FILE_NAME
-        ),
-    })?;
-    let mut bench = Bench::new(program.clone(), files.clone(), back_end);
-    let runs = tests.iter().map(|test| try_solution(&mut bench, test)).collect();
-    Ok(Solution { program, runs })
-}
-
-fn try_solution(bench: &mut Bench, test: &Test) -> Result<Trial, Failure> {
-    let test_error = |reason: String| Failure {
-        outcome: Outcome::TestError,
-        message: format!("The assignment's solution fails this test ({}).\n{reason}", test.origin),
-    };
-    let run = bench.run(test, Budget::for_solution(test)).map_err(test_error)?;
-    test.judge(&run, &run).map_err(|failure| test_error(failure.message))?;
-    Ok(run)
-}
-
-/// The program, or else its errors as text.
-fn built(build: Build) -> Result<Program, String> {
-    build.program.ok_or_else(|| {
-        let errors = || build.diagnostics.iter().filter(|found| found.severity == Severity::Error);
-        let shown = errors().take(MOST_ERRORS_SHOWN);
-        let mut parts: Vec<String> =
-            shown.map(|error| render(error, &build.sources, Colour::None)).collect();
-        if errors().count() > parts.len() {
-            parts.push("There are more errors; `asmlab build` shows them all.".to_owned());
+fn starter_warnings(marks: &[TestMark]) -> Vec<String> {
+    if let Some(mark) = marks.iter().find(|mark| mark.outcome == Outcome::BuildError) {
+        return vec![format!("the starter does not build\n{}", mark.message)];
+    }
+    let warning = |mark: &TestMark| match mark.score {
+        _ if mark.outcome == Outcome::Passed => {
+            Some(format!("the starter passes \"{}\"", mark.name))
         }
-        parts.join("\n\n")
-    })
+        Some(score) if score != Default::default() => {
+            Some(format!("the starter gets {score}/{} for \"{}\"", mark.max_score, mark.name))
+        }
+        _ => None,
+    };
+    marks.iter().filter_map(warning).collect()
+}
+
+impl Selection {
+    fn apply(&self, suite: &mut Suite) -> Result<(), Mistake> {
+        if self.tests.is_empty() && self.groups.is_empty() {
+            return Ok(());
+        }
+        let tests = &mut suite.tests;
+        let mut groups: Vec<&str> = tests.iter().filter_map(|test| test.group.as_deref()).collect();
+        groups.extend(suite.manual.iter().filter_map(|mark| mark.group.as_deref()));
+        check_known("test", &self.tests, tests.iter().map(|test| test.name.as_str()).collect())?;
+        check_known("group", &self.groups, groups)?;
+
+        let in_group = |group: &Option<String>| group.iter().any(|name| self.groups.contains(name));
+        let mut is_kept: Vec<bool> = tests
+            .iter()
+            .map(|test| self.tests.contains(&test.name) || in_group(&test.group))
+            .collect();
+        for (index, test) in tests.iter().enumerate().rev() {
+            for &needed in &test.needs {
+                is_kept[needed] |= is_kept[index];
+            }
+        }
+        for needed in tests.iter_mut().flat_map(|test| &mut test.needs) {
+            *needed = is_kept[..*needed].iter().filter(|&&is_kept| is_kept).count();
+        }
+        let mut is_kept = is_kept.into_iter();
+        tests.retain(|_| is_kept.next() == Some(true));
+        suite.manual.retain(|mark| in_group(&mark.group));
+        Ok(())
+    }
+}
+
+fn check_known(kind: &str, wanted: &[String], known: Vec<&str>) -> Result<(), Mistake> {
+    let Some(name) = wanted.iter().find(|name| !known.contains(&name.as_str())) else {
+        return Ok(());
+    };
+    let longer = known.iter().copied().find(|other| other.contains(name.as_str()));
+    Err(Mistake::new(format!("there is no {kind} called {name:?}"))
+        .suggest_or(closest(name, known).or(longer), "`asmlab test` by itself lists them all"))
 }

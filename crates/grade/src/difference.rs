@@ -42,6 +42,11 @@ pub(crate) fn difference(expected: &str, printed: &str) -> Option<String> {
     Some(format!("{headline}\n{}", rows.join("\n")))
 }
 
+/// Two strings that differ, with a mark under the first place where they do.
+pub(crate) fn text_difference(expected: &str, actual: &str) -> String {
+    pair(&format!("\"{expected}\""), &format!("\"{actual}\""), "got")
+}
+
 /// The differences that are hardest to see.
 fn hint(expected: &str, printed: &str) -> &'static str {
     let unspaced = |text: &str| text.replace(char::is_whitespace, "");
@@ -64,7 +69,9 @@ fn rows(expected: &[&str], printed: &[&str]) -> Vec<String> {
             rows.extend((old.len() > LINES_BEFORE).then(|| row("", "...")));
             continue;
         }
-        rows.extend(old.iter().zip(new).map(|(expected, printed)| pair(expected, printed)));
+        rows.extend(
+            old.iter().zip(new).map(|(expected, printed)| pair(expected, printed, "printed")),
+        );
         rows.extend(old.iter().skip(new.len()).map(|line| row("missing", &clip(line, 0))));
         rows.extend(new.iter().skip(old.len()).map(|line| row("extra", &clip(line, 0))));
     }
@@ -72,12 +79,12 @@ fn rows(expected: &[&str], printed: &[&str]) -> Vec<String> {
 }
 
 /// Two versions of a line, with a mark under their first difference.
-fn pair(expected: &str, printed: &str) -> String {
+fn pair(expected: &str, printed: &str, label: &str) -> String {
     let letters = |line: &str| visible(line).chars().collect::<Vec<_>>();
     let column = shared_start(&letters(expected), &letters(printed));
     let from = if column < WIDTH * 3 / 4 { 0 } else { column - WIDTH / 2 };
     let mark = " ".repeat(column - from) + "^";
-    [row("expected", &clip(expected, from)), row("printed", &clip(printed, from)), row("", &mark)]
+    [row("expected", &clip(expected, from)), row(label, &clip(printed, from)), row("", &mark)]
         .join("\n")
 }
 
@@ -98,12 +105,12 @@ pub(crate) fn excerpt(output: &str) -> String {
     format!("The program printed:\n{}", rows.join("\n"))
 }
 
-fn row(label: &str, text: &str) -> String {
+pub(crate) fn row(label: &str, text: &str) -> String {
     format!("{label:>10} | {text}").trim_end().to_owned()
 }
 
 /// The part of a line that starts at a column, with dots over any end that is cut.
-fn clip(line: &str, from: usize) -> String {
+pub(crate) fn clip(line: &str, from: usize) -> String {
     let line = visible(line);
     let mut letters = line.chars().skip(from);
     let mut shown: String = letters.by_ref().take(WIDTH).collect();

@@ -1,15 +1,24 @@
 //! Marks hand-ins against an assignment. It knows no ISA, and reads the host only through `Files`.
 
 mod assignment;
+mod bench;
 mod difference;
+mod drive;
 mod hand_in;
-mod interpreter;
+mod marker;
 mod marks;
 mod matching;
+mod reference;
 mod script;
+mod solution;
+mod starter;
+mod story;
 mod test;
 mod trial;
 
-pub use assignment::Assignment;
+pub use assignment::{Assignment, Selection};
+pub use drive::{Halt, Script};
 pub use hand_in::HandIn;
-pub use marks::{MarkedFile, Marks, Points, TestMark};
+pub use marks::{GroupMark, ManualMark, MarkedFile, Marks, Points, TestMark};
+pub use reference::Reference;
+pub use trial::Onlooker;

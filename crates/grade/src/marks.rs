@@ -3,7 +3,7 @@
 use std::fmt;
 use std::iter::Sum;
 
-use asmlab_session::Outcome;
+use asmlab_session::{Outcome, Unknown};
 use serde::{Serialize, Serializer};
 
 use crate::test::Test;
@@ -17,6 +17,28 @@ pub struct Marks {
     /// What was in the hand-in but could not be read, and why.
     pub skipped: Vec<String>,
     pub tests: Vec<TestMark>,
+    /// In the order of their first tests.
+    pub groups: Vec<GroupMark>,
+    /// These are in neither total.
+    pub manual: Vec<ManualMark>,
+    /// About the assignment, for whoever wrote it.
+    pub warnings: Vec<String>,
+}
+
+/// The totals of the tests in one group, such as a checkpoint.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct GroupMark {
+    pub name: String,
+    pub score: Points,
+    pub max_score: Points,
+}
+
+/// A mark that is left for a person to give.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ManualMark {
+    pub name: String,
+    pub max_score: Points,
+    pub group: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -34,9 +56,17 @@ pub struct TestMark {
     pub score: Option<Points>,
     pub max_score: Points,
     pub outcome: Outcome,
-    /// Empty if it passed.
+    /// If it passed, only what its script printed.
     pub message: String,
     pub hidden: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+}
+
+/// What a test that ran to its end gave.
+pub(crate) struct Credit {
+    pub fraction: f64,
+    pub message: String,
 }
 
 /// Why a test gave no marks.
@@ -46,12 +76,70 @@ pub(crate) struct Failure {
     pub message: String,
 }
 
+impl Failure {
+    pub fn wrong(message: impl Into<String>) -> Failure {
+        Failure { outcome: Outcome::Wrong, message: message.into() }
+    }
+
+    pub fn test_error(message: String) -> Failure {
+        Failure { outcome: Outcome::TestError, message }
+    }
+
+    pub fn interrupted() -> Failure {
+        Failure { outcome: Outcome::Interrupted, message: String::new() }
+    }
+}
+
+impl From<Unknown> for Failure {
+    fn from(unknown: Unknown) -> Failure {
+        match unknown {
+            Unknown::Symbol(..) => Failure {
+                outcome: Outcome::Missing,
+                message: format!("The test needs a label, but {unknown}."),
+            },
+            Unknown::Invalid(message) => Failure::test_error(message),
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Failure {}
+
 impl Marks {
-    pub(crate) fn new(files: Vec<MarkedFile>, skipped: Vec<String>, tests: Vec<TestMark>) -> Marks {
-        let marked = || tests.iter().filter(|test| test.score.is_some());
-        let score = marked().filter_map(|test| test.score).sum();
-        let max_score = marked().map(|test| test.max_score).sum();
-        Marks { score, max_score, files, skipped, tests }
+    pub(crate) fn new(
+        files: Vec<MarkedFile>,
+        skipped: Vec<String>,
+        tests: Vec<TestMark>,
+        manual: Vec<ManualMark>,
+    ) -> Marks {
+        let (score, max_score) = totals(tests.iter());
+        let mut groups: Vec<GroupMark> = Vec::new();
+        for name in tests.iter().filter_map(|test| test.group.as_ref()) {
+            if groups.iter().all(|group| group.name != *name) {
+                let (score, max_score) =
+                    totals(tests.iter().filter(|test| test.group.as_ref() == Some(name)));
+                groups.push(GroupMark { name: name.clone(), score, max_score });
+            }
+        }
+        Marks { score, max_score, files, skipped, tests, groups, manual, warnings: Vec::new() }
+    }
+
+    /// With nothing that comes from the hidden script but the marks. Even a test's name may hold
+    /// its input.
+    pub fn for_student(mut self) -> Marks {
+        self.warnings.clear();
+        for (number, test) in (1..).zip(self.tests.iter_mut().filter(|test| test.hidden)) {
+            test.name = format!("test {number}");
+            if test.outcome != Outcome::BuildError {
+                test.message.clear();
+            }
+        }
+        self
     }
 
     pub fn count(&self, outcome: Outcome) -> usize {
@@ -59,19 +147,29 @@ impl Marks {
     }
 }
 
+/// The score and the most that it could be.
+fn totals<'a>(tests: impl Iterator<Item = &'a TestMark> + Clone) -> (Points, Points) {
+    let marked = tests.filter(|test| test.score.is_some());
+    (marked.clone().filter_map(|test| test.score).sum(), marked.map(|test| test.max_score).sum())
+}
+
 impl TestMark {
-    pub(crate) fn new(test: &Test, result: Result<(), Failure>) -> TestMark {
-        let (outcome, message) = match result {
-            Ok(()) => (Outcome::Passed, String::new()),
-            Err(Failure { outcome, message }) => (outcome, message),
+    pub(crate) fn new(test: &Test, result: Result<Credit, Failure>) -> TestMark {
+        let (outcome, fraction, message) = match result {
+            Ok(Credit { fraction: 1.0, message }) => (Outcome::Passed, 1.0, message),
+            Ok(Credit { fraction, message }) => (Outcome::Wrong, fraction, message),
+            Err(Failure { outcome, message }) => (outcome, 0.0, message),
         };
-        let score = match outcome {
-            Outcome::Passed => Some(test.points),
-            Outcome::TestError => None,
-            _ => Some(Points::default()),
-        };
-        let (name, max_score, hidden) = (test.name.clone(), test.points, test.hidden);
-        TestMark { name, score, max_score, outcome, message, hidden }
+        let earned = Points((test.points.0 as f64 * fraction).round() as u64);
+        TestMark {
+            name: test.name.clone(),
+            score: (outcome != Outcome::TestError).then_some(earned),
+            max_score: test.points,
+            outcome,
+            message,
+            hidden: test.hidden,
+            group: test.group.clone(),
+        }
     }
 }
 

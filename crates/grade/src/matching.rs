@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use asmlab_session::{Manifest, MemoryFiles, Outcome, Program};
+use asmlab_session::{Manifest, MemoryFiles, Outcome, looks_like_source};
 
 use crate::hand_in::HandedFile;
 use crate::marks::Failure;
@@ -17,11 +17,7 @@ pub(crate) struct Matched<'a> {
 }
 
 /// Looks for each file by its name, then by a part of its name, and last takes what is left.
-pub(crate) fn find<'a>(
-    hand_in: &'a HandIn,
-    manifest: &'a Manifest,
-    solution: &Program,
-) -> Matched<'a> {
+pub(crate) fn find<'a>(hand_in: &'a HandIn, manifest: &'a Manifest, machine: &str) -> Matched<'a> {
     let by_name = |wanted: &PathBuf| {
         let named = hand_in.files().iter().filter(|file| same_name(&file.path, wanted));
         best(named, wanted)
@@ -29,7 +25,7 @@ pub(crate) fn find<'a>(
     let candidates = manifest.submit.iter().map(by_name).collect();
     let mut matched = Matched { hand_in, manifest, candidates };
     let could_be = |file: &HandedFile, wanted: &Path| {
-        same_extension(&file.path, wanted) || solution.looks_like_source(&file.bytes)
+        same_extension(&file.path, wanted) || looks_like_source(machine, &file.bytes)
     };
     matched.fill_gaps(|file, wanted| mentions(&file.path, wanted) && could_be(file, wanted));
     if matched.candidates.iter().filter(|found| found.is_empty()).count() == 1 {

@@ -1,66 +1,126 @@
 //! One test: what it gives the program, and how the run is judged.
 
-use asmlab_session::{Ending, Outcome};
+use std::mem::take;
+use std::sync::Arc;
+
+use asmlab_session::{Ending, Outcome, Session, State, Supply};
 use regex::Regex;
 
 use crate::Points;
 use crate::difference::{difference, excerpt, quoted, tidy};
-use crate::marks::Failure;
-use crate::trial::Trial;
+use crate::marks::{Credit, Failure};
+use crate::script::{self, Function, Lent};
+use crate::trial::{Budget, Oracle, Rules, Trial};
 
-#[derive(Debug)]
+#[derive(Default)]
 pub(crate) struct Test {
     pub name: String,
     /// The file and line of the call that made it.
     pub origin: String,
     pub hidden: bool,
+    pub group: Option<String>,
     pub points: Points,
     /// Earlier tests that must pass first, by position.
     pub needs: Vec<usize>,
+    /// The hand-in's routines that it marks. With none, it marks the whole program.
+    pub routines: Vec<String>,
+    pub script: Option<Function>,
     pub stdin: String,
     pub args: Vec<String>,
+    /// `asmlab run --seed` repeats what the program saw.
+    pub seed: u64,
     pub max_steps: Option<u64>,
     pub stdout: Option<String>,
     pub matches: Option<Regex>,
 }
 
 impl Test {
-    /// Judges a run. The solution's own is judged against itself.
-    pub fn judge(&self, run: &Trial, solution: &Trial) -> Result<(), Failure> {
-        let both_wait = run.ending == Ending::Starved && solution.ending == Ending::Starved;
-        let (outcome, trouble) = match run.problem.as_ref().filter(|_| !both_wait) {
-            Some(problem) => (run.ending.outcome(), format!("{problem}\n{}", excerpt(&run.output))),
-            None => match self.output_trouble(&run.output, &solution.output) {
-                Some(trouble) => (Outcome::Wrong, trouble),
-                None => return Ok(()),
-            },
+    /// `session` is fresh.
+    pub fn begin(&self, mut session: Session, rules: Arc<Rules>, oracle: Oracle) -> Trial {
+        let budget = match &oracle {
+            Oracle::Replaying(solution, _) => Budget::for_hand_in(self.max_steps, solution),
+            _ => Budget::for_solution(self.max_steps),
         };
-        Err(Failure { outcome, message: self.what_was_given() + &trouble })
+        session.type_text(self.stdin.as_bytes());
+        // A script may type more.
+        session.set_supply(if self.script.is_some() { Supply::Live } else { Supply::Ended });
+        Trial::new(session, rules, oracle, budget, script::seed_from(&self.name) ^ self.seed)
     }
 
-    fn output_trouble(&self, output: &str, solution_output: &str) -> Option<String> {
-        if let Some(pattern) = &self.matches
-            && !pattern.is_match(&tidy(output))
-            && !pattern.is_match(&output.replace('\r', ""))
-        {
-            let excerpt = excerpt(output);
-            return Some(format!(
-                "Nothing in the output matches the pattern `{pattern}`.\n{excerpt}"
-            ));
+    /// Runs what has begun, and judges it.
+    pub fn run(&self, trial: &mut Lent<Trial>) -> Result<Credit, Failure> {
+        let driven = match &self.script {
+            Some(function) => function.call(trial).map_err(script::Stop::into_failure),
+            None => run_alone(trial.get()),
+        };
+        let trial = trial.get();
+        let result = driven.and_then(|()| self.check_output(trial));
+        let (mut notes, (fraction, reason)) = (take(&mut trial.notes), take(&mut trial.credit));
+        match result {
+            Ok(()) => {
+                notes.extend((fraction < 1.0).then_some(reason));
+                Ok(Credit { fraction, message: notes.join("\n") })
+            }
+            Err(Failure { outcome, message }) => {
+                let lines = self.what_was_given().chain(notes).chain(trial.story.lines());
+                Err(Failure {
+                    outcome,
+                    message: lines.chain([message]).collect::<Vec<_>>().join("\n"),
+                })
+            }
         }
-        let by_default = self.matches.is_none().then_some(solution_output);
-        difference(self.stdout.as_deref().or(by_default)?, output)
     }
 
-    fn what_was_given(&self) -> String {
-        let mut given = String::new();
-        if !self.args.is_empty() {
-            let args: Vec<String> = self.args.iter().map(|arg| quoted(arg)).collect();
-            given += &format!("Arguments: {}\n", args.join(" "));
+    /// The first of the routines that it marks, if they were watched for and none of them ran.
+    pub fn unused_routine(&self, session: &Session) -> Option<&String> {
+        self.routines.first().filter(|_| !self.routines.iter().any(|name| session.has_run(name)))
+    }
+
+    fn check_output(&self, trial: &mut Trial) -> Result<(), Failure> {
+        let follows_solution =
+            self.script.is_none() && self.stdout.is_none() && self.matches.is_none();
+        let output = trial.output();
+        let expected = match &mut trial.oracle {
+            Oracle::Recording(recorded) => {
+                recorded.steps = trial.session.steps();
+                recorded.output_bytes = trial.session.output().len();
+                recorded.output = follows_solution.then(|| output.clone());
+                None
+            }
+            Oracle::Replaying(solution, _) => solution.output.as_deref(),
+            Oracle::Absent => None,
+        };
+        let trouble = self
+            .pattern_trouble(&output)
+            .or_else(|| difference(self.stdout.as_deref().or(expected)?, &output));
+        trouble.map_or(Ok(()), |message| Err(Failure { outcome: Outcome::Wrong, message }))
+    }
+
+    fn pattern_trouble(&self, output: &str) -> Option<String> {
+        let pattern = self.matches.as_ref()?;
+        let is_found =
+            pattern.is_match(&tidy(output)) || pattern.is_match(&output.replace('\r', ""));
+        (!is_found).then(|| {
+            format!("Nothing in the output matches the pattern `{pattern}`.\n{}", excerpt(output))
+        })
+    }
+
+    fn what_was_given(&self) -> impl Iterator<Item = String> {
+        let args: Vec<String> = self.args.iter().map(|arg| quoted(arg)).collect();
+        let given = [
+            (!args.is_empty()).then(|| format!("Arguments: {}", args.join(" "))),
+            (self.seed != 0).then(|| format!("Seed: {}", self.seed)),
+            (!self.stdin.is_empty()).then(|| format!("Input: {}", quoted(&self.stdin))),
+        ];
+        given.into_iter().flatten()
+    }
+}
+
+fn run_alone(trial: &mut Trial) -> Result<(), Failure> {
+    match (trial.run_to_end()?, &trial.oracle) {
+        (State::Waiting, Oracle::Replaying(solution, _)) if !solution.waits => {
+            Err(trial.failure(Ending::Starved))
         }
-        if !self.stdin.is_empty() {
-            given += &format!("Input: {}\n", quoted(&self.stdin));
-        }
-        given
+        _ => Ok(()),
     }
 }

@@ -1,124 +1,285 @@
-//! Runs one program through one test after another.
+//! One test under way on one machine: running it within a budget, and saying why it stopped.
 
+use std::collections::BTreeMap;
+use std::io;
 use std::sync::Arc;
 
-use asmlab_session::{
-    BackEnd, Colour, Ending, Folder, MemoryFiles, Program, Session, Setup, State, Supply,
-    fixed_setup, folder_of, render,
-};
+use asmlab_session::{Colour, Diagnostic, Ending, Field, Session, State, render};
 
-use crate::test::Test;
+use crate::difference::excerpt;
+use crate::marks::Failure;
+use crate::reference::Recorded;
+use crate::story::Story;
 
-/// `asmlab run --seed 0` repeats what a test saw.
-const SEED: u64 = 0;
-/// Output is measured after this many uses of a device or a service.
+/// Output is measured after this many steps, or uses of a device or a service.
+const STEPS_PER_SLICE: u64 = 1 << 20;
 const USES_PER_SLICE: u64 = 64;
+const MICROS_PER_IDLE_SLICE: u64 = 50_000;
 /// A program that has printed nothing for this many steps, and looks for a key, is waiting.
 const QUIET_STEPS: u64 = 10_000_000;
+
+pub(crate) struct Trial {
+    pub session: Session,
+    pub rules: Arc<Rules>,
+    pub oracle: Oracle,
+    pub onlooker: Option<Box<dyn Onlooker>>,
+    pub story: Story,
+    /// What the script has printed.
+    pub notes: Vec<String>,
+    /// The part of the marks that the script has given, and why.
+    pub credit: (f64, String),
+    pub random: fastrand::Rng,
+    /// Those that the script has set since the machine last ran. They are a call's arguments too.
+    pub set_registers: Vec<Field>,
+    /// Whether the script has let the program itself run yet.
+    pub has_started: bool,
+    /// How the program was at fault, at its own line.
+    pub problem: Option<Diagnostic>,
+    /// Why the onlooker stopped it.
+    pub interruption: Option<io::Error>,
+    budget: Budget,
+    /// Time that a sleep took beyond the end of the last timed run.
+    overslept_micros: u64,
+}
+
+/// What an assignment asks of every routine.
+#[derive(Default)]
+pub(crate) struct Rules {
+    /// In place of the machine's own convention.
+    pub preserved: Option<Vec<String>>,
+    /// The starter's.
+    pub variables: Vec<String>,
+}
+
+/// Where `reference` gets its answers.
+pub(crate) enum Oracle {
+    /// There is no assignment.
+    Absent,
+    /// This is the solution.
+    Recording(Recorded),
+    /// With how many values each call site has taken.
+    Replaying(Arc<Recorded>, BTreeMap<String, usize>),
+}
+
+/// Someone who follows a script as it runs.
+pub trait Onlooker: Send {
+    /// Called between short slices of the run. An error stops the script.
+    fn look(&mut self, session: &mut Session) -> io::Result<()>;
+
+    fn print(&mut self, line: &str);
+}
 
 /// How much a run may use.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Budget {
-    steps: u64,
-    output_bytes: usize,
+    pub steps: u64,
+    pub output_bytes: usize,
     /// Whether it may well end up waiting for a key, in a loop that counts or reads the clock and
     /// so cannot be proved idle.
-    may_wait: bool,
+    pub may_wait: bool,
+    /// Steps that only pass the time are not charged, since the solution may have slept instead.
+    pub is_waiting_free: bool,
 }
 
 impl Budget {
-    pub fn for_solution(test: &Test) -> Budget {
+    pub fn for_solution(max_steps: Option<u64>) -> Budget {
         Budget {
-            steps: test.max_steps.unwrap_or(500_000_000),
+            steps: max_steps.unwrap_or(500_000_000),
             output_bytes: 4 << 20,
-            may_wait: test.max_steps.is_none(),
+            may_wait: max_steps.is_none(),
+            is_waiting_free: false,
         }
     }
 
     /// Generous, so that a slow but right program passes.
-    pub fn for_hand_in(test: &Test, solution: &Trial) -> Budget {
+    pub fn for_hand_in(max_steps: Option<u64>, solution: &Recorded) -> Budget {
         Budget {
-            steps: test.max_steps.unwrap_or((solution.steps * 20).max(10_000_000)),
-            output_bytes: (solution.output.len() * 4).max(256 << 10),
-            may_wait: test.max_steps.is_none() && solution.ending == Ending::Starved,
+            steps: max_steps.unwrap_or(solution.steps.saturating_mul(20).max(10_000_000)),
+            output_bytes: solution.output_bytes.saturating_mul(4).max(256 << 10),
+            may_wait: max_steps.is_none() && solution.waits,
+            is_waiting_free: max_steps.is_none(),
         }
     }
 }
 
-/// One finished run.
-pub(crate) struct Trial {
-    pub ending: Ending,
-    /// Why it did not simply exit, with the source line.
-    pub problem: Option<String>,
-    pub output: String,
-    pub steps: u64,
-}
-
-/// A program, and the machine that last ran it.
-pub(crate) struct Bench {
-    program: Program,
-    /// All that the program can open.
-    folder: Arc<dyn Folder>,
-    back_end: BackEnd,
-    /// With the arguments that it was booted with.
-    booted: Option<(Vec<String>, Session)>,
-}
-
-impl Bench {
-    pub fn new(program: Program, files: MemoryFiles, back_end: BackEnd) -> Bench {
-        Bench { program, folder: folder_of(files), back_end, booted: None }
+impl Trial {
+    pub fn new(
+        session: Session,
+        rules: Arc<Rules>,
+        oracle: Oracle,
+        budget: Budget,
+        seed: u64,
+    ) -> Trial {
+        Trial {
+            session,
+            rules,
+            oracle,
+            onlooker: None,
+            story: Story::default(),
+            notes: Vec::new(),
+            credit: (1.0, String::new()),
+            random: fastrand::Rng::with_seed(seed),
+            set_registers: Vec::new(),
+            has_started: false,
+            problem: None,
+            interruption: None,
+            budget,
+            overslept_micros: 0,
+        }
     }
 
-    /// Fails if the program cannot be loaded.
-    pub fn run(&mut self, test: &Test, budget: Budget) -> Result<Trial, String> {
-        let session = self.fresh_session(&test.args)?;
-        session.type_text(test.stdin.as_bytes());
-        session.set_supply(Supply::Ended);
-        let ending = run_to_end(session, budget);
-        let problem = ending.explain(session);
-        let sources = session.program().sources();
-        Ok(Trial {
-            problem: problem.map(|found| render(&found, sources, Colour::None)),
-            ending,
-            output: session.program().decode(session.output()),
-            steps: session.steps(),
-        })
+    pub fn output(&self) -> String {
+        self.session.program().decode(self.session.output())
     }
 
-    /// Resetting is cheaper than booting, and keeps compiled code.
-    fn fresh_session(&mut self, arguments: &[String]) -> Result<&mut Session, String> {
-        let session = match self.booted.take() {
-            Some((booted_with, mut session)) if booted_with == arguments => {
-                session.reset();
-                session
+    /// Runs until the program exits or waits for input.
+    pub fn run_to_end(&mut self) -> Result<State, Failure> {
+        let state = self.run_on(self.budget.may_wait)?;
+        if let Oracle::Recording(recorded) = &mut self.oracle {
+            recorded.waits |= state == State::Waiting;
+        }
+        Ok(state)
+    }
+
+    /// Runs until one of the session's stops. `false` if the program exits instead.
+    pub fn run_to_stop(&mut self) -> Result<bool, Failure> {
+        match self.run_on(false)? {
+            State::Waiting => Err(self.failure(Ending::Starved)),
+            state => Ok(state == State::Breakpoint),
+        }
+    }
+
+    fn run_on(&mut self, may_wait: bool) -> Result<State, Failure> {
+        self.overslept_micros = 0;
+        let (mut printed, mut quiet_since) = (self.session.output().len(), self.session.steps());
+        loop {
+            let state = self.slice(u64::MAX, USES_PER_SLICE)?;
+            if self.session.output().len() > printed {
+                (printed, quiet_since) = (self.session.output().len(), self.session.steps());
             }
-            _ => {
-                let setup = Setup {
-                    arguments: arguments.to_vec(),
-                    folder: Some(self.folder.clone()),
-                    ..fixed_setup(SEED)
-                };
-                Session::new(&self.program, &setup, self.back_end)?
+            let quiet = self.session.steps() - quiet_since;
+            let has_waited = self.is_spent() || may_wait && quiet >= QUIET_STEPS;
+            match state {
+                State::Stuck => return Err(self.failure(Ending::Stuck)),
+                State::Paused if has_waited && self.session.is_polling() => {
+                    self.forgive(quiet);
+                    return Ok(State::Waiting);
+                }
+                State::Paused => self.check_budget()?,
+                state => return Ok(state),
             }
+        }
+    }
+
+    /// Fewer, if the program exits or waits for input.
+    pub fn run_steps(&mut self, steps: u64) -> Result<State, Failure> {
+        self.forgive(steps);
+        let end = self.session.steps().saturating_add(steps);
+        while self.session.steps() < end {
+            self.check_budget()?;
+            match self.slice(end - self.session.steps(), USES_PER_SLICE)? {
+                State::Paused | State::Stuck => {}
+                state => return Ok(state),
+            }
+        }
+        Ok(State::Paused)
+    }
+
+    /// Time goes on passing while the program waits, or goes round in a circle.
+    pub fn run_for(&mut self, micros: u64) -> Result<State, Failure> {
+        let end = (self.session.micros() + micros).saturating_sub(self.overslept_micros);
+        self.forgive(self.session.steps_in(micros) + 1);
+        let mut state = State::Paused;
+        while let Some(left @ 1..) = end.checked_sub(self.session.micros()) {
+            self.check_budget()?;
+            // Any one use of a service may sleep past the end.
+            state = self.slice(self.session.steps_in(left).max(1), 1)?;
+            match state {
+                State::Paused => {}
+                State::Exited(_) => return Ok(state),
+                _ => self.idle(end.saturating_sub(self.session.micros()))?,
+            }
+        }
+        self.overslept_micros = self.session.micros() - end;
+        Ok(if state == State::Waiting { state } else { State::Paused })
+    }
+
+    /// Lets time pass with only interrupt handlers running.
+    pub fn idle(&mut self, micros: u64) -> Result<(), Failure> {
+        let end = self.session.micros() + micros;
+        self.forgive(self.session.steps_in(micros));
+        while let Some(left @ 1..) = end.checked_sub(self.session.micros()) {
+            self.check_budget()?;
+            let state = self.session.idle(left.min(MICROS_PER_IDLE_SLICE));
+            match self.checked(state)? {
+                State::Paused => {}
+                State::Exited(_) => break,
+                State::Waiting => return Err(self.failure(Ending::Starved)),
+                _ => {
+                    let failure = self.failure(Ending::Stuck);
+                    let message = format!("An interrupt handler did not return.\n{failure}");
+                    return Err(Failure { message, ..failure });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn slice(&mut self, steps: u64, uses: u64) -> Result<State, Failure> {
+        self.set_registers.clear();
+        let left = self.budget.steps.saturating_sub(self.session.steps());
+        let state = self.session.run_slice(steps.min(left).min(STEPS_PER_SLICE), uses);
+        self.checked(state)
+    }
+
+    fn checked(&mut self, state: State) -> Result<State, Failure> {
+        if let Some(onlooker) = &mut self.onlooker
+            && let Err(error) = onlooker.look(&mut self.session)
+        {
+            self.interruption = Some(error);
+            return Err(Failure::interrupted());
+        }
+        match state {
+            _ if self.session.output().len() > self.budget.output_bytes => {
+                Err(self.failure(Ending::Flooded))
+            }
+            State::Faulted(fault) => Err(self.failure(Ending::Faulted(fault))),
+            state => Ok(state),
+        }
+    }
+
+    fn is_spent(&self) -> bool {
+        self.session.steps() >= self.budget.steps
+    }
+
+    fn check_budget(&mut self) -> Result<(), Failure> {
+        if self.is_spent() { Err(self.failure(Ending::OutOfSteps)) } else { Ok(()) }
+    }
+
+    fn forgive(&mut self, steps: u64) {
+        if self.budget.is_waiting_free {
+            self.budget.steps = self.budget.steps.saturating_add(steps);
+        }
+    }
+
+    /// For any ending but an exit.
+    pub fn failure(&mut self, ending: Ending) -> Failure {
+        let stand_in = self.session.stand_in_at_work().map(str::to_owned);
+        let explained =
+            ending.explain(&mut self.session).expect("only an exit needs no explaining");
+        // Nothing of the solution's code is shown, not even the instruction.
+        let problem = match stand_in {
+            None => explained,
+            Some(name) => Diagnostic::unplaced(&explained.message)
+                .help(format!("this happened in the course's own `{name}`, or in code that it uses"))
+                .help("that code works when it is used as described: check what your routine gives it, in registers, on the stack and in variables"),
         };
-        Ok(&mut self.booted.insert((arguments.to_vec(), session)).1)
-    }
-}
-
-fn run_to_end(session: &mut Session, budget: Budget) -> Ending {
-    let (mut printed, mut quiet_since) = (0, 0);
-    loop {
-        let state = session.run_slice(budget.steps - session.steps(), USES_PER_SLICE);
-        if session.output().len() > printed {
-            (printed, quiet_since) = (session.output().len(), session.steps());
+        let mut message = render(&problem, self.session.program().sources(), Colour::None);
+        // An onlooker has seen it already.
+        if self.onlooker.is_none() && !self.session.output().is_empty() {
+            message = format!("{message}\n{}", excerpt(&self.output()));
         }
-        if printed > budget.output_bytes {
-            return Ending::Flooded;
-        }
-        let is_waiting =
-            budget.may_wait && session.steps() - quiet_since >= QUIET_STEPS && session.is_polling();
-        if state != State::Paused || session.steps() >= budget.steps || is_waiting {
-            return Ending::of(state, session);
-        }
+        self.problem = Some(problem);
+        Failure { outcome: ending.outcome(), message }
     }
 }

@@ -55,7 +55,7 @@ impl Session {
     }
 
     /// Copies `bytes` to memory that the program does not use, and gives a pointer to them. They
-    /// stay until a reset.
+    /// are followed by zeros, and stay until a reset.
     pub fn set_aside(&mut self, bytes: &[u8]) -> Result<u32, Unknown> {
         /// So that a routine that overruns one list does not spoil the next.
         const GAP: u32 = 16;
@@ -68,10 +68,11 @@ impl Session {
         let end = u64::from(pointer) + bytes.len() as u64 / u64::from(self.address_unit().bytes());
         let full =
             || Unknown::Invalid(format!("there is no spare memory for {} more bytes", bytes.len()));
-        if end > u64::from(start + size) {
+        if end + u64::from(GAP) > u64::from(start + size) {
             return Err(full());
         }
-        self.write_memory(self.pointed_at(pointer).address, bytes).ok_or_else(full)?;
+        let padded = [bytes, &[0; GAP as usize]].concat();
+        self.write_memory(self.pointed_at(pointer).address, &padded).ok_or_else(full)?;
         self.spare_used = end as u32 - start;
         Ok(pointer)
     }
@@ -124,6 +125,7 @@ impl Session {
             convention.enter(&mut self.machine.core, entry, call.linkage).ok_or_else(no_stack)?;
         let outer_stops = self.taps.stops.clone();
         self.set_stops(vec![return_pc]);
+        self.taps.note_call(self.address_of(entry));
         self.note_outside_change();
         Ok(OpenCall {
             return_pc,
@@ -138,6 +140,11 @@ impl Session {
         })
     }
 
+    /// On the bus.
+    pub fn top_of_stack(&self) -> u32 {
+        self.program().platform.convention.top_of_stack(&self.machine.core)
+    }
+
     pub fn has_returned(&self, call: &OpenCall) -> bool {
         self.pc() == call.return_pc
     }
@@ -149,10 +156,7 @@ impl Session {
             Some((field.name.clone(), *before, self.get(field)))
                 .filter(|(_, before, after)| before != after)
         };
-        let (top, stride) = (
-            self.program().platform.convention.top_of_stack(&self.machine.core),
-            self.stack_stride(),
-        );
+        let (top, stride) = (self.top_of_stack(), self.stack_stride());
         let result = |index: u32| {
             self.peek(self.program().word(), top.wrapping_add(index * stride)).unwrap_or(0)
         };

@@ -19,6 +19,17 @@ pub enum Linkage {
     Interrupt,
 }
 
+impl Linkage {
+    /// What a routine that is entered this way must do, to follow its name in a sentence.
+    pub fn requirement(self) -> &'static str {
+        match self {
+            Linkage::Near => "is called as a near routine, and must end with a near `ret`",
+            Linkage::Far => "is called as a far routine: declare it `far`, or end it with `retf`",
+            Linkage::Interrupt => "is called as an interrupt handler, and must end with `iret`",
+        }
+    }
+}
+
 /// Registers are named as in the CPU's description.
 pub(crate) trait Convention: Sync {
     /// What the stack holds, and the size of a value that nothing else gives a size.

@@ -15,6 +15,8 @@ const MOST_STRETCHES_NAMED: usize = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Exited,
+    /// Its script ended first.
+    Paused,
     Interrupted,
     Passed,
     Wrong,
@@ -30,6 +32,7 @@ impl Outcome {
     pub fn name(self) -> &'static str {
         match self {
             Outcome::Exited => "exited",
+            Outcome::Paused => "paused",
             Outcome::Interrupted => "interrupted",
             Outcome::Passed => "passed",
             Outcome::Wrong => "wrong",

@@ -14,7 +14,7 @@ impl Session {
     /// Lets machine time pass with only interrupt handlers running. [`State::Paused`] unless one
     /// of them stops the machine, and [`State::Stuck`] if one never returns.
     pub fn idle(&mut self, micros: u64) -> State {
-        let end = self.machine.core.bus.clock.now().saturating_add(self.steps_in(micros));
+        let end = self.machine.core.bus.clock.now().saturating_add(self.steps_in(micros).max(1));
         loop {
             let resting_at = self.pc();
             let alarm = self.machine.board.interrupt(&mut self.machine.core);
@@ -38,7 +38,10 @@ impl Session {
     fn run_back_to(&mut self, pc: u32) -> State {
         let outer_stops = self.taps.stops.clone();
         self.set_stops(vec![pc]);
+        // A handler may outlive its program.
+        let outer_ending = self.ending.take();
         let state = self.run(LONGEST_HANDLER);
+        self.ending = self.ending.take().or(outer_ending);
         self.set_stops(outer_stops);
         match state {
             State::Breakpoint if self.pc() == pc => State::Paused,

@@ -11,7 +11,8 @@ use toml::de::DeTable;
 
 use crate::{Mistake, Settings, TextFile, machine_names};
 
-const KEYS: [&str; 9] = ["title", "sources", "submit", "data", "machine", "routines", "given", "preserved", "settings"];
+const KEYS: [&str; 9] =
+    ["title", "sources", "submit", "data", "machine", "routines", "given", "preserved", "settings"];
 
 /// Every path is relative to `folder`, stays inside it, and names a file that can be read.
 #[derive(Clone, Debug)]
@@ -219,7 +220,9 @@ impl Reader<'_> {
         let mut settings = Settings::default();
         for (name, value) in written {
             let text = value.get_ref().as_str().map_or_else(|| value.to_string(), str::to_owned);
-            settings.set(name, &text).map_err(|message| self.file.mistake(value.span(), message))?;
+            settings
+                .set(name, &text)
+                .map_err(|message| self.file.mistake(value.span(), message))?;
         }
         Ok(settings)
     }

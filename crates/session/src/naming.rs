@@ -33,6 +33,8 @@ impl std::fmt::Display for Unknown {
     }
 }
 
+impl std::error::Error for Unknown {}
+
 /// A register, or one of its flags.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Field {

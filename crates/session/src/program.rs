@@ -3,8 +3,8 @@ use std::sync::Arc;
 use asmlab_asm_core::Sources;
 use asmlab_machine::Image;
 
-use crate::{Settings, Typing};
 use crate::platform::{Executable, Platform};
+use crate::{Settings, Typing};
 
 /// Something that can be run, any number of times. Cheap to clone.
 #[derive(Clone)]

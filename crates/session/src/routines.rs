@@ -12,8 +12,19 @@ pub(crate) struct Taps {
     /// The program counter to go to instead.
     redirects: BTreeMap<u32, u32>,
     counts: BTreeMap<u32, u64>,
+    /// Whether each has run. Unlike a count, it costs nothing after that.
+    watched: BTreeMap<u32, bool>,
     /// Program counters.
     pub stops: Vec<u32>,
+    /// The last instruction that led back to the entry of its own routine, and whether it is a call.
+    last_way_back: Option<(u32, bool)>,
+}
+
+impl Taps {
+    pub fn note_call(&mut self, address: u32) {
+        self.counts.entry(address).and_modify(|count| *count += 1);
+        self.watched.entry(address).and_modify(|has_run| *has_run = true);
+    }
 }
 
 impl Session {
@@ -76,6 +87,19 @@ impl Session {
         Ok(self.taps.counts.get(&self.address_of(self.entry(name)?)).copied())
     }
 
+    /// Starts watching for a routine to run. A reset stops it.
+    pub fn watch_for(&mut self, name: &str) -> Result<(), Unknown> {
+        let entry = self.entry(name)?;
+        self.taps.watched.insert(self.address_of(entry), entry == self.pc());
+        self.place_breakpoints();
+        Ok(())
+    }
+
+    /// Whether a routine has run since [`Session::watch_for`].
+    pub fn has_run(&self, name: &str) -> bool {
+        self.entry(name).is_ok_and(|pc| self.taps.watched.get(&self.address_of(pc)) == Some(&true))
+    }
+
     /// A run gives [`State::Breakpoint`](crate::State::Breakpoint) on arriving at any of these
     /// program counters.
     pub fn set_stops(&mut self, stops: Vec<u32>) {
@@ -112,8 +136,9 @@ impl Session {
         let chosen = lines
             .filter(|line| self.breakpoints().contains(&line.location))
             .map(|line| line.address);
-        let Taps { redirects, counts, stops } = &self.taps;
-        let tapped = redirects.keys().chain(counts.keys()).copied();
+        let Taps { redirects, counts, watched, stops, .. } = &self.taps;
+        let awaited = watched.iter().filter(|(_, has_run)| !**has_run).map(|(address, _)| address);
+        let tapped = redirects.keys().chain(counts.keys()).chain(awaited).copied();
         let all: Vec<u32> =
             chosen.chain(tapped).chain(stops.iter().map(|&pc| self.address_of(pc))).collect();
         self.runner.set_breakpoints(&all);
@@ -124,8 +149,12 @@ impl Session {
         let reached = self.address_of(self.pc());
         self.follow_redirect();
         let address = self.address_of(self.pc());
-        if self.taps.counts.contains_key(&address) && !self.is_looping_to(reached) {
-            *self.taps.counts.entry(address).or_default() += 1;
+        let was_awaited = self.taps.watched.get(&address) == Some(&false);
+        if was_awaited || self.taps.counts.contains_key(&address) && !self.is_looping_to(reached) {
+            self.taps.note_call(address);
+        }
+        if was_awaited {
+            self.place_breakpoints();
         }
         let is_at_breakpoint = !self.breakpoints().is_empty()
             && self.location().is_some_and(|line| self.breakpoints().contains(&line));
@@ -139,19 +168,18 @@ impl Session {
     }
 
     /// A routine whose loop starts at its own label has not been called again.
-    fn is_looping_to(&self, entry: u32) -> bool {
+    fn is_looping_to(&mut self, entry: u32) -> bool {
         let core = &self.machine.core;
         let from = self.address_of(core.current);
         let Taps { redirects, counts, .. } = &self.taps;
         let is_within = from >= entry
             && !redirects.keys().chain(counts.keys()).any(|&other| other > entry && other <= from);
-        is_within && {
+        if is_within && self.taps.last_way_back.is_none_or(|(last, _)| last != from) {
             let instruction = self.runner.disassemble(core, core.current).to_ascii_lowercase();
-            !self
-                .program()
-                .platform
-                .convention
-                .is_call(instruction.split(' ').next().unwrap_or_default())
+            let mnemonic = instruction.split(' ').next().unwrap_or_default();
+            let is_call = self.program().platform.convention.is_call(mnemonic);
+            self.taps.last_way_back = Some((from, is_call));
         }
+        is_within && self.taps.last_way_back == Some((from, false))
     }
 }

@@ -98,7 +98,11 @@ impl Convention for X86Convention {
     }
 
     fn address_of(&self, core: &Core, image: &Image, pointer: u32) -> u32 {
-        X86::address_of(far_pointer(data_segment(core, image), pointer))
+        match pointer {
+            ..=0xffff => X86::address_of(far_pointer(data_segment(core, image), pointer)),
+            // No offset is this large, so it is an address such as B8000h.
+            _ => pointer,
+        }
     }
 
     fn far_address(&self, segment: u32, offset: u32) -> Option<u32> {

@@ -1,0 +1,74 @@
+//! `asmlab run --script`.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use asmlab_grade::{Halt, Onlooker, Script};
+use asmlab_session::{Outcome, Session, State};
+
+use crate::console::{Interruption, catch_signals};
+use crate::report::Report;
+use crate::run::{Options, explain_interruption};
+use crate::{PROGRAM_AT_FAULT, REQUEST_AT_FAULT, messages};
+
+/// Gives the session back, with the report and the exit status.
+pub fn run(
+    script: &Script,
+    session: Session,
+    seed: u64,
+    options: &Options,
+) -> (Session, (Report, u8)) {
+    let signal = catch_signals();
+    let relay = Box::new(Relay { signal: signal.clone(), shown: 0 });
+    let (mut session, halt) = script.drive(session, seed, options.step_limit(), relay);
+    messages::show_remarks(&session);
+    let exit_code = if let State::Exited(code) = session.run(0) { Some(code) } else { None };
+    let (outcome, status, problem) = match (halt, exit_code) {
+        (None, None) => (Outcome::Paused, 0, None),
+        (None, Some(code)) => (Outcome::Exited, options.status_after_exit(code), None),
+        (Some(Halt::Failed { outcome, message, problem }), _) => {
+            messages::say(&message);
+            (outcome, PROGRAM_AT_FAULT, problem)
+        }
+        (Some(Halt::Mistaken(mistake)), _) => {
+            messages::say(&mistake.render(messages::colour()));
+            (Outcome::TestError, REQUEST_AT_FAULT, None)
+        }
+        (Some(Halt::Interrupted(error)), _) => {
+            let interruption = match signal.load(Ordering::Relaxed) {
+                0 => error.into(),
+                number => Interruption::Signal(number as u8),
+            };
+            (Outcome::Interrupted, explain_interruption(interruption, &mut session), None)
+        }
+    };
+    let report = Report::of_run(&session, seed, outcome, exit_code, problem.as_ref());
+    (session, (report, status))
+}
+
+/// Passes the program's console on to standard output, and leaves it for the script to read too.
+struct Relay {
+    signal: Arc<AtomicUsize>,
+    /// In bytes.
+    shown: usize,
+}
+
+impl Onlooker for Relay {
+    fn look(&mut self, session: &mut Session) -> io::Result<()> {
+        let fresh = &session.output()[self.shown..];
+        self.shown += fresh.len();
+        if !fresh.is_empty() {
+            let mut stdout = io::stdout().lock();
+            stdout.write_all(fresh).and_then(|()| stdout.flush())?;
+        }
+        match self.signal.load(Ordering::Relaxed) {
+            0 => Ok(()),
+            _ => Err(io::ErrorKind::Interrupted.into()),
+        }
+    }
+
+    fn print(&mut self, line: &str) {
+        messages::say(line);
+    }
+}

@@ -1,0 +1,126 @@
+//! Marks one hand-in's files, choosing for each test whose routines run.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use asmlab_session::{
+    BackEnd, Build, Goal, Manifest, MemoryFiles, Outcome, Session, build, build_with_library,
+};
+
+use crate::bench::{Bench, guarded};
+use crate::marks::{Credit, Failure};
+use crate::reference::Recorded;
+use crate::solution::{Solution, built};
+use crate::test::Test;
+use crate::trial::Oracle;
+
+pub(crate) struct Marker<'a> {
+    manifest: &'a Manifest,
+    solution: &'a Solution,
+    /// The hand-in with none of the solution's routines, if it builds and needs none.
+    alone: Option<Bench>,
+    /// One of the two is always present.
+    with_library: Option<Bench>,
+}
+
+/// Whose versions of the assignment's `routines` run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cast {
+    /// The solution's, but for those under test.
+    StandIns,
+    /// The hand-in's, as far as it has them.
+    Own,
+}
+
+impl<'a> Marker<'a> {
+    pub fn new(
+        manifest: &'a Manifest,
+        solution: &'a Solution,
+        files: &MemoryFiles,
+        back_end: BackEnd,
+    ) -> Result<Marker<'a>, Failure> {
+        let bench = |build: &dyn Fn() -> Build| {
+            guarded(|| match built(build()) {
+                Ok(program) => Ok(Bench::new(program, files.clone(), back_end)),
+                Err(message) => Err(Failure { outcome: Outcome::BuildError, message }),
+            })
+        };
+        let sources = &manifest.sources;
+        let alone = || bench(&|| build(sources, files, Some(&solution.machine), Goal::Link));
+        let (alone, with_library) = match &solution.library {
+            None => (Some(alone()?), None),
+            Some(library) => match bench(&|| build_with_library(sources, files, library)) {
+                linked if !manifest.given.is_empty() => (None, Some(linked?)),
+                Ok(linked) => (alone().ok(), Some(linked)),
+                Err(failure) => (Some(alone().map_err(|_| failure)?), None),
+            },
+        };
+        Ok(Marker { manifest, solution, alone, with_library })
+    }
+
+    /// A hand-in's routines may share private state, and so work only with each other.
+    pub fn mark(&mut self, test: &Test, recorded: &Arc<Recorded>) -> Result<Credit, Failure> {
+        let has_others = self.manifest.routines.iter().any(|name| !test.routines.contains(name));
+        if test.routines.is_empty() || self.with_library.is_none() || !has_others {
+            return self.attempt(test, recorded, Cast::Own);
+        }
+        let fraction = |result: &Result<Credit, Failure>| {
+            result.as_ref().map_or(0.0, |credit| credit.fraction)
+        };
+        let first = self.attempt(test, recorded, Cast::StandIns);
+        if fraction(&first) == 1.0 {
+            return first;
+        }
+        let second = self.attempt(test, recorded, Cast::Own);
+        if fraction(&second) > fraction(&first) { second } else { first }
+    }
+
+    fn attempt(
+        &mut self,
+        test: &Test,
+        recorded: &Arc<Recorded>,
+        cast: Cast,
+    ) -> Result<Credit, Failure> {
+        let Marker { manifest, solution, .. } = *self;
+        let bench =
+            self.alone.as_mut().filter(|_| cast == Cast::Own).or(self.with_library.as_mut());
+        let bench = bench.expect("the hand-in was built one way or the other");
+        let oracle = Oracle::Replaying(recorded.clone(), BTreeMap::new());
+        bench.with_trial(test, &solution.rules, oracle, |trial| {
+            let session = &mut trial.get().session;
+            session.use_own(&as_names(&test.routines))?;
+            if cast == Cast::Own {
+                session.use_own_except(&as_names(&manifest.given));
+            }
+            let unwritten = unwritten(manifest, test, session);
+            for name in test.routines.iter().chain(unwritten.iter().copied()) {
+                session.watch_for(name)?;
+            }
+            let result = test.run(trial);
+            let session = &trial.get().session;
+            // A stand-in never earns a mark.
+            if let Some(name) = unwritten.iter().find(|name| session.has_run(name)) {
+                let message = format!("This test runs `{name}`, which is not in the hand-in.");
+                return Err(Failure { outcome: Outcome::Missing, message });
+            }
+            match test.unused_routine(session) {
+                Some(name) if result.is_ok() => Err(Failure::wrong(format!(
+                    "This test marks `{name}`, which was never called."
+                ))),
+                _ => result,
+            }
+        })
+    }
+}
+
+/// In a test of the whole program, the routines that only the library has.
+fn unwritten<'a>(manifest: &'a Manifest, test: &Test, session: &Session) -> Vec<&'a String> {
+    let is_borrowed = |name: &&String| {
+        session.program().image().symbol(name).is_none() && session.entry(name).is_ok()
+    };
+    manifest.routines.iter().filter(|_| test.routines.is_empty()).filter(is_borrowed).collect()
+}
+
+fn as_names(routines: &[String]) -> Vec<&str> {
+    routines.iter().map(String::as_str).collect()
+}

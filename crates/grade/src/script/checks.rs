@@ -1,0 +1,137 @@
+//! The functions with which a test gives its verdict.
+
+use anyhow::{Context, bail, ensure};
+use starlark::environment::GlobalsBuilder;
+use starlark::eval::Evaluator;
+use starlark::starlark_module;
+use starlark::values::Value;
+use starlark::values::float::UnpackFloat;
+use starlark::values::none::NoneType;
+use starlark::values::tuple::UnpackTuple;
+
+use super::compare::difference;
+use super::interpreter::line_of;
+use super::{Plain, trial};
+use crate::difference::{clip, visible};
+use crate::marks::Failure;
+use crate::trial::Oracle;
+
+const MOST_NOTES: usize = 100;
+
+#[starlark_module]
+pub(super) fn functions(builder: &mut GlobalsBuilder) {
+    fn expect<'v>(
+        actual: Value<'v>,
+        expected: Value<'v>,
+        #[starlark(default = "")] message: &str,
+        #[starlark(require = named, default = UnpackFloat(0.0))] tolerance: UnpackFloat,
+        evaluator: &mut Evaluator<'v, '_, '_>,
+    ) -> anyhow::Result<NoneType> {
+        check(evaluator, actual, &Plain::of(expected)?, message, tolerance.0)
+    }
+
+    fn expect_same<'v>(
+        actual: Value<'v>,
+        #[starlark(default = "")] message: &str,
+        #[starlark(require = named, default = UnpackFloat(0.0))] tolerance: UnpackFloat,
+        evaluator: &mut Evaluator<'v, '_, '_>,
+    ) -> anyhow::Result<NoneType> {
+        let expected = in_solution(evaluator, actual)?;
+        check(evaluator, actual, &expected, message, tolerance.0)
+    }
+
+    fn reference<'v>(
+        value: Value<'v>,
+        evaluator: &mut Evaluator<'v, '_, '_>,
+    ) -> anyhow::Result<Value<'v>> {
+        Ok(in_solution(evaluator, value)?.to_value(evaluator.heap()))
+    }
+
+    fn fail<'v>(#[starlark(args)] message: UnpackTuple<Value<'v>>) -> anyhow::Result<NoneType> {
+        let lines: Vec<String> = joined(message).lines().map(visible).collect();
+        Err(Failure::wrong(lines.join("\n")).into())
+    }
+
+    fn score(
+        fraction: UnpackFloat,
+        #[starlark(default = "")] message: &str,
+        evaluator: &mut Evaluator,
+    ) -> anyhow::Result<NoneType> {
+        let UnpackFloat(fraction) = fraction;
+        ensure!(
+            (0.0..=1.0).contains(&fraction),
+            "a score is a fraction from 0 to 1, not {fraction}"
+        );
+        let reason = match message {
+            "" => format!("This earns {:.0}% of the test's marks.", fraction * 100.0),
+            _ => visible(message),
+        };
+        trial(evaluator)?.credit = (fraction, reason);
+        Ok(NoneType)
+    }
+
+    fn print<'v>(
+        #[starlark(args)] words: UnpackTuple<Value<'v>>,
+        evaluator: &mut Evaluator<'v, '_, '_>,
+    ) -> anyhow::Result<NoneType> {
+        let text = joined(words);
+        match trial(evaluator) {
+            Ok(trial) => match &mut trial.onlooker {
+                Some(onlooker) => onlooker.print(&text),
+                None => {
+                    let room = MOST_NOTES - trial.notes.len();
+                    trial.notes.extend(text.lines().take(room).map(|line| clip(line, 0)));
+                }
+            },
+            Err(_) => eprintln!("{text}"),
+        }
+        Ok(NoneType)
+    }
+}
+
+fn joined(words: UnpackTuple<Value>) -> String {
+    words.items.iter().map(|word| word.to_str()).collect::<Vec<_>>().join(" ")
+}
+
+fn check(
+    evaluator: &mut Evaluator,
+    actual: Value,
+    expected: &Plain,
+    message: &str,
+    tolerance: f64,
+) -> anyhow::Result<NoneType> {
+    let trial = trial(evaluator)?;
+    ensure!(tolerance >= 0.0, "`tolerance` must be 0 or more");
+    let Some(difference) = difference(expected, &Plain::of(actual)?, tolerance) else {
+        trial.story.settle();
+        return Ok(NoneType);
+    };
+    let headline = if message.is_empty() { "The result is wrong." } else { message };
+    Err(Failure::wrong(format!("{}\n{difference}", visible(headline))).into())
+}
+
+/// What `value` was when the solution came by this same call for the same time.
+fn in_solution(evaluator: &mut Evaluator, value: Value) -> anyhow::Result<Plain> {
+    let at = evaluator.call_stack_top_location().context("`reference` must be called directly")?;
+    let site = format!("{}:{}", line_of(&at), at.resolve_span().begin.column + 1);
+    match &mut trial(evaluator)?.oracle {
+        Oracle::Absent => {
+            bail!("there is no solution to compare with\nthis works only in `asmlab test`")
+        }
+        Oracle::Recording(recorded) => {
+            let value = Plain::weighed(value, &mut recorded.weight)?;
+            recorded.values.entry(site).or_default().push(value.clone());
+            Ok(value)
+        }
+        Oracle::Replaying(recorded, taken) => {
+            let values = recorded.values.get(&site).map_or(&[][..], Vec::as_slice);
+            let count = taken.entry(site).or_default();
+            *count += 1;
+            values.get(*count - 1).cloned().ok_or_else(|| {
+                let message =
+                    "The program led the test to a step that it never takes with the solution.";
+                Failure::wrong(message).into()
+            })
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! `m.objects`, `m.quiz` and `m.sounds`.
+
+use anyhow::{Context, ensure};
+use asmlab_session::{AudioEvent, Cue, Scene};
+use starlark::environment::MethodsBuilder;
+use starlark::eval::Evaluator;
+use starlark::starlark_module;
+use starlark::values::Value;
+
+use super::machine::Machine;
+use super::{Plain, suggest, trial};
+
+#[starlark_module]
+pub(super) fn methods(builder: &mut MethodsBuilder) {
+    fn objects<'v>(
+        #[starlark(this)] _m: &Machine,
+        kind: Option<&str>,
+        evaluator: &mut Evaluator<'v, '_, '_>,
+    ) -> anyhow::Result<Value<'v>> {
+        let Scene { kinds, objects, .. } = scene(evaluator)?;
+        // Until the program has created its game there are no kinds, and no objects.
+        if let Some(kind) = kind.filter(|_| !kinds.is_empty()) {
+            let all = format!("the kinds are {}", kinds.join(", "));
+            let advice = || suggest(kind, kinds.iter().copied(), &all);
+            ensure!(kinds.contains(&kind), "no kind of object is called `{kind}`\n{}", advice());
+        }
+        let chosen = objects.into_iter().filter(|object| kind.is_none_or(|kind| kind == object.kind));
+        let listed = chosen.map(|object| {
+            record([
+                ("kind", text(object.kind)),
+                ("id", number(object.id)),
+                ("x", number(object.x)),
+                ("y", number(object.y)),
+                ("value", number(object.value)),
+                ("text", Plain::Text(object.text)),
+            ])
+        });
+        Ok(Plain::List(listed.collect()).to_value(evaluator.heap()))
+    }
+
+    fn quiz<'v>(
+        #[starlark(this)] _m: &Machine,
+        evaluator: &mut Evaluator<'v, '_, '_>,
+    ) -> anyhow::Result<Value<'v>> {
+        let quiz = scene(evaluator)?.quiz.map_or(Plain::None, |quiz| {
+            record([
+                ("question", text(quiz.question)),
+                ("choices", Plain::List(quiz.choices.map(text).into())),
+                ("answer", number(quiz.answer)),
+                ("urgent", Plain::Bool(quiz.is_urgent)),
+            ])
+        });
+        Ok(quiz.to_value(evaluator.heap()))
+    }
+
+    fn sounds<'v>(
+        #[starlark(this)] _m: &Machine,
+        evaluator: &mut Evaluator<'v, '_, '_>,
+    ) -> anyhow::Result<Value<'v>> {
+        let sounds = trial(evaluator)?.session.audio().events_after(0).map(sound).collect();
+        Ok(Plain::List(sounds).to_value(evaluator.heap()))
+    }
+}
+
+fn scene(evaluator: &mut Evaluator) -> anyhow::Result<Scene> {
+    trial(evaluator)?.session.scene().context(
+        "this machine keeps no game objects\nonly `comp2611` does; elsewhere, read the program's variables",
+    )
+}
+
+fn sound(AudioEvent { micros, cue }: AudioEvent) -> Plain {
+    let start = ("start", Plain::Int((micros / 1000) as i64));
+    let named = |kind, name| record([("kind", text(kind)), start.clone(), ("name", text(name))]);
+    match cue {
+        Cue::Note(note) => record([
+            ("kind", text("note")),
+            start,
+            ("pitch", number(note.pitch)),
+            ("ms", number(note.millis)),
+            ("instrument", number(note.instrument)),
+            ("volume", number(note.volume)),
+        ]),
+        Cue::Play(tune) => named("play", tune.name),
+        Cue::Loop(tune) => named("loop", tune.name),
+        Cue::Stop(tune) => named("stop", tune.name),
+    }
+}
+
+fn record<const N: usize>(fields: [(&str, Plain); N]) -> Plain {
+    Plain::Struct(fields.map(|(name, value)| (name.to_owned(), value)).into())
+}
+
+fn text(text: &str) -> Plain {
+    Plain::Text(text.to_owned())
+}
+
+fn number(number: impl Into<i64>) -> Plain {
+    Plain::Int(number.into())
+}

@@ -1,0 +1,171 @@
+//! The oracle: every test's run on the solution, made now or read from a record.
+
+use std::mem::take;
+use std::sync::Arc;
+
+use asmlab_session::{
+    BackEnd, Build, Colour, Goal, Library, Manifest, MemoryFiles, Mistake, Program, Session,
+    Severity, Shared, build, build_with_library, fixed_setup, render,
+};
+
+use crate::Reference;
+use crate::bench::Bench;
+use crate::marks::Failure;
+use crate::reference::Recorded;
+use crate::script::Suite;
+use crate::test::Test;
+use crate::trial::{Oracle, Rules, Trial};
+
+/// A student fixes the first few errors and tries again.
+const MOST_ERRORS_SHOWN: usize = 10;
+
+pub(crate) struct Solution {
+    pub machine: String,
+    pub rules: Arc<Rules>,
+    /// Present if routines can stand in.
+    pub library: Option<Library>,
+    /// For each test, its run, or why the test cannot be used.
+    pub runs: Vec<Result<Arc<Recorded>, Failure>>,
+}
+
+impl Solution {
+    /// It sees no more than a hand-in would, so a file left out of `data` shows at once.
+    pub fn build(manifest: &Manifest, files: &MemoryFiles) -> Result<Program, Failure> {
+        let build = build(&manifest.sources, files, manifest.machine.as_deref(), Goal::Link);
+        built(build).map_err(|errors| {
+            Failure::test_error(format!(
+                "The assignment's own files do not build from what `sources` and `data` name in \
+                 {}.\n{errors}",
+                Manifest::FILE_NAME
+            ))
+        })
+    }
+
+    pub fn run(
+        manifest: &Manifest,
+        mut bench: Bench,
+        starter: &MemoryFiles,
+        tests: &[Test],
+    ) -> Result<Solution, Mistake> {
+        let program = bench.program().clone();
+        check_names(manifest, &program)?;
+        let routines: Vec<String> = manifest.shared_routines().cloned().collect();
+        let library_of = |variables: &[String]| {
+            let shared = Shared { routines: routines.clone(), variables: variables.to_vec() };
+            let library = (!routines.is_empty()).then(|| Library::of(&program, shared));
+            library.transpose().map_err(|reason| {
+                Mistake::new(format!(
+                    "the solution's routines cannot stand in for others: {reason}"
+                ))
+            })
+        };
+        let mut variables: Vec<String> =
+            program.variables().into_iter().map(|variable| variable.name).collect();
+        variables.retain(|name| !routines.contains(name));
+        if !routines.is_empty() || tests.iter().any(|test| test.script.is_some()) {
+            // A starter may call routines that it does not have yet.
+            let build = match library_of(&[])? {
+                Some(library) => build_with_library(&manifest.sources, starter, &library),
+                None => build(&manifest.sources, starter, Some(program.machine()), Goal::Link),
+            };
+            if let Some(starter) = build.program {
+                variables.retain(|name| starter.image().symbol(name).is_some());
+            }
+        }
+        let library = library_of(&variables)?;
+        let rules = Arc::new(Rules { preserved: manifest.preserved.clone(), variables });
+        let runs = tests.iter().map(|test| try_solution(&mut bench, &rules, test)).collect();
+        Ok(Solution { machine: program.machine().to_owned(), rules, library, runs })
+    }
+
+    pub fn from_reference(
+        manifest: &Manifest,
+        mut reference: Reference,
+        suite: &Suite,
+    ) -> Result<Solution, Mistake> {
+        let changed = || {
+            Mistake::new("the tests are not those that were handed out")
+                .help(format!(
+                    "{} holds the answers only to the original tests.star",
+                    Reference::FILE_NAME
+                ))
+                .help(format!("undo the changes, or {}", Reference::ADVICE))
+                .help("to try tests of your own, use `asmlab run --script`")
+        };
+        if reference.checksum != suite.checksum {
+            return Err(changed());
+        }
+        let recorded = |test: &Test| {
+            reference.tests.remove(&test.name).map(Arc::new).map(Ok).ok_or_else(changed)
+        };
+        let runs = suite.tests.iter().map(recorded).collect::<Result<_, _>>()?;
+        let rules = Arc::new(Rules {
+            preserved: manifest.preserved.clone(),
+            variables: reference.variables,
+        });
+        Ok(Solution { machine: reference.machine, rules, library: reference.library, runs })
+    }
+}
+
+/// The routines and registers that the manifest names must be real.
+fn check_names(manifest: &Manifest, program: &Program) -> Result<(), Mistake> {
+    for name in manifest.shared_routines() {
+        let trouble = match program.symbol(name) {
+            Ok(symbol) if symbol.address.is_some() => continue,
+            Ok(_) => format!("`{name}` is a constant, not a routine"),
+            Err(unknown) => unknown.to_string(),
+        };
+        return Err(manifest.mistake_about(name, trouble));
+    }
+    if let Some(registers) = &manifest.preserved
+        && let Ok(session) = Session::new(program, &fixed_setup(0), BackEnd::Interpreter)
+    {
+        for name in registers {
+            session
+                .field(name)
+                .map_err(|unknown| manifest.mistake_about(name, unknown.to_string()))?;
+        }
+    }
+    Ok(())
+}
+
+fn try_solution(
+    bench: &mut Bench,
+    rules: &Arc<Rules>,
+    test: &Test,
+) -> Result<Arc<Recorded>, Failure> {
+    let result = bench.with_trial(test, rules, Oracle::Recording(Recorded::default()), |trial| {
+        test.routines.iter().try_for_each(|name| trial.get().session.watch_for(name))?;
+        let credit = test.run(trial)?;
+        let Trial { session, oracle: Oracle::Recording(recorded), .. } = trial.get() else {
+            unreachable!("it began as a recording")
+        };
+        match test.unused_routine(session) {
+            _ if credit.fraction == 0.0 => Err(Failure::wrong(credit.message)),
+            Some(name) => {
+                Err(Failure::wrong(format!("It is meant to mark `{name}`, which never ran.")))
+            }
+            None => Ok(Arc::new(take(recorded))),
+        }
+    });
+    result.map_err(|failure| {
+        let origin = &test.origin;
+        Failure::test_error(format!(
+            "The assignment's solution fails this test ({origin}).\n{failure}"
+        ))
+    })
+}
+
+/// The program, or else its errors as text.
+pub(crate) fn built(build: Build) -> Result<Program, String> {
+    build.program.ok_or_else(|| {
+        let errors = || build.diagnostics.iter().filter(|found| found.severity == Severity::Error);
+        let shown = errors().take(MOST_ERRORS_SHOWN);
+        let mut parts: Vec<String> =
+            shown.map(|error| render(error, &build.sources, Colour::None)).collect();
+        if errors().count() > parts.len() {
+            parts.push("There are more errors; `asmlab build` shows them all.".to_owned());
+        }
+        parts.join("\n\n")
+    })
+}
