@@ -51,8 +51,7 @@ impl Report {
         let registers = session.description().registers.iter();
         let mut found = session.remarks();
         found.extend(problem.map(|problem| (outcome.name(), problem.clone())));
-        let finding =
-            |(check, found): &(_, _)| Finding::new(check, found, session.program().sources());
+        let finding = |(check, found)| Finding::new(check, &found, session.program().sources());
         Report {
             outcome,
             exit_code,
@@ -62,7 +61,7 @@ impl Report {
             registers: registers
                 .map(|register| (register.name.clone(), session.register(register).into()))
                 .collect(),
-            findings: found.iter().map(finding).collect(),
+            findings: found.into_iter().map(finding).collect(),
         }
     }
 

@@ -11,6 +11,7 @@ pub enum Command {
     Run,
     Pause,
     Step,
+    StepInto,
     Reset,
     /// Rebuild for this machine or, with none, for the one that the program is written for.
     UseMachine(Option<&'static str>),
@@ -24,7 +25,7 @@ const KEYS: [(Command, Modifiers, Key); 7] = [
     (Command::Reset, Modifiers::SHIFT, Key::F5),
     (Command::Run, Modifiers::NONE, Key::F5),
     (Command::Pause, Modifiers::NONE, Key::F6),
-    (Command::Step, Modifiers::NONE, Key::F11),
+    (Command::StepInto, Modifiers::NONE, Key::F11),
     (Command::Step, Modifiers::NONE, Key::F10),
 ];
 
@@ -49,6 +50,7 @@ impl Command {
             Command::Run => "Run",
             Command::Pause => "Pause",
             Command::Step => "Step",
+            Command::StepInto => "Step into",
             Command::Reset => "Reset",
             Command::UseMachine(_) => "Machine",
         }
@@ -60,7 +62,8 @@ impl Command {
             Command::Reload => "Read the files again and rebuild, keeping the breakpoints",
             Command::Run => "Run to a breakpoint, or to the end",
             Command::Pause => "Stop running, and show where the program has got to",
-            Command::Step => "Run the current line",
+            Command::Step => "Run the current line. F11 also goes into an LC-3 trap",
+            Command::StepInto => "Run the current line, or go into its trap",
             Command::Reset => "Go back to the start of the program",
             Command::UseMachine(_) => "Choose the machine that the program runs on",
         }
@@ -73,7 +76,7 @@ impl Command {
             Command::Reload | Command::UseMachine(_) => document.is_some(),
             Command::Run => run.is_some_and(|run| !run.is_moving()),
             Command::Pause => run.is_some_and(|run| run.is_moving() || run.is_waiting()),
-            Command::Step => run.is_some_and(|run| !run.is_moving() && !run.has_ended()),
+            Command::Step | Command::StepInto => run.is_some_and(|run| !run.is_moving() && !run.has_ended()),
             Command::Reset => run.is_some(),
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use asmlab_session::{
-    BackEnd, Diagnostic, Ending, Home, Location, Motion, Pace, Program, Session, Setup, State,
+    BackEnd, Diagnostic, Ending, Home, Location, Motion, Pace, Program, Session, Setup, SourceFile, State,
     Typing,
 };
 
@@ -25,6 +25,8 @@ pub struct Run {
     typing: Typing,
     /// Where the machine last came to rest.
     line: Option<Location>,
+    /// The last motion was one that goes into the machine's own services.
+    shows_system: bool,
     problem: Option<Diagnostic>,
     /// The start of a character whose other bytes have yet to be printed.
     undecoded: Vec<u8>,
@@ -59,6 +61,7 @@ impl Run {
         Ok(Run {
             pace,
             line: session.location(),
+            shows_system: false,
             problem: None,
             session,
             transcript: Transcript::default(),
@@ -102,8 +105,15 @@ impl Run {
         self.line.filter(|_| !self.is_moving())
     }
 
+    /// The line that has been stepped to, inside one of the machine's own services.
+    pub fn system_line(&self) -> Option<(&SourceFile, u32)> {
+        self.session.system_line().filter(|_| self.shows_system)
+    }
+
     pub fn start(&mut self, motion: fn(&Session) -> Motion) {
-        self.set_going(motion(&self.session));
+        let motion = motion(&self.session);
+        self.shows_system = motion.goes_into_system();
+        self.set_going(motion);
     }
 
     fn set_going(&mut self, motion: Motion) {

@@ -138,6 +138,7 @@ impl Window {
                 self.start(Motion::run);
             }
             Command::Step => self.start(Motion::step),
+            Command::StepInto => self.start(Motion::step_into),
             Command::Pause => {
                 self.run().into_iter().for_each(Run::pause);
                 self.follow_run();

@@ -189,6 +189,17 @@ fn stepping_lc3_marks_registers_flags_and_memory() {
 }
 
 #[test]
+fn f11_goes_into_an_lc3_trap_and_f10_comes_out() {
+    let mut student = Student::opens(".ORIG x3000\nOUT\nHALT\n.END\n");
+    student.presses(Key::F11);
+    student.sees("current: ST R1, OUT_R1");
+    student.presses(Key::F11);
+    student.sees("current: LDI R1, DSR");
+    student.presses(Key::F10);
+    student.sees("Line 3, current: HALT");
+}
+
+#[test]
 fn stepping_mips_runs_a_whole_pseudo_instruction() {
     let mut student = Student::opens("main: li $t0, -100000\n li $v0, 10\n syscall\n");
     student.clicks("Step");

@@ -16,6 +16,7 @@ pub struct Motion(Target);
 enum Target {
     NextInstruction,
     LineOtherThan(Option<Location>),
+    SystemOrLineOtherThan(Option<Location>),
     /// A line may hold a loop or several pieces of code. Its breakpoint stops a run only once.
     BreakpointAfterLeaving(Location),
     Breakpoint,
@@ -32,6 +33,18 @@ impl Motion {
         })
     }
 
+    /// Like [`Motion::step`], but also to the next line of a service that has source.
+    pub fn step_into(session: &Session) -> Motion {
+        match Motion::step(session).0 {
+            Target::LineOtherThan(line) => Motion(Target::SystemOrLineOtherThan(line)),
+            other => Motion(other),
+        }
+    }
+
+    pub fn goes_into_system(self) -> bool {
+        matches!(self.0, Target::SystemOrLineOtherThan(_))
+    }
+
     /// To a breakpoint, or to the end.
     pub fn run(session: &Session) -> Motion {
         let here = session.location().filter(|line| session.breakpoints().contains(line));
@@ -43,6 +56,9 @@ impl Motion {
         match self.0 {
             Target::NextInstruction => Some(session.run(1)),
             Target::LineOtherThan(line) => leave(session, line, SINGLE_STEPS_PER_SLICE),
+            Target::SystemOrLineOtherThan(line) => {
+                leave(session, line, 1).or(session.system_line().map(|_| State::Paused))
+            }
             Target::BreakpointAfterLeaving(line) => {
                 let state = leave(session, Some(line), SINGLE_STEPS_PER_SLICE)?;
                 if state == State::Paused {
@@ -89,7 +105,10 @@ impl Session {
         if self.location().is_some() || !self.program().has_source() {
             return self.location();
         }
-        // Only the service knows where it keeps its return address, so let it show us.
+        if let Some(call) = self.machine.board.caller(&self.machine.core) {
+            return Some(self.program().image().line_at(self.address_of(call))?.location);
+        }
+        // Only other code knows where it keeps its return address, so let it show us.
         self.try_out(|session| {
             session.type_text(b"\n");
             session.finish_service();

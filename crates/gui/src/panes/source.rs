@@ -38,6 +38,9 @@ impl SourcePane {
     }
 
     pub fn show(&mut self, ui: &mut Ui, document: &mut Document) {
+        if let Some((file, line)) = document.run.as_ref().and_then(Run::system_line) {
+            return show_system(ui, file, line);
+        }
         let sources = document.build.sources.clone();
         let Some(file) = sources.files().get(self.file.0 as usize).or(sources.files().first())
         else {
@@ -271,6 +274,19 @@ impl SourceLine<'_> {
             painter.add(Shape::convex_polygon(arrow, palette.accent, Stroke::NONE));
         }
         response.on_hover_cursor(CursorIcon::PointingHand).clicked()
+    }
+}
+
+/// The lines on either side of `current`, in the machine's own operating system.
+fn show_system(ui: &mut Ui, file: &SourceFile, current: u32) {
+    let title = format!("{}: F11 steps on, and F10 goes back to your program", file_name(&file.path));
+    theme::heading(ui, &title, |_| {});
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let rows = (ui.available_height() / ROW_HEIGHT) as u32;
+    for number in (current.saturating_sub(rows / 2).max(1)..=file.line_count()).take(rows as usize) {
+        let is_current = number == current;
+        SourceLine { file, number, is_current, is_selected: false, has_breakpoint: false, problem: None }
+            .show(ui);
     }
 }
 
