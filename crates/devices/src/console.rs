@@ -4,6 +4,7 @@ use asmlab_machine::Device;
 #[derive(Clone, Debug, Default)]
 pub struct Console {
     output: Vec<u8>,
+    has_printed: bool,
 }
 
 impl Device for Console {}
@@ -11,6 +12,11 @@ impl Device for Console {}
 impl Console {
     pub fn print(&mut self, bytes: &[u8]) {
         self.output.extend_from_slice(bytes);
+        self.has_printed |= !bytes.is_empty();
+    }
+
+    pub fn has_printed(&self) -> bool {
+        self.has_printed
     }
 
     /// What has been printed and not yet taken.

@@ -78,6 +78,11 @@ impl Disk {
         &self.changes
     }
 
+    /// How much more can be written.
+    pub fn free_bytes(&self) -> usize {
+        MOST_WRITTEN_BYTES - self.changes.values().map(Change::size).sum::<usize>()
+    }
+
     /// Returns the lowest handle that is free. They count from 0.
     pub fn open(&mut self, name: &str, opening: Opening) -> Result<usize> {
         let handle = self.open_files.iter().take_while(|file| file.is_some()).count();
@@ -294,9 +299,10 @@ impl Disk {
     }
 
     fn check_room(&self, path: &str, size: usize) -> Result<()> {
-        let others = || self.changes.iter().filter(|(other, _)| *other != path);
-        let used: usize = others().map(|(_, change)| change.size()).sum();
-        let fits = size <= MOST_WRITTEN_BYTES - used && others().count() < MOST_CHANGES;
+        let fits = match self.changes.get(path) {
+            Some(earlier) => size <= self.free_bytes() + earlier.size(),
+            None => size <= self.free_bytes() && self.changes.len() < MOST_CHANGES,
+        };
         if fits { Ok(()) } else { Err(FileError::Full) }
     }
 }

@@ -1,8 +1,7 @@
-//! The BIOS calls that console programs make. Text goes to the console as a stream, so the mode
-//! and the cursor are only remembered, and colours and scrolling have nothing to act on.
+//! The BIOS's data area, and its calls for the keyboard and the system.
 
 use asmlab_cpu_x86::flags;
-use asmlab_cpu_x86::registers::{AX, BP, BX, CX, DX, ES};
+use asmlab_cpu_x86::registers::{AX, CX, DX};
 use asmlab_machine::{Memory, Stop};
 
 use crate::boot::put;
@@ -10,58 +9,32 @@ use crate::call::Call;
 use crate::keys;
 
 /// The BIOS data area, which programs also read for themselves.
-const DATA: u32 = 0x40;
-const MODE: u32 = 0x49;
-const COLUMNS: u32 = 0x4a;
-const CURSOR: u32 = 0x50;
-const CURSOR_SHAPE: u32 = 0x60;
-
-const MILLIS_PER_DAY: u64 = 24 * 60 * 60 * 1000;
-const TICKS_PER_DAY: u64 = 0x18_00b0;
+pub const DATA: u32 = 0x40;
+const EQUIPMENT: u32 = 0x10;
+const KILOBYTES: u32 = 0x13;
+const SHIFT_KEYS: u32 = 0x17;
+pub const MODE: u32 = 0x49;
+pub const COLUMNS: u32 = 0x4a;
+pub const CURSOR: u32 = 0x50;
+pub const CURSOR_SHAPE: u32 = 0x60;
+pub const LAST_ROW: u32 = 0x84;
 
 pub fn initialise(memory: &mut Memory) {
-    put(memory, DATA * 16 + MODE, &[3, 80]);
-    put(memory, DATA * 16 + CURSOR_SHAPE, &[7, 6]);
+    const COPROCESSOR_AND_COLOUR_TEXT: u8 = 0x22;
+    let fields: [(u32, &[u8]); 5] = [
+        (EQUIPMENT, &[COPROCESSOR_AND_COLOUR_TEXT]),
+        (KILOBYTES, &640u16.to_le_bytes()),
+        (MODE, &[3, 80]),
+        (CURSOR_SHAPE, &[7, 6]),
+        (LAST_ROW, &[24]),
+    ];
+    fields.into_iter().for_each(|(field, bytes)| put(memory, DATA * 16 + field, bytes));
 }
 
-pub fn video(call: &mut Call) -> Result<(), Stop> {
-    match call.function() {
-        0x00 => {
-            let mode = call.al() & 0x7f;
-            call.write(DATA, MODE, &[mode]);
-            call.write(
-                DATA,
-                COLUMNS,
-                &[if matches!(mode, 0 | 1 | 4 | 5 | 0x0d | 0x13) { 40 } else { 80 }],
-            );
-            call.write(DATA, CURSOR, &[0, 0]);
-        }
-        0x01 => call.write(DATA, CURSOR_SHAPE, &[call.low(CX), call.high(CX)]),
-        0x02 => call.write(DATA, CURSOR, &[call.low(DX), call.high(DX)]),
-        0x03 => {
-            for (register, field) in [(DX, CURSOR), (CX, CURSOR_SHAPE)] {
-                call.set_word(register, u16::from_le_bytes(call.read(DATA, field)).into());
-            }
-        }
-        0x05 | 0x06 | 0x07 | 0x0b => {}
-        // With a blank, these only paint a colour for the text that follows.
-        0x09 | 0x0a if matches!(call.al(), 0 | b' ') => {}
-        0x09 | 0x0a => call.print(&vec![call.al(); call.word(CX) as usize]),
-        0x0e => call.print(&[call.al()]),
-        0x0f => {
-            let [mode, columns] = call.read(DATA, MODE);
-            call.set_bytes(AX, columns, mode);
-            call.set_bytes(BX, 0, call.low(BX));
-        }
-        0x13 => {
-            let has_attributes = call.al() & 2 != 0;
-            let characters =
-                call.bytes(call.word(ES), call.word(BP)).step_by(1 + usize::from(has_attributes));
-            let text: Vec<u8> = characters.take(call.word(CX) as usize).collect();
-            call.print(&text);
-        }
-        _ => return Err(call.unsupported()),
-    }
+/// INT 11h and INT 12h.
+pub fn equipment(call: &mut Call) -> Result<(), Stop> {
+    let field = if call.vector == 0x11 { EQUIPMENT } else { KILOBYTES };
+    call.set_word(AX, call.read_word(DATA, field));
     Ok(())
 }
 
@@ -73,10 +46,13 @@ pub fn keyboard(call: &mut Call) -> Result<(), Stop> {
             call.set_flag(flags::ZERO, key.is_none());
             key
         }
-        0x02 => {
-            call.set_al(0);
+        0x02 | 0x12 => {
+            let [shifts, held] = call.read(DATA, SHIFT_KEYS);
+            call.set_bytes(AX, if call.function() == 0x12 { held } else { 0x02 }, shifts);
             None
         }
+        // How fast a held key repeats is up to the host.
+        0x03 => None,
         _ => return Err(call.unsupported()),
     };
     if let Some(key) = key {
@@ -92,16 +68,5 @@ pub fn system(call: &mut Call) -> Result<(), Stop> {
     let micros = call.word(CX) << 16 | call.word(DX);
     call.core.bus.clock.sleep_micros(micros.into());
     call.set_flag(flags::CARRY, false);
-    Ok(())
-}
-
-pub fn clock(call: &mut Call) -> Result<(), Stop> {
-    if call.function() != 0x00 {
-        return Err(call.unsupported());
-    }
-    let ticks = (call.now() % MILLIS_PER_DAY * TICKS_PER_DAY / MILLIS_PER_DAY) as u32;
-    call.set_word(CX, ticks >> 16);
-    call.set_word(DX, ticks);
-    call.set_al(0);
     Ok(())
 }

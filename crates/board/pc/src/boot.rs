@@ -4,15 +4,18 @@ use std::ops::Range;
 
 use asmlab_cpu_x86::registers::{CX, DS, DX, ES, SP, SS};
 use asmlab_cpu_x86::{SERVICE_OPCODE, X86, far_pointer, flags};
-use asmlab_machine::{Bus, Content, Core, Cpu, Domain, Image, Layout, Machine, Memory, Setup};
+use asmlab_machine::{Bus, Core, Cpu, Domain, Image, Layout, Machine, Memory, Setup};
 
+use crate::calendar::Calendar;
 use crate::dos::Dos;
+use crate::endings::Outline;
+use crate::teletype::Teletype;
 use crate::{Pc, bios};
 
 /// Where the program segment prefix goes. The program follows it.
 pub const PSP_SEGMENT: u16 = 0x0800;
-const ENVIRONMENT_SEGMENT: u16 = 0x07e0;
-const END_OF_PROGRAM_MEMORY: u16 = 0xa000;
+pub const ENVIRONMENT_SEGMENT: u16 = 0x07e0;
+pub const END_OF_PROGRAM_MEMORY: u16 = 0xa000;
 const STUB_SEGMENT: u32 = 0xf000;
 const STUB_SIZE: u32 = 4;
 
@@ -20,16 +23,21 @@ const STUB_SIZE: u32 = 4;
 const MEMORY: Range<u32> = 0..0x20_0010;
 /// What DOSBox gives by default, and so what students' delay loops assume.
 const STEPS_PER_SECOND: u64 = 3_000_000;
+/// The variables, a count of one, and the program's name.
+const ENVIRONMENT: &[u8] =
+    b"COMSPEC=C:\\COMMAND.COM\0PATH=C:\\\0PROMPT=$P$G\0\0\x01\0C:\\PROGRAM.EXE\0";
 const LONGEST_COMMAND_TAIL: usize = 126;
 
 /// An image with no stack of its own starts as a .com file does.
 pub fn boot(image: &Image, setup: &Setup) -> Result<Machine, String> {
     let mut bus = Bus::new(&Layout { data: vec![MEMORY], ..Layout::default() }, STEPS_PER_SECOND);
     asmlab_devices::add_shared(&mut bus.devices, setup);
+    bus.devices.add(Calendar::default());
+    bus.devices.add(Teletype::default());
     let memory = &mut bus.memory;
     install_vectors(memory);
     bios::initialise(memory);
-    put(memory, linear(ENVIRONMENT_SEGMENT), b"PATH=C:\\\0\0\x01\0C:\\PROGRAM.EXE\0");
+    put(memory, linear(ENVIRONMENT_SEGMENT), ENVIRONMENT);
     put(memory, linear(PSP_SEGMENT), &prefix(&setup.arguments)?);
     for chunk in &image.chunks {
         if chunk.address as usize + chunk.bytes.len() > linear(END_OF_PROGRAM_MEMORY) as usize {
@@ -48,7 +56,8 @@ pub fn boot(image: &Image, setup: &Setup) -> Result<Machine, String> {
         core.set(register, value);
     }
     flags::assign(&mut core, 1 << flags::INTERRUPT);
-    Ok(Machine::new(core, Pc { dos: Dos::default(), code: code_ranges(image).into() }))
+    let outline = Outline::new(image, &core.bus.memory, X86::address_of(stack)).into();
+    Ok(Machine::new(core, Pc { dos: Dos::default(), outline }))
 }
 
 /// The program counter of the code that a vector first points at.
@@ -82,11 +91,14 @@ fn prefix(arguments: &[String]) -> Result<[u8; 256], String> {
     if tail.len() > LONGEST_COMMAND_TAIL {
         return Err(format!("DOS takes at most {LONGEST_COMMAND_TAIL} characters of arguments"));
     }
-    let fields: [(usize, &[u8]); 7] = [
+    let fields: [(usize, &[u8]); 9] = [
         (0x00, &[0xcd, 0x20]),
         (0x02, &END_OF_PROGRAM_MEMORY.to_le_bytes()),
         (0x2c, &ENVIRONMENT_SEGMENT.to_le_bytes()),
         (0x50, &[0xcd, 0x21, 0xcb]),
+        // File control blocks that name no file.
+        (0x5d, &[b' '; 11]),
+        (0x6d, &[b' '; 11]),
         (0x80, &[tail.len() as u8]),
         (0x81, tail.as_bytes()),
         (0x81 + tail.len(), b"\r"),
@@ -96,18 +108,6 @@ fn prefix(arguments: &[String]) -> Result<[u8; 256], String> {
         prefix[offset..][..bytes.len()].copy_from_slice(bytes);
     }
     Ok(prefix)
-}
-
-fn code_ranges(image: &Image) -> Vec<Range<u32>> {
-    if image.lines.is_empty() {
-        return image
-            .chunks
-            .iter()
-            .map(|chunk| chunk.address..chunk.address + chunk.bytes.len() as u32)
-            .collect();
-    }
-    let code = image.lines.iter().filter(|line| line.content == Content::Code);
-    code.map(|line| line.address..line.address + line.length).collect()
 }
 
 fn linear(segment: u16) -> u32 {

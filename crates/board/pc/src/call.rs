@@ -2,10 +2,10 @@
 
 use asmlab_cpu_x86::registers::{AX, SP, SS};
 use asmlab_cpu_x86::{X86, exception, far_pointer, flags};
-use asmlab_devices::{Console, Keyboard, Timer};
-use asmlab_machine::{Core, Cpu, Domain, Register, Stop};
+use asmlab_machine::{Core, Cpu, Device, Domain, Register, Stop};
 
 use crate::boot::put;
+use crate::{teletype, unsupported};
 
 // What an interrupt pushes, by offset from SP.
 const RETURN_OFFSET: u32 = 0;
@@ -73,31 +73,31 @@ impl<'a> Call<'a> {
         read(self.core, segment, offset)
     }
 
+    pub fn read_word(&self, segment: u32, offset: u32) -> u32 {
+        u16::from_le_bytes(self.read(segment, offset)).into()
+    }
+
+    /// At most a segment's worth. It wraps round the segment's end.
     pub fn write(&mut self, segment: u32, offset: u32, bytes: &[u8]) {
-        for (offset, &byte) in (offset..).zip(bytes) {
-            put(&mut self.core.bus.memory, X86::address_of(far_pointer(segment, offset)), &[byte]);
+        let offset = offset & 0xffff;
+        let (before, after) = bytes.split_at(bytes.len().min(0x10000 - offset as usize));
+        for (offset, part) in [(offset, before), (0, after)] {
+            if !part.is_empty() {
+                put(&mut self.core.bus.memory, X86::address_of(far_pointer(segment, offset)), part);
+            }
         }
     }
 
     pub fn print(&mut self, bytes: &[u8]) {
-        self.core.bus.devices.get_mut::<Console>().print(bytes);
+        teletype::print(self, bytes);
     }
 
-    pub fn keyboard(&mut self) -> &mut Keyboard {
+    pub fn device<T: Device>(&mut self) -> &mut T {
         self.core.bus.devices.get_mut()
     }
 
-    /// Milliseconds since 1970.
-    pub fn now(&self) -> u64 {
-        self.core.bus.devices.get::<Timer>().date_millis(self.core.bus.clock)
-    }
-
     pub fn unsupported(&self) -> Stop {
-        Stop::Fault(format!(
-            "INT {:02X}h has no function {:02X}h on this machine\nAH chooses the function: check that it is set just before the INT",
-            self.vector,
-            self.function()
-        ))
+        unsupported::function(self.vector, self.function())
     }
 
     pub fn return_address(&self) -> u32 {

@@ -1,165 +1,182 @@
-//! INT 21h: the console, the date and time, vectors and exit.
+//! INT 21h. This file sorts the functions, and has the simplest.
 
-use std::collections::VecDeque;
+mod console;
+mod folders;
+mod handles;
+mod memory;
+mod names;
 
 use asmlab_cpu_x86::flags;
 use asmlab_cpu_x86::registers::{AX, BX, CX, DS, DX, ES};
+use asmlab_devices::FileError;
 use asmlab_machine::Stop;
 
-use crate::PSP_SEGMENT;
+use self::console::LineEditor;
+use self::folders::Folders;
+use self::handles::Handles;
+use self::memory::Blocks;
 use crate::call::Call;
-use crate::keys::{self, BACKSPACE, ENTER};
+use crate::{PSP_SEGMENT, calendar, endings, keys};
 
-const BELL: u8 = 0x07;
 const DRIVE_C: u8 = 2;
-const INVALID_HANDLE: u32 = 6;
-/// What DOS allows a line read through a handle, with its carriage return.
-const HANDLE_LINE_CAPACITY: usize = 128;
+/// A byte that stays zero, since no interrupt ever comes while DOS is busy.
+const BUSY_FLAG: (u32, u32) = (0x50, 0);
 
 #[derive(Clone, Default)]
 pub struct Dos {
-    /// The line being typed, kept while the call waits for the rest.
-    typed: Vec<u8>,
-    /// What a read through a handle has yet to be given of the last line.
-    unread: VecDeque<u8>,
+    editor: LineEditor,
+    handles: Handles,
+    folders: Folders,
+    blocks: Blocks,
+    last_error: u32,
+    checks_for_break: bool,
 }
+
+/// The codes that a call returns in AX, with the carry set.
+#[derive(Clone, Copy)]
+enum Error {
+    InvalidFunction = 0x01,
+    FileNotFound = 0x02,
+    PathNotFound = 0x03,
+    TooManyOpenFiles = 0x04,
+    AccessDenied = 0x05,
+    InvalidHandle = 0x06,
+    NotEnoughMemory = 0x08,
+    InvalidBlock = 0x09,
+    InvalidAccessMode = 0x0c,
+    InvalidDrive = 0x0f,
+    IsCurrentFolder = 0x10,
+    NoMoreFiles = 0x12,
+    FileExists = 0x50,
+}
+
+enum Failure {
+    Error(Error),
+    Stop(Stop),
+}
+
+type Outcome<T = ()> = Result<T, Failure>;
 
 impl Dos {
     pub fn call(&mut self, call: &mut Call) -> Result<(), Stop> {
         match call.function() {
             0x00 => return Err(Stop::Exited(0)),
-            0x31 | 0x4c => return Err(Stop::Exited(call.al().into())),
-            function @ (0x01 | 0x06 | 0x07 | 0x08 | 0x0a) => self.input(call, function)?,
+            0x4c => return Err(Stop::Exited(call.al().into())),
+            0x31 => return Err(endings::resident(call.al())),
+
+            function @ (0x01 | 0x06 | 0x07 | 0x08 | 0x0a) => self.editor.input(call, function)?,
             // Input is typed as the program asks for it, so there is no type-ahead to throw away.
-            0x0c => self.input(call, call.al())?,
-            0x02 => print_dl(call),
-            0x09 => print_string(call)?,
+            0x0c => self.editor.input(call, call.al())?,
+            0x02 => console::print_dl(call),
+            0x09 => console::print_string(call)?,
             0x0b => {
                 let is_ready = keys::poll(call)?.is_some();
                 call.set_al(if is_ready { 0xff } else { 0 });
             }
+
+            // Nothing is ever waiting to be written to the disk.
+            0x0d => {}
+            0x0e => call.set_al(DRIVE_C + 1),
             0x19 => call.set_al(DRIVE_C),
+            0x1a => self.folders.transfer_area = (call.word(DS), call.word(DX)),
+            0x2f => return_pointer(call, self.folders.transfer_area),
+            0x36 => folders::free_space(call),
+
             0x25 => {
                 let handler = call.word(DS) << 16 | call.word(DX);
                 call.write(0, u32::from(call.al()) * 4, &handler.to_le_bytes());
             }
             0x35 => {
-                let handler = u32::from_le_bytes(call.read(0, u32::from(call.al()) * 4));
-                call.set_word(ES, handler >> 16);
-                call.set_word(BX, handler);
+                let entry = u32::from(call.al()) * 4;
+                return_pointer(call, (call.read_word(0, entry + 2), call.read_word(0, entry)));
             }
-            0x2a | 0x2c => date_or_time(call),
-            0x30 => call.set_bytes(AX, 0, 5),
-            0x3f | 0x40 => self.use_handle(call)?,
-            // The program owns all memory, and nothing else wants any.
-            0x4a => call.set_flag(flags::CARRY, false),
+
+            0x2a..=0x2d => calendar::dos(call),
+            0x30 => {
+                call.set_bytes(AX, 0, 5);
+                call.set_word(BX, 0);
+                call.set_word(CX, 0);
+            }
+            0x33 if call.al() == 0 => {
+                call.set_bytes(DX, call.high(DX), self.checks_for_break.into())
+            }
+            0x33 if call.al() == 1 => self.checks_for_break = call.low(DX) != 0,
+            0x34 => return_pointer(call, BUSY_FLAG),
             0x51 | 0x62 => call.set_word(BX, PSP_SEGMENT.into()),
-            _ => return Err(call.unsupported()),
+            0x59 => call.set_word(AX, self.last_error),
+            _ => return self.call_with_carry(call),
         }
         Ok(())
     }
 
-    fn input(&mut self, call: &mut Call, function: u8) -> Result<(), Stop> {
-        match function {
-            0x01 | 0x07 | 0x08 => {
-                let key = keys::take(call)?;
-                if function == 0x01 {
-                    call.print(&[key]);
-                }
-                call.set_al(key);
-            }
-            0x06 if call.low(DX) != 0xff => print_dl(call),
-            0x06 => {
-                let key = keys::poll(call)?.map(|_| keys::take(call)).transpose()?;
-                call.set_al(key.unwrap_or(0));
-                call.set_flag(flags::ZERO, key.is_none());
-            }
-            0x0a => {
-                let (segment, buffer) = (call.word(DS), call.word(DX));
-                let [capacity] = call.read(segment, buffer);
-                if capacity > 0 {
-                    let line = self.edit_line(call, capacity.into())?;
-                    call.write(segment, buffer + 1, &[line.len() as u8 - 1]);
-                    call.write(segment, buffer + 2, &line);
-                }
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    /// Echoes and gathers keys up to Enter. The line, like `capacity`, includes the Enter.
-    fn edit_line(&mut self, call: &mut Call, capacity: usize) -> Result<Vec<u8>, Stop> {
-        loop {
-            match keys::take(call)? {
-                BACKSPACE if self.typed.pop().is_some() => call.print(b"\x08 \x08"),
-                BACKSPACE => {}
-                key if key != ENTER && self.typed.len() + 1 >= capacity => call.print(&[BELL]),
-                key => {
-                    call.print(&[key]);
-                    self.typed.push(key);
-                    if key == ENTER {
-                        return Ok(std::mem::take(&mut self.typed));
-                    }
-                }
-            }
-        }
-    }
-
-    /// Reads or writes the console, which is open as handles 0 to 2.
-    fn use_handle(&mut self, call: &mut Call) -> Result<(), Stop> {
-        let (segment, buffer, length) = (call.word(DS), call.word(DX), call.word(CX) as usize);
-        let is_console = call.word(BX) <= 2;
-        let result = if !is_console {
-            INVALID_HANDLE
-        } else if call.function() == 0x40 {
-            let bytes: Vec<u8> = call.bytes(segment, buffer).take(length).collect();
-            call.print(&bytes);
-            length as u32
-        } else {
-            if self.unread.is_empty() && length > 0 {
-                self.unread = self.edit_line(call, HANDLE_LINE_CAPACITY)?.into();
-                self.unread.push_back(b'\n');
-                call.print(b"\n");
-            }
-            let bytes: Vec<u8> = self.unread.drain(..length.min(self.unread.len())).collect();
-            call.write(segment, buffer, &bytes);
-            bytes.len() as u32
+    /// The functions that set the carry flag if they fail.
+    fn call_with_carry(&mut self, call: &mut Call) -> Result<(), Stop> {
+        // Function 71h does the same with long names, which all of these take anyway.
+        let function = match (call.function(), call.al()) {
+            (0x71, same @ (0x39..=0x3b | 0x41 | 0x47 | 0x56 | 0x6c)) => same,
+            (function, _) => function,
         };
-        call.set_word(AX, result);
-        call.set_flag(flags::CARRY, !is_console);
+        let outcome = match function {
+            0x3c | 0x3d | 0x5b | 0x6c => self.handles.open(call, function, &self.folders),
+            0x3e => self.handles.close(call),
+            0x3f => self.handles.read(call, &mut self.editor),
+            0x40 => self.handles.write(call),
+            0x42 => self.handles.seek(call),
+            0x44 => self.handles.control(call),
+            0x45 | 0x46 => self.handles.duplicate(call),
+            0x57 | 0x68 => self.handles.date_or_commit(call),
+            0x39 => self.folders.make(call),
+            0x3a => self.folders.remove(call),
+            0x3b => self.folders.enter(call),
+            0x47 => self.folders.tell_current(call),
+            0x41 => self.folders.delete(call),
+            0x43 => self.folders.attributes(call),
+            0x56 => self.folders.rename(call),
+            0x4e => self.folders.find_first(call),
+            0x4f => self.folders.find_next(call),
+            0x48 => self.blocks.allocate(call),
+            0x49 => self.blocks.free(call),
+            0x4a => self.blocks.resize(call),
+            _ => Err(call.unsupported().into()),
+        };
+        match outcome {
+            Ok(()) => call.set_flag(flags::CARRY, false),
+            Err(Failure::Error(error)) => {
+                self.last_error = error as u32;
+                call.set_word(AX, self.last_error);
+                call.set_flag(flags::CARRY, true);
+            }
+            Err(Failure::Stop(stop)) => return Err(stop),
+        }
         Ok(())
     }
 }
 
-fn print_dl(call: &mut Call) {
-    call.print(&[call.low(DX)]);
-    call.set_al(call.low(DX));
+fn return_pointer(call: &mut Call, (segment, offset): (u32, u32)) {
+    call.set_word(ES, segment);
+    call.set_word(BX, offset);
 }
 
-fn print_string(call: &mut Call) -> Result<(), Stop> {
-    let text: Vec<u8> =
-        call.bytes(call.word(DS), call.word(DX)).take_while(|&byte| byte != b'$').collect();
-    if text.len() > 0xffff {
-        return Err(Stop::Fault(format!(
-            "the string at DS:DX ({:04X}:{:04X}) never ends\nfunction 09h prints up to a `$`, so put one at the end of the string\ncheck too that DS points at your data, and that DX holds the string's offset",
-            call.word(DS),
-            call.word(DX)
-        )));
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
+        Failure::Error(error)
     }
-    call.print(&text);
-    call.set_al(b'$');
-    Ok(())
 }
 
-fn date_or_time(call: &mut Call) {
-    let now = time::UtcDateTime::UNIX_EPOCH + time::Duration::milliseconds(call.now() as i64);
-    if call.function() == 0x2a {
-        call.set_word(CX, now.year() as u32);
-        call.set_bytes(DX, now.month().into(), now.day());
-        call.set_al(now.weekday().number_days_from_sunday());
-    } else {
-        call.set_bytes(CX, now.hour(), now.minute());
-        call.set_bytes(DX, now.second(), (now.millisecond() / 10) as u8);
+impl From<Stop> for Failure {
+    fn from(stop: Stop) -> Failure {
+        Failure::Stop(stop)
+    }
+}
+
+impl From<FileError> for Failure {
+    fn from(error: FileError) -> Failure {
+        Failure::Error(match error {
+            FileError::NoSuchFile => Error::FileNotFound,
+            FileError::BadPath => Error::PathNotFound,
+            FileError::BadHandle => Error::InvalidHandle,
+            FileError::TooManyOpen => Error::TooManyOpenFiles,
+            FileError::AlreadyExists | FileError::Denied | FileError::Full => Error::AccessDenied,
+        })
     }
 }

@@ -4,14 +4,16 @@ use asmlab_cpu_x86::registers::{AX, DX};
 use asmlab_cpu_x86::{X86, exception};
 use asmlab_machine::{Core, Cpu, Stop, Width};
 
+use crate::boot::is_stub;
 use crate::call::Call;
+use crate::unsupported;
 
-const HOW_TO_EXIT: &str = "a program ends with `mov ah, 4Ch` and then `int 21h`";
+pub const HOW_TO_EXIT: &str = "a program ends with `mov ah, 4Ch` and then `int 21h`";
 
 /// For an interrupt that has no handler.
 pub fn unhandled(call: &mut Call) -> Stop {
     if !call.is_exception() {
-        return unknown_interrupt(call.vector);
+        return unsupported::interrupt(call.vector);
     }
     match call.vector {
         exception::DIVIDE => bad_division(call),
@@ -29,17 +31,6 @@ pub fn invalid_instruction() -> Stop {
     ))
 }
 
-fn unknown_interrupt(vector: u8) -> Stop {
-    let as_decimal = vector.to_string();
-    let advice = match as_decimal.as_str() {
-        "10" | "16" | "20" | "21" | "33" => {
-            format!("did you mean `int {vector}h`? Without the `h` the number is decimal")
-        }
-        _ => "the console is reached through INT 21h, INT 10h and INT 16h".into(),
-    };
-    Stop::Fault(format!("nothing on this machine answers INT {vector:02X}h\n{advice}"))
-}
-
 fn bad_division(call: &mut Call) -> Stop {
     let at = call.return_address();
     let (ax, dx) = (call.word(AX), call.word(DX));
@@ -55,24 +46,39 @@ fn bad_division(call: &mut Call) -> Stop {
     })
 }
 
-pub fn ran_into_nothing(core: &Core) -> Stop {
-    let previous = core.bus.memory.padded_bytes(X86::address_of(core.current), X86::MAX_LENGTH);
-    if core.current == core.pc {
-        return Stop::Fault(
-            "the program starts where there is no code\nname its first instruction after END"
-                .into(),
-        );
-    }
-    if X86::decode(core.current, &previous).next == core.pc {
-        return Stop::Fault(format!("the program ran on past its last instruction\n{HOW_TO_EXIT}"));
-    }
-    let to = (X86::describe().format_pc)(core.pc);
-    let advice = if X86::disassemble(core.current, &previous).contains("ret") {
+/// The next bytes are zeros, and no instruction put them there.
+pub fn ran_into_nothing(core: &Core, is_data: bool) -> Stop {
+    Stop::Fault(match (core.current == core.pc, is_data) {
+        (true, true) => "the program starts with data, not with an instruction\nmove the variables below the code, or put a `jmp` above them".into(),
+        (true, false) => "the program starts where there is no code\nname its first instruction after END".into(),
+        _ if has_jumped(core) || is_return(core) && !is_stub(core.current) => return wild_jump(core, core.pc),
+        (_, true) => format!("the program ran on from here into its variables\nmove them out of the way, or `jmp` over them\n{HOW_TO_EXIT}"),
+        (_, false) => format!("the program ran on from here into memory that holds no code\n{HOW_TO_EXIT}"),
+    })
+}
+
+pub fn wild_jump(core: &Core, target: u32) -> Stop {
+    let to = (X86::describe().format_pc)(target);
+    Stop::Fault(if is_return(core) {
         format!(
-            "RET goes to the address on top of the stack: check that every PUSH has its POP, and that this code was reached by CALL\n{HOW_TO_EXIT}"
+            "this returns to {to}, which is not where it was called from\nRET goes to the address on top of the stack: check that every PUSH has its POP, and that this code was reached by CALL\n{HOW_TO_EXIT}"
         )
     } else {
-        "check the address that it jumps to".into()
-    };
-    Stop::Fault(format!("this instruction went to {to}, where there is no code\n{advice}"))
+        format!(
+            "this instruction went to {to}, where there is no code\ncheck the address that it jumps to"
+        )
+    })
+}
+
+/// Whether a jump or a call led to the next instruction.
+pub fn has_jumped(core: &Core) -> bool {
+    X86::decode(core.current, &last_bytes(core)).next != core.pc && !is_return(core)
+}
+
+fn is_return(core: &Core) -> bool {
+    X86::disassemble(core.current, &last_bytes(core)).contains("ret")
+}
+
+fn last_bytes(core: &Core) -> Vec<u8> {
+    core.bus.memory.padded_bytes(X86::address_of(core.current), X86::MAX_LENGTH)
 }

@@ -1,5 +1,6 @@
 //! The shared keyboard's bytes as a PC's keys.
 
+use asmlab_devices::Keyboard;
 use asmlab_machine::Stop;
 
 use crate::call::Call;
@@ -8,11 +9,11 @@ pub const ENTER: u8 = b'\r';
 pub const BACKSPACE: u8 = 0x08;
 
 pub fn take(call: &mut Call) -> Result<u8, Stop> {
-    call.keyboard().take().map(character)
+    call.device::<Keyboard>().take().map(character)
 }
 
 pub fn poll(call: &mut Call) -> Result<Option<u8>, Stop> {
-    Ok(call.keyboard().poll()?.map(character))
+    Ok(call.device::<Keyboard>().poll()?.map(character))
 }
 
 fn character(typed: u8) -> u8 {

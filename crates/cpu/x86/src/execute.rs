@@ -189,6 +189,7 @@ impl<'a, D: Domain> Step<'a, D> {
                 self.call_far(target)?;
             }
             Operation::ReturnFar => self.return_far()?,
+            Operation::OuterReturn { is_far } => self.return_outer(is_far)?,
             Operation::Interrupt => {
                 self.interrupt(instruction.immediate as u8, instruction.next)?
             }

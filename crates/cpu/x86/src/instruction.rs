@@ -104,6 +104,10 @@ pub(crate) enum Operation {
     CallFarIndirect,
     Return,
     ReturnFar,
+    /// One that may find the stack empty. Its displacement is the bus address of the stack's top.
+    OuterReturn {
+        is_far: bool,
+    },
     Interrupt,
     InterruptReturn,
 

@@ -20,13 +20,16 @@ use asmlab_machine::{
 use self::execute::Step;
 pub use self::instruction::Instruction;
 use self::instruction::Operation;
-pub use self::returns::{Return, first_return};
+pub use self::returns::{Return, first_return, returns_from};
 
 /// These bytes and a number are an instruction, on no real processor, that asks the board for
 /// that service.
 pub const SERVICE_OPCODE: [u8; 2] = [0x0f, 0xff];
 /// The service that HLT asks for.
 pub const HALT_SERVICE: u32 = 0x100;
+/// The service that a return asks for, if the board gave it the top of the stack as its operand
+/// and it has nowhere to go.
+pub const LAST_RETURN_SERVICE: u32 = 0x101;
 
 /// The interrupts that the processor raises itself.
 pub mod exception {
@@ -69,6 +72,15 @@ impl Cpu for X86 {
 
     fn decode(pc: u32, bytes: &[u8]) -> Decoded<Instruction> {
         decode::decode(pc, bytes)
+    }
+
+    fn with_operand(mut instruction: Instruction, stack_top: u32) -> Instruction {
+        if let Operation::Return | Operation::ReturnFar = instruction.operation {
+            let is_far = instruction.operation == Operation::ReturnFar;
+            instruction.operation = Operation::OuterReturn { is_far };
+            instruction.address.displacement = stack_top;
+        }
+        instruction
     }
 
     #[inline(always)]

@@ -1,10 +1,10 @@
 //! Jumps, calls and interrupts.
 
-use asmlab_machine::{Domain, Flow, Width};
+use asmlab_machine::{Domain, Flow, Trap, Width};
 
 use super::Step;
-use crate::flags;
-use crate::registers::{CX, TRAP_FLAG};
+use crate::registers::{CX, SP, SS, TRAP_FLAG};
+use crate::{LAST_RETURN_SERVICE, flags};
 
 impl<D: Domain> Step<'_, D> {
     #[inline(always)]
@@ -66,6 +66,23 @@ impl<D: Domain> Step<'_, D> {
         self.move_stack(self.instruction.immediate);
         self.d.jump(target);
         Ok(())
+    }
+
+    /// It has nowhere to go if the stack is empty, or if it is near and takes offset 0 from the
+    /// only far address there. No call leaves that.
+    pub(super) fn return_outer(&mut self, is_far: bool) -> Flow {
+        let offset = self.d.get(SP);
+        let top = self.in_segment(SS, offset);
+        let depth = self.d.sub(self.instruction.address.displacement, top);
+        let mut is_last = self.d.not(depth);
+        if !is_far {
+            let target = self.d.load(Width::W16, top)?;
+            let holds_one = self.d.equal(depth, 4);
+            is_last = self.d.select(target, 0, holds_one);
+            is_last = self.d.select(depth, is_last, 1);
+        }
+        self.d.trap_if(is_last, Trap::Service(LAST_RETURN_SERVICE))?;
+        if is_far { self.return_far() } else { self.return_near() }
     }
 
     pub fn interrupt(&mut self, vector: u8, return_to: u32) -> Flow {

@@ -1,0 +1,61 @@
+//! What to say of a call that this machine does not answer.
+
+use asmlab_machine::Stop;
+
+const NO_SCREEN: &str = "this machine has a console for text, but no screen";
+const NO_DISKS: &str = "files are reached through INT 21h, from function 3Ch on";
+const NO_PRINTER: &str = "to show a character, use INT 21h with AH = 02h";
+
+pub fn interrupt(vector: u8) -> Stop {
+    let (purpose, advice) = match vector {
+        // Decimal 10 and 20.
+        0x0a | 0x14 => {
+            ("", format!("did you mean `int {vector}h`? Without the `h` the number is decimal"))
+        }
+        0x13 | 0x25 | 0x26 => (", which reads and writes disk sectors", NO_DISKS.into()),
+        0x17 => (", which is the printer's", NO_PRINTER.into()),
+        0x19 => (", which restarts the computer", crate::faults::HOW_TO_EXIT.into()),
+        0x33 => (", which is the mouse's", "only the keyboard can be read here".into()),
+        _ => ("", "to answer it yourself, first set its vector with INT 21h function 25h".into()),
+    };
+    Stop::Fault(format!("nothing on this machine answers INT {vector:02X}h{purpose}\n{advice}"))
+}
+
+pub fn function(vector: u8, function: u8) -> Stop {
+    refuse(vector, function, format!("function {function:02X}h"))
+}
+
+/// For a function that AL divides further.
+pub fn subfunction(vector: u8, function: u8, al: u8) -> Stop {
+    refuse(vector, function, format!("function {function:02X}{al:02X}h"))
+}
+
+pub fn handle(handle: u32, device: &str) -> Stop {
+    Stop::Fault(format!(
+        "handle {handle} is the {device}, which this machine does not have\n\
+         BX must hold the handle that opening the file returned in AX, if the carry was clear"
+    ))
+}
+
+fn refuse(vector: u8, function: u8, name: String) -> Stop {
+    let (purpose, advice) = match (vector, function) {
+        (0x10, 0x08) => (Some("reads a character from the screen"), NO_SCREEN),
+        (0x10, 0x0c) => (Some("draws a pixel"), NO_SCREEN),
+        (0x10, 0x0d) => (Some("reads a pixel"), NO_SCREEN),
+        (0x10, 0x10) => (Some("is for the palette"), NO_SCREEN),
+        (0x10, 0x11) => (Some("is for fonts"), NO_SCREEN),
+        (0x10, 0x12 | 0x1a | 0x1b | 0x4f) => (Some("is for the video card"), NO_SCREEN),
+        (0x15, 0x01 | 0x02 | 0x09 | 0x4c) => {
+            (None, "did you mean `int 21h`? Without the `h` the number is decimal")
+        }
+        (0x21, 0x03 | 0x04) => (Some("uses the serial port"), "to end the program, AH must be 4Ch"),
+        (0x21, 0x05) => (Some("uses the printer"), NO_PRINTER),
+        (0x21, 0x0f..=0x17 | 0x21..=0x24 | 0x27..=0x29) => {
+            (Some("is for file control blocks"), "use the handle functions, from 3Ch on")
+        }
+        (0x21, 0x4b) => (Some("runs another program"), "only one program runs at a time here"),
+        _ => (None, "AH chooses the function: check that it is set just before the INT"),
+    };
+    let purpose = purpose.map(|purpose| format!(", which {purpose}")).unwrap_or_default();
+    Stop::Fault(format!("this machine's INT {vector:02X}h has no {name}{purpose}\n{advice}"))
+}
