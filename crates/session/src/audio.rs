@@ -9,6 +9,8 @@ use crate::Session;
 /// One sleep can last for weeks of machine time.
 pub const LONGEST_RECORDING_MINUTES: u64 = 30;
 const LAST_SAMPLE: u64 = LONGEST_RECORDING_MINUTES * 60 * SAMPLE_RATE as u64;
+/// How long the last notes may ring on once the run has ended.
+const LONGEST_TAIL: u64 = 10 * SAMPLE_RATE as u64;
 const SAMPLES_AT_ONCE: u64 = SAMPLE_RATE as u64 / 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +33,7 @@ impl Session {
         bus.devices.get::<Stage>().0.map(|describe| describe(bus))
     }
 
-    /// Writes the run so far as a WAV file, on machine time. The last notes ring on to their end.
+    /// Writes the run so far as a WAV file, on machine time. The last notes ring on.
     pub fn write_wav(&self, file: impl Write + Seek) -> io::Result<Recorded> {
         let mut recorder = Recorder::new(file)?;
         let events = self.audio().events_after(0);
@@ -42,7 +44,8 @@ impl Session {
         }
         recorder.record_until(sample_at(self.micros()))?;
         recorder.mixer.stop_loops();
-        while !recorder.mixer.is_silent() && !recorder.is_full() {
+        let end = LAST_SAMPLE.min(recorder.mixer.position() + LONGEST_TAIL);
+        while !recorder.mixer.is_silent() && recorder.mixer.position() < end {
             recorder.record_until(recorder.mixer.position() + SAMPLES_AT_ONCE)?;
         }
         let recorded = match (has_forgotten, recorder.is_full()) {

@@ -28,7 +28,7 @@ struct Timbre {
 
 const STRUCK: Timbre = Timbre {
     ratio: 1.0,
-    brightness: 1.3,
+    brightness: 0.95,
     attack: 0.003,
     half_life: 0.45,
     sustain: 0.0,
@@ -43,9 +43,9 @@ const FAMILIES: [Timbre; 16] = [
     Timbre { ratio: 2.0, brightness: 0.9, sustain: 1.0, ..HELD },        // organ
     Timbre { ratio: 3.0, brightness: 1.2, half_life: 0.25, ..STRUCK },   // guitar
     Timbre { brightness: 1.1, half_life: 0.12, sustain: 0.4, ..STRUCK }, // bass
-    Timbre { brightness: 1.3, attack: 0.07, release: 0.12, ..HELD },     // strings
+    Timbre { brightness: 1.1, attack: 0.07, release: 0.12, ..HELD },     // strings
     Timbre { ratio: 1.005, attack: 0.12, release: 0.25, ..HELD },        // ensemble
-    Timbre { brightness: 2.6, attack: 0.04, ..HELD },                    // brass
+    Timbre { brightness: 2.4, attack: 0.04, ..HELD },                    // brass
     Timbre { ratio: 2.0, brightness: 1.6, breath: 0.01, ..HELD },        // reed
     Timbre { brightness: 0.3, attack: 0.05, breath: 0.03, ..HELD },      // pipe
     Timbre { ratio: 2.0, brightness: 1.2, attack: 0.004, ..HELD },       // synth lead

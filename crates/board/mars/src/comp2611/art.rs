@@ -24,7 +24,7 @@ const MESSAGE: u32 = 0x6dffa8;
 const GHOSTS: [u32; 5] = [0xff5470, 0x3fd8c2, 0xff9a3c, 0xb48cff, 0x9be34f];
 
 /// The walls of odd and even levels: their edge at the top and at the bottom of the screen.
-const WALLS: [(u32, u32); 2] = [(0x38c6ff, 0x5a6bff), (0xff5fc8, 0xff7a45)];
+const WALLS: [(u32, u32); 2] = [(0x38c6ff, 0x5a6bff), (0xff5fa8, 0xa65cff)];
 /// How far a wall extends from the line through the middles of its cells.
 const WALL_RADIUS: f32 = 11.5;
 
@@ -76,7 +76,7 @@ fn backdrop(maze: &Maze, typeface: &Typeface) -> Picture {
         (neon, coverage(distance.abs() - 0.9).max(halo + body))
     });
     let level = format!("Level {}", maze.level);
-    typeface.write_centred(&mut picture, &level, (WIDTH / 2, 20), Style::bold(17.0, PALE));
+    typeface.write_centred(&mut picture, &level, (WIDTH * 2 / 3, 20), Style::bold(17.0, PALE));
     for (place, value) in (0..).zip([5, 10, 15, 20]) {
         let spot = Spot { x: WIDTH - 220 + 52 * place, y: HEIGHT - CELL + 3 };
         draw_point(&mut around(&mut picture, spot, 12), value);

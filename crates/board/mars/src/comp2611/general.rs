@@ -1,10 +1,13 @@
 //! Syscall 100, with an action in `$a0`: a screen of numbered objects, each a picture or a text.
+//!
+//! An early edition lists its pictures in an array, and names the background when it creates the
+//! game. With no action for the background, it numbers redrawing and destroying one lower.
 
 use std::sync::Arc;
 
 use asmlab_cpu_mips::registers::T0;
 use asmlab_devices::{Cue, Disk, Opening, Picture, Scene, SceneObject};
-use asmlab_machine::Core;
+use asmlab_machine::{Core, Width};
 
 use super::canvas::{BLACK, Canvas, WHITE, rounded_box};
 use super::sprite::{LONGEST_SIDE, Sprite};
@@ -12,6 +15,7 @@ use super::text::{Style, Typeface};
 use super::{Answer, Game, arguments, course, redraw, sounds, string_at};
 
 const MAX_OBJECTS: i32 = 10_000;
+const MAX_LISTED_PICTURES: i32 = 1000;
 const LARGEST_FONT: i32 = 400;
 /// In all the pictures together.
 const MOST_PIXELS: usize = 1 << 24;
@@ -27,6 +31,9 @@ pub struct General {
     images: Arc<[Image]>,
     background: Option<usize>,
     objects: Arc<Vec<Object>>,
+    is_early_edition: bool,
+    /// What `$t0` pointed at when the game was created. Only the early edition means it.
+    background_name: Option<String>,
 }
 
 struct Image {
@@ -52,10 +59,19 @@ enum Look {
 
 pub fn syscall(core: &mut Core) -> Answer {
     let [action, a1, a2, a3] = arguments(core);
-    match action {
-        1 => course(core).game = Game::General(General::new(a1, a2)?),
+    let is_early = matches!(&course(core).game, Game::General(game) if game.is_early_edition);
+    match action + i32::from(is_early && matches!(action, 5 | 6)) {
+        1 => {
+            let background_name = string_at(core, "$t0", core.register(T0) as i32).ok();
+            course(core).game = Game::General(General::new(a1, a2, background_name)?);
+        }
         2 => game_of(core)?.replace_objects(a1)?,
-        3 => game_of(core)?.images = load(&string_at(core, "$a1", a1)?, core.bus.devices.get())?,
+        3 if (1..=MAX_LISTED_PICTURES).contains(&a1) => load_listed(core, a1, a2)?,
+        3 => {
+            let names = string_at(core, "$a1", a1)?;
+            let names = names.split(';').map(str::trim).filter(|name| !name.is_empty());
+            game_of(core)?.images = load(names, core.bus.devices.get())?;
+        }
         4 | 6 => {
             game_of(core)?;
             redraw(core);
@@ -111,7 +127,25 @@ fn object(core: &mut Core, id: i32) -> Answer<&mut Object> {
     })
 }
 
-fn load(names: &str, disk: &Disk) -> Answer<Arc<[Image]>> {
+/// The early edition's way: `array` holds the addresses of `count` names.
+fn load_listed(core: &mut Core, count: i32, array: i32) -> Answer {
+    let name = |index: i32| {
+        let address = core.bus.peek(Width::W32, array.wrapping_add(4 * index) as u32);
+        address.and_then(|address| string_at(core, "$a2", address as i32).ok())
+    };
+    let mut names: Vec<String> = (0..count).map(name).collect::<Option<_>>().ok_or(
+        "action 3 cannot find the names of the pictures\n\
+         put in $a1 the address of a string such as \"ship.png;rock.png\"",
+    )?;
+    let game = game_of(core)?;
+    game.is_early_edition = true;
+    game.background = game.background_name.as_ref().map(|_| names.len());
+    names.extend(game.background_name.clone());
+    game_of(core)?.images = load(names.iter().map(String::as_str), core.bus.devices.get())?;
+    Ok(())
+}
+
+fn load<'a>(names: impl Iterator<Item = &'a str>, disk: &Disk) -> Answer<Arc<[Image]>> {
     let mut room = MOST_PIXELS;
     let mut load_one = |name: &str| {
         // A copy, so that the program's own open files are left alone.
@@ -128,12 +162,11 @@ fn load(names: &str, disk: &Disk) -> Answer<Arc<[Image]>> {
         room = room.checked_sub(sprite.pixel_count()).ok_or_else(too_much)?;
         Answer::Ok(Some(sprite))
     };
-    let names = names.split(';').map(str::trim).filter(|name| !name.is_empty());
     names.map(|name| Ok(Image { name: name.to_owned(), sprite: load_one(name)? })).collect()
 }
 
 impl General {
-    fn new(width: i32, height: i32) -> Answer<General> {
+    fn new(width: i32, height: i32, background_name: Option<String>) -> Answer<General> {
         if [width, height].iter().any(|side| !(1..=LONGEST_SIDE as i32).contains(side)) {
             return Err(format!(
                 "a game screen cannot be {width} by {height} pixels\n\
@@ -141,7 +174,14 @@ impl General {
             ));
         }
         let size = (width as u32, height as u32);
-        Ok(General { size, images: Arc::default(), background: None, objects: Arc::default() })
+        Ok(General {
+            size,
+            images: Arc::default(),
+            background: None,
+            objects: Arc::default(),
+            is_early_edition: false,
+            background_name,
+        })
     }
 
     fn replace_objects(&mut self, count: i32) -> Answer {
