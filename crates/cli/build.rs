@@ -1,4 +1,5 @@
 fn main() {
-    // `bundled.rs` embeds this folder, and the compiler does not notice a file being added to it.
+    // These folders are embedded, and the compiler does not notice a file being added to one.
     println!("cargo::rerun-if-changed=../../programs");
+    println!("cargo::rerun-if-changed=blanks");
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use include_dir::{Dir, DirEntry, include_dir};
 
-static PROGRAMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../programs");
+pub static PROGRAMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../programs");
 
 pub fn names() -> Vec<&'static str> {
     PROGRAMS.dirs().filter_map(|program| program.path().to_str()).collect()

@@ -3,10 +3,13 @@
 mod build;
 mod bundled;
 mod console;
+mod handout;
 mod home;
 mod host;
 mod mars;
 mod messages;
+mod new;
+mod new_folder;
 mod options;
 mod pennsim;
 mod recording;
@@ -49,6 +52,10 @@ enum Command {
     Build(build::Options),
     /// Mark one hand-in against an assignment's tests
     Test(test::Options),
+    /// Start an assignment: a blank one, or a copy of a bundled one
+    New(new::Options),
+    /// Write what students get: the starter and the visible tests
+    Handout(handout::Options),
     /// Take the arguments of `java -jar Mars.jar`, and print what it prints
     #[command(disable_help_flag = true)]
     Mars {
@@ -69,6 +76,8 @@ fn main() -> ExitCode {
         Some(Command::Run(options)) => run::main(&options),
         Some(Command::Build(options)) => build::main(&options),
         Some(Command::Test(options)) => test::main(&options),
+        Some(Command::New(options)) => new::main(&options),
+        Some(Command::Handout(options)) => handout::main(&options),
         Some(Command::Mars { args }) => Ok(mars::main(&args)),
         Some(Command::Pennsim { args }) => pennsim::main(&args),
     };

@@ -98,15 +98,14 @@ impl Assignment {
     }
 
     /// What students need in order to run the visible tests. Fails if the solution fails any test.
-    pub fn reference(&self, with_library: bool) -> Result<Reference, Mistake> {
+    pub fn reference(&self) -> Result<Reference, Mistake> {
         self.starter.as_ref().ok_or_else(Assignment::no_solution)?;
         let unusable = |_: &Failure| {
             Mistake::new("the solution does not pass its own tests").help("`asmlab test` shows why")
         };
         let solution = self.solution.as_ref().map_err(unusable)?;
-        let variables = solution.rules.variables.clone();
-        let mut reference = Reference::new(&solution.machine, self.suite.checksum, variables);
-        reference.library = solution.library.clone().filter(|_| with_library);
+        let mut reference = Reference::new(solution, self.suite.checksum);
+        reference.library = solution.library.clone();
         for (test, run) in self.suite.tests.iter().zip(&solution.runs) {
             let recorded = run.as_ref().map_err(unusable)?;
             if !test.hidden {

@@ -1,13 +1,15 @@
 //! What the solution did in each test, as plain data. Students mark with this in its place.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::Path;
 
-use asmlab_session::{Files, Library, Linkage, Mistake, machine_names};
+use asmlab_session::{
+    Files, Library, Linkage, Loan, Mistake, Settings, machine_names, read_handed_out,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::script::Plain;
+use crate::solution::Solution;
 
 /// Raise it whenever an older file would be misread, or would mark differently.
 const FORMAT: u32 = 1;
@@ -17,11 +19,14 @@ const FORMAT: u32 = 1;
 pub struct Reference {
     format: u32,
     pub machine: String,
+    pub settings: Settings,
     /// Of `tests.star`.
     pub(crate) checksum: u32,
     /// The starter's.
     pub(crate) variables: Vec<String>,
     pub(crate) tests: BTreeMap<String, Recorded>,
+    /// It has a file of its own, which is handed out only on request.
+    #[serde(skip)]
     pub library: Option<Library>,
 }
 
@@ -43,23 +48,19 @@ pub(crate) struct Recorded {
     pub weight: usize,
 }
 
-#[derive(Deserialize)]
-struct Heading {
-    format: u32,
-}
-
 impl Reference {
     /// It lies beside the manifest.
     pub const FILE_NAME: &str = "reference.json";
     pub(crate) const ADVICE: &str = "get a fresh copy of the assignment from your course";
 
-    pub(crate) fn new(machine: &str, checksum: u32, variables: Vec<String>) -> Reference {
-        let machine = machine.to_owned();
+    /// With no tests yet, and no library.
+    pub(crate) fn new(solution: &Solution, checksum: u32) -> Reference {
         Reference {
             format: FORMAT,
-            machine,
+            machine: solution.machine.clone(),
+            settings: solution.settings,
             checksum,
-            variables,
+            variables: solution.rules.variables.clone(),
             tests: BTreeMap::new(),
             library: None,
         }
@@ -68,25 +69,14 @@ impl Reference {
     /// `None` if the folder has none.
     pub fn read(folder: &Path, files: &dyn Files) -> Result<Option<Reference>, Mistake> {
         let path = folder.join(Reference::FILE_NAME);
-        let bytes = match files.read(&path) {
-            Ok(bytes) => bytes,
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            Err(error) => return Err(Mistake::unreadable(&path, &error)),
+        let Some(mut reference) = read_handed_out::<Reference>(&path, files, FORMAT)? else {
+            return Ok(None);
         };
-        let refuse = |trouble: &str| Mistake::new(format!("{} {trouble}", path.display()));
-        let damaged = |error| refuse(&format!("is damaged: {error}")).help(Reference::ADVICE);
-        let Heading { format } = serde_json::from_slice(&bytes).map_err(damaged)?;
-        let other_version = || {
-            refuse("was made by another version of asmlab")
-                .help("use the version that your course does")
-        };
-        if format != FORMAT {
-            return Err(other_version());
-        }
-        let reference: Reference = serde_json::from_slice(&bytes).map_err(damaged)?;
         if machine_names().all(|name| name != reference.machine) {
-            return Err(other_version());
+            let message = format!("{} is for a machine that this asmlab lacks", path.display());
+            return Err(Mistake::new(message).help("use the version that your course does"));
         }
+        reference.library = Loan::read(folder, files)?.map(|loan| loan.library);
         Ok(Some(reference))
     }
 }

@@ -96,6 +96,7 @@ fn build_all(
             platform,
             executable: executable.into(),
             sources: sources.clone(),
+            borrowed: Arc::default(),
         },
     );
     Build { sources, diagnostics: diagnostics.into_sorted(), program, unlinked }

@@ -12,6 +12,8 @@ pub struct Program {
     pub(crate) platform: &'static Platform,
     pub(crate) executable: Arc<dyn Executable>,
     pub(crate) sources: Arc<Sources>,
+    /// The routines for which a library stands in from the start.
+    pub(crate) borrowed: Arc<[String]>,
 }
 
 impl Program {

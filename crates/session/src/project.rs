@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 
 use asmlab_asm_core::Files;
 
-use crate::{Build, Goal, Manifest, Mistake, Settings, build_with_settings};
+use crate::{Build, Goal, Loan, Manifest, Mistake, Settings, build_with_settings};
 
 /// Files to be built together.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Project {
     pub paths: Vec<PathBuf>,
     /// With none, the content decides.
     pub machine: Option<String>,
     pub settings: Settings,
+    loan: Option<Loan>,
 }
 
 impl Project {
@@ -27,6 +28,7 @@ impl Project {
                 continue;
             };
             manifest.sources.iter().for_each(|source| project.add(manifest.folder.join(source)));
+            project.loan = Loan::read(&manifest.folder, files)?;
             project.machine = project.machine.or(manifest.machine);
             project.settings = manifest.settings;
         }
@@ -34,7 +36,10 @@ impl Project {
     }
 
     pub fn build(&self, files: &dyn Files, goal: Goal) -> Build {
-        build_with_settings(&self.paths, files, self.machine.as_deref(), self.settings, goal)
+        let loan = self.loan.as_ref().filter(|_| goal == Goal::Link);
+        loan.and_then(|loan| loan.build(&self.paths, files)).unwrap_or_else(|| {
+            build_with_settings(&self.paths, files, self.machine.as_deref(), self.settings, goal)
+        })
     }
 
     fn add(&mut self, path: PathBuf) {

@@ -1,0 +1,8 @@
+# Students get these tests. Each one runs on your solution first.
+
+def check_double(m):
+    for number in [0, 1, 21]:
+        expect(m.call("DOUBLE", r0 = number, returns = "r0"), 2 * number)
+
+test("doubles small numbers", points = 2, routine = "DOUBLE", script = check_double)
+test("the whole program", stdin = "3", matches = "6")

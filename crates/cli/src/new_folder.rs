@@ -1,0 +1,41 @@
+//! A folder that a command fills. Nothing that was there before is ever overwritten.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use asmlab_session::Mistake;
+
+pub struct NewFolder<'a>(&'a Path);
+
+impl NewFolder<'_> {
+    /// Fails unless the folder is empty or absent. Nothing is made yet.
+    pub fn at(path: &Path) -> Result<NewFolder<'_>, Mistake> {
+        match fs::read_dir(path).map(|mut entries| entries.next().is_none()) {
+            Ok(true) => Ok(NewFolder(path)),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(NewFolder(path)),
+            Ok(false) => Err(Mistake::new(format!("{} is not empty", path.display()))
+                .help("name a new folder, or empty this one first")),
+            Err(error) => {
+                Err(Mistake::new(format!("cannot use {} as a folder: {error}", path.display())))
+            }
+        }
+    }
+
+    /// Writes the files, and returns their names as a list for a message.
+    pub fn fill(&self, files: &[(PathBuf, Vec<u8>)]) -> Result<String, Mistake> {
+        for (name, bytes) in files {
+            let path = self.0.join(name);
+            write(&path, bytes).map_err(|error| {
+                Mistake::new(format!("cannot write {}: {error}", path.display()))
+            })?;
+        }
+        let names: Vec<_> = files.iter().map(|(name, _)| name.to_string_lossy()).collect();
+        Ok(names.join(", "))
+    }
+}
+
+fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    path.parent().map(fs::create_dir_all).transpose()?;
+    fs::write(path, bytes)
+}

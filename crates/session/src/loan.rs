@@ -1,0 +1,116 @@
+//! A library handed out to students, whose routines stand in for those not yet written.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use asmlab_asm_core::{Diagnostic, Files, Severity};
+use serde::{Deserialize, Serialize};
+
+use crate::{Build, Content, Library, Mistake, Program, build_with_library};
+
+/// Raise it whenever an older file would be misread.
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Loan {
+    format: u32,
+    pub library: Library,
+    /// Routines that are always the library's.
+    given: Vec<String>,
+    /// The instructions that each routine has in the starter. While it has no others, it is unwritten.
+    stubs: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Deserialize)]
+struct Heading {
+    format: u32,
+}
+
+impl Loan {
+    /// It lies beside the manifest.
+    pub const FILE_NAME: &str = "library.json";
+
+    /// `starter` was built with the library.
+    pub fn new(library: Library, given: &[String], starter: &Program) -> Loan {
+        let routines = &library.shared.routines;
+        let stub = |name: &String| Some((name.clone(), instructions_of(starter, name, routines)?));
+        let stubs = routines.iter().filter_map(stub).collect();
+        Loan { format: FORMAT, given: given.to_vec(), stubs, library }
+    }
+
+    /// `None` if the folder has none.
+    pub fn read(folder: &Path, files: &dyn Files) -> Result<Option<Loan>, Mistake> {
+        read_handed_out(&folder.join(Loan::FILE_NAME), files, FORMAT)
+    }
+
+    /// `None` if the program needs nothing from the library, or does not build even with it.
+    pub(crate) fn build(&self, paths: &[PathBuf], files: &dyn Files) -> Option<Build> {
+        let mut build = build_with_library(paths, files, &self.library);
+        let program = build.program.as_mut()?;
+        let routines = &self.library.shared.routines;
+        let is_unwritten = |name: &&String| {
+            instructions_of(program, name, routines)
+                .is_none_or(|own| Some(&own) == self.stubs.get(*name))
+        };
+        let unwritten: Vec<&String> = routines
+            .iter()
+            .filter(|name| !self.given.contains(name))
+            .filter(is_unwritten)
+            .collect();
+        program.borrowed = unwritten.iter().copied().chain(&self.given).cloned().collect();
+        if !unwritten.is_empty() {
+            let names: Vec<String> = unwritten.iter().map(|name| format!("`{name}`")).collect();
+            let message = format!(
+                "the library stands in for what you have not written yet: {}",
+                names.join(", ")
+            );
+            build.diagnostics.push(Diagnostic::new(Severity::Warning, None, message));
+        }
+        (!program.borrowed.is_empty()).then_some(build)
+    }
+}
+
+/// The text of the code from a routine's label to the next routine, or to data.
+fn instructions_of(program: &Program, name: &str, routines: &[String]) -> Option<Vec<String>> {
+    let image = program.image();
+    let label = image.symbol(name)?;
+    let mut address = label.address?;
+    let place = |label: &crate::Symbol| (label.address, label.defined_at);
+    let others = routines.iter().filter_map(|other| image.symbol(other));
+    let next =
+        others.filter(|other| place(other) > place(label)).filter_map(|other| other.address).min();
+    let mut instructions = Vec::new();
+    while let Some(line) =
+        image.line_at(address).filter(|line| line.content == Content::Code && Some(address) != next)
+    {
+        let text = program.sources().file(line.location.file).line_text(line.location.line);
+        instructions.push(text.split_whitespace().collect());
+        address = line.address + line.length;
+    }
+    Some(instructions)
+}
+
+/// Reads a JSON file that `asmlab handout` wrote, whose `format` must be the one given.
+pub fn read_handed_out<T: serde::de::DeserializeOwned>(
+    path: &Path,
+    files: &dyn Files,
+    format: u32,
+) -> Result<Option<T>, Mistake> {
+    let bytes = match files.read(path) {
+        Ok(bytes) => bytes,
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Err(error) => return Err(Mistake::unreadable(path, &error)),
+    };
+    let text = crate::TextFile::new(path, &bytes);
+    let refuse = |trouble: &str| Mistake::new(format!("{} {trouble}", path.display()));
+    let damaged = |error| {
+        refuse(&format!("is damaged: {error}"))
+            .help("get a fresh copy of the assignment from your course")
+    };
+    if serde_json::from_str::<Heading>(text.text()).map_err(damaged)?.format != format {
+        return Err(refuse("was made by another version of asmlab")
+            .help("use the version that your course does"));
+    }
+    serde_json::from_str(text.text()).map(Some).map_err(damaged)
+}
