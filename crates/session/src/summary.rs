@@ -106,7 +106,7 @@ fn numbers(values: &[u64], bits: u32) -> String {
     let signed = |value: u64| (value << (64 - bits)) as i64 >> (64 - bits);
     let hex = |value: &u64| format!("{value:00$X}", bits.div_ceil(4) as usize);
     let decimal = |&value: &u64| match signed(value) {
-        negative @ ..0 if values.len() == 1 && bits < 32 => format!("{value} or {negative}"),
+        negative @ ..0 if values.len() == 1 => format!("{value} or {negative}"),
         _ if bits == 8 => value.to_string(),
         number => number.to_string(),
     };

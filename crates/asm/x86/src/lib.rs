@@ -8,14 +8,17 @@
 //! assembler knows the dialect only where one statement means different things in two of them.
 
 mod assembler;
+mod bundled;
 mod dialect;
 mod encode;
 mod executable;
 mod front;
 mod link;
+mod listing;
 mod masm;
 pub mod module;
 mod nasm;
+pub mod omf;
 mod statement;
 mod syntax;
 mod value;
@@ -23,11 +26,12 @@ mod value;
 use asmlab_asm_core::{Diagnostics, Files, Sources};
 use asmlab_machine::FileId;
 
+pub use bundled::supply_bundled;
 use dialect::Dialect;
 pub use dialect::source_evidence;
 pub use executable::Executable;
 use front::{Front, Translator};
-pub use link::{StandIns, link};
+pub use link::{Libraries, StandIns, link};
 use module::Module;
 use syntax::Lexicon;
 
@@ -51,7 +55,7 @@ pub fn assemble_beside(
     diagnostics: &mut Diagnostics,
 ) -> Module {
     let mut lexicon = Lexicon::new(Dialect::Masm);
-    let lines = masm::read_lines(&mut lexicon, sources.file(file));
+    let mut lines = masm::read_lines(&mut lexicon, sources.file(file));
     let (dialect, doubt) = Dialect::of(&lines);
     doubt.into_iter().for_each(|warning| diagnostics.push(warning));
     if dialect == Dialect::Nasm {
@@ -61,7 +65,11 @@ pub fn assemble_beside(
         let lines = nasm.read(file);
         nasm.translate(&lines, stand_ins)
     } else {
+        if let Some(own) = masm::own_lexicon(&lines) {
+            lexicon = own;
+            lines = masm::read_lines(&mut lexicon, sources.file(file));
+        }
         masm::Masm::new(Front::new(dialect, lexicon, file, files, sources, diagnostics))
-            .translate(&lines, stand_ins)
+            .translate(lines.into(), stand_ins)
     }
 }

@@ -15,6 +15,8 @@ use crate::{PSP_SEGMENT, boot};
 pub struct Outline {
     /// In order. With no source, all that was loaded.
     code: Vec<Range<u32>>,
+    /// The bytes of `code`, if there is source to say that it is code.
+    instructions: Vec<u8>,
     data: Vec<Range<u32>>,
     /// In order of address.
     labels: Vec<Label>,
@@ -36,6 +38,7 @@ impl Outline {
             lines.map(|&Line { address, length, .. }| address..address + length).collect::<Vec<_>>()
         };
         let mut code = ranges(Content::Code);
+        let instructions = code.iter().flat_map(|range| bytes_in(memory, range)).copied().collect();
         if image.lines.is_empty() {
             let chunks = image.chunks.iter();
             code.extend(
@@ -55,7 +58,14 @@ impl Outline {
         let returns = asmlab_cpu_x86::returns_from(memory, image.entry, is_code);
         let outer_returns =
             returns.filter(|&(_, kind)| is_improper(kind)).map(|(pc, _)| pc).collect();
-        Outline { code, data: ranges(Content::Data), labels, outer_returns, stack_top }
+        Outline {
+            code,
+            instructions,
+            data: ranges(Content::Data),
+            labels,
+            outer_returns,
+            stack_top,
+        }
     }
 
     /// For a return that may find nothing on the stack.
@@ -96,7 +106,32 @@ impl Outline {
                 "the program ran past its last instruction\na real PC would run whatever comes next in memory: {HOW_TO_EXIT}"
             )));
         }
-        if is_blank { Err(faults::ran_into_nothing(core, is_data)) } else { Ok(()) }
+        if is_blank {
+            Err(self.find_cause(faults::ran_into_nothing(core, is_data), core))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// A program that has lost its way may have written over its own code.
+    pub fn find_cause(&self, stop: Stop, core: &Core) -> Stop {
+        let memory = &core.bus.memory;
+        let now = self.code.iter().flat_map(|range| range.clone().zip(bytes_in(memory, range)));
+        let changed = now.zip(&self.instructions).find(|((_, now), first)| now != first);
+        match (stop, changed) {
+            (Stop::Fault(text), Some(((address, _), _))) => {
+                let segment =
+                    (core.current >> 16).min(address >> 4).max(address.saturating_sub(0xfff0) >> 4);
+                let place =
+                    (X86::describe().format_pc)(far_pointer(segment, address - segment * 16));
+                Stop::Fault(format!(
+                    "{}\nthe program has written over its own code, at {place}\n\
+                     check where it stores: an index may run past the end of an array, or DS may be wrong",
+                    text.lines().next().unwrap_or_default()
+                ))
+            }
+            (stop, _) => stop,
+        }
     }
 
     /// Whether `pc` is just past the last instruction of its segment, or the last before a gap.
@@ -113,6 +148,10 @@ impl Outline {
     fn labels_from(&self, address: u32) -> &[Label] {
         &self.labels[self.labels.partition_point(|label| label.address < address)..]
     }
+}
+
+fn bytes_in<'a>(memory: &'a Memory, range: &Range<u32>) -> &'a [u8] {
+    &memory.bytes_from(range.start)[..range.len()]
 }
 
 fn holds(ranges: &[Range<u32>], address: u32) -> bool {

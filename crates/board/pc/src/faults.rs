@@ -18,10 +18,9 @@ pub fn unhandled(call: &mut Call) -> Stop {
     match call.vector {
         exception::DIVIDE => bad_division(call),
         exception::BOUND => Stop::Fault("the index is outside the bounds given to BOUND".into()),
-        exception::SEGMENT_LIMIT => Stop::Fault(
+        _ => Stop::Fault(
             "the address is past the end of its 64 KB segment\na 32-bit register in an address must hold less than 10000h: clear its upper half".into(),
         ),
-        _ => invalid_instruction(),
     }
 }
 

@@ -14,7 +14,7 @@ mod unsupported;
 
 use std::sync::Arc;
 
-use asmlab_cpu_x86::{HALT_SERVICE, LAST_RETURN_SERVICE};
+use asmlab_cpu_x86::{HALT_SERVICE, LAST_RETURN_SERVICE, exception};
 use asmlab_machine::{Board, Core, Stop};
 
 pub use self::boot::{PSP_SEGMENT, boot};
@@ -58,6 +58,10 @@ impl Board for Pc {
             // Hooks that do nothing until a program takes them over. A question put through 2Fh
             // that comes back unchanged means "not installed".
             0x01 | 0x04 | 0x08 | 0x09 | 0x1b | 0x1c | 0x23 | 0x28 | 0x2f => Ok(()),
+            exception::INVALID_OPCODE if call.is_exception() => {
+                call.unwind();
+                return Err(self.outline.find_cause(faults::invalid_instruction(), core));
+            }
             _ => Err(faults::unhandled(call)),
         };
         if result.as_ref().is_err_and(|stop| *stop != Stop::Waiting) {

@@ -1,7 +1,7 @@
 //! INT 10h. Text goes to the console as a stream, so the mode and the cursor are only kept track
 //! of, and colours and scrolling have nothing to act on.
 
-use asmlab_cpu_x86::registers::{AX, BP, BX, CX, DX, ES};
+use asmlab_cpu_x86::registers::{AX, BP, BX, CX, DI, DX, ES};
 use asmlab_devices::Console;
 use asmlab_machine::{Device, Stop};
 
@@ -47,6 +47,7 @@ pub fn video(call: &mut Call) -> Result<(), Stop> {
             return Err(unsupported::subfunction(call.vector, function, call.al()));
         }
         0x13 => write_string(call),
+        0x1b => describe_state(call),
         _ => return Err(call.unsupported()),
     }
     Ok(())
@@ -95,6 +96,16 @@ fn move_cursor(call: &mut Call, to: [u8; 2]) {
 
 fn is_blank(character: u8) -> bool {
     matches!(character, 0 | b' ')
+}
+
+/// As much of the card's 64 bytes of state as the BIOS's variables tell.
+fn describe_state(call: &mut Call) {
+    let (variables, [last_row]) = (call.read::<30>(DATA, MODE), call.read(DATA, LAST_ROW));
+    let mut state = [0; 64];
+    state[4..0x22].copy_from_slice(&variables);
+    state[0x22] = last_row.wrapping_add(1);
+    call.write(call.word(ES), call.word(DI), &state);
+    call.set_al(call.function());
 }
 
 fn write_string(call: &mut Call) {

@@ -44,7 +44,7 @@ fn refuse(vector: u8, function: u8, name: String) -> Stop {
         (0x10, 0x0d) => (Some("reads a pixel"), NO_SCREEN),
         (0x10, 0x10) => (Some("is for the palette"), NO_SCREEN),
         (0x10, 0x11) => (Some("is for fonts"), NO_SCREEN),
-        (0x10, 0x12 | 0x1a | 0x1b | 0x4f) => (Some("is for the video card"), NO_SCREEN),
+        (0x10, 0x12 | 0x1a | 0x4f) => (Some("is for the video card"), NO_SCREEN),
         (0x15, 0x01 | 0x02 | 0x09 | 0x4c) => {
             (None, "did you mean `int 21h`? Without the `h` the number is decimal")
         }

@@ -1,9 +1,12 @@
-use asmlab_asm_core::Diagnostic;
+use std::path::Path;
+use std::sync::Arc;
+
+use asmlab_asm_core::{Diagnostic, Sources};
 use asmlab_asm_x86::module::Module;
-use asmlab_asm_x86::{Executable as DosProgram, StandIns};
+use asmlab_asm_x86::{Executable as DosProgram, Libraries, StandIns, assemble_beside, omf};
 use asmlab_board_pc::PSP_SEGMENT;
 use asmlab_cpu_x86::X86;
-use asmlab_machine::{Image, Machine, Setup};
+use asmlab_machine::{Core, Image, Machine, Setup};
 use oem_cp::code_table::DECODING_TABLE_CP437;
 use serde::Deserialize;
 
@@ -26,18 +29,28 @@ pub(super) const PLATFORM: Platform = Platform {
     convention: &X86Convention,
 };
 
-/// A .com file has no signature: any bytes at all are a program.
 fn is_binary(input: &Input) -> bool {
+    is_program(input) || is_object_code(input)
+}
+
+/// A .com file has no signature: any bytes at all are a program.
+fn is_program(input: &Input) -> bool {
     input.has_extension("com") || input.has_extension("exe") && DosProgram::is_exe(&input.bytes)
 }
 
+/// LC-3 has .obj files too, so there the content decides.
+fn is_object_code(input: &Input) -> bool {
+    input.has_extension("lib") && (omf::is_library(&input.bytes) || input.bytes.contains(&0))
+        || input.has_extension("obj") && omf::is_object(&input.bytes)
+}
+
 fn build(job: &mut Job) -> Option<Box<dyn Executable>> {
-    let (program, modules) = match job.inputs.iter().find(|input| is_binary(input)) {
+    let (program, modules) = match job.inputs.iter().find(|input| is_program(input)) {
         Some(binary) => (job.diagnostics.check(read(binary, job.inputs.len()))?, Vec::new()),
         None => assemble_and_link(job)?,
     };
-    let image = program.place(PSP_SEGMENT);
-    (job.goal == Goal::Link).then(|| Box::new(PcProgram { program, modules, image }) as _)
+    let (image, sources) = (program.place(PSP_SEGMENT), job.sources.clone());
+    (job.goal == Goal::Link).then(|| Box::new(PcProgram { program, modules, image, sources }) as _)
 }
 
 fn read(binary: &Input, input_count: usize) -> Result<DosProgram, Diagnostic> {
@@ -53,24 +66,62 @@ fn assemble_and_link(job: &mut Job) -> Option<(DosProgram, Vec<Module>)> {
     let stand_ins = job.library.map(|library| StandIns::deserialize(&library.object));
     let stand_ins = job.diagnostics.check(stand_ins.transpose().map_err(|_| damaged()))?;
     let none = StandIns::default();
-    let mut modules = Vec::new();
-    for input in job.inputs {
-        let file = job.sources.add(&input.path, &input.bytes);
-        modules.push(asmlab_asm_x86::assemble_beside(
-            stand_ins.as_ref().unwrap_or(&none),
-            file,
-            job.files,
-            job.sources,
-            job.diagnostics,
-        ));
-    }
-    if job.goal == Goal::Assemble || job.diagnostics.has_errors() {
+    let provided = stand_ins.as_ref().unwrap_or(&none);
+    let (mut modules, libraries) = read_inputs(job, provided);
+    if job.diagnostics.has_errors() {
+        return None;
+    } else if job.goal == Goal::Assemble {
+        let sources = job.sources.clone();
+        *job.unlinked = Some(Arc::new(move |format| export_unlinked(&modules, &sources, format)));
         return None;
     }
+    let folder = job.inputs[0].path.parent().unwrap_or(Path::new(""));
+    libraries.supply(&mut modules, provided, job.files, folder, job.diagnostics);
+    asmlab_asm_x86::supply_bundled(&mut modules, provided, job.sources, job.diagnostics);
     if let Some(stand_ins) = stand_ins {
         modules.push(job.diagnostics.check(stand_ins.beside(&modules).ok_or_else(damaged))?);
     }
     Some((asmlab_asm_x86::link(&modules, job.diagnostics)?, modules))
+}
+
+fn read_inputs(job: &mut Job, stand_ins: &StandIns) -> (Vec<Module>, Libraries) {
+    let (mut modules, mut libraries) = (Vec::new(), Libraries::default());
+    for input in job.inputs {
+        if is_object_code(input) || input.has_extension("obj") {
+            let read = job.diagnostics.check(omf::read(&input.path, &input.bytes)).unwrap_or_default();
+            if omf::is_library(&input.bytes) { libraries.add(read) } else { modules.extend(read) }
+            continue;
+        }
+        let file = job.sources.add(&input.path, &input.bytes);
+        modules.push(assemble_beside(stand_ins, file, job.files, job.sources, job.diagnostics));
+    }
+    (modules, libraries)
+}
+
+fn export_unlinked(modules: &[Module], sources: &Sources, format: &str) -> Result<Vec<u8>, String> {
+    match (modules, format) {
+        ([only], "obj") => omf::write(only),
+        ([only], "lst") => Ok(only.to_listing(sources)),
+        ([_], _) => Err("without linking, an x86 file can be written as .obj or .lst".into()),
+        _ => Err("an object file holds one source, so name just one".into()),
+    }
+}
+
+/// `name` is that of a 16-bit register, or of one of its halves.
+fn preset(core: &mut Core, name: &str, value: u32) {
+    use asmlab_cpu_x86::registers::{AX, BP, BX, CX, DI, DS, DX, ES, SI, SP, SS};
+    let named = [
+        ("ax", AX), ("bx", BX), ("cx", CX), ("dx", DX), ("si", SI), ("di", DI), ("bp", BP), ("sp", SP),
+        ("ds", DS), ("es", ES), ("ss", SS),
+    ];
+    let (whole, mask, shift) = match name.split_at(1) {
+        (letter, "l") => (format!("{letter}x"), 0xff, 0),
+        (letter, "h") => (format!("{letter}x"), 0xff00, 8),
+        _ => (name.to_owned(), 0xffff, 0),
+    };
+    if let Some(&(_, register)) = named.iter().find(|(own, _)| *own == whole) {
+        core.put(register, core.register(register) & !mask | value << shift & mask);
+    }
 }
 
 struct PcProgram {
@@ -78,6 +129,7 @@ struct PcProgram {
     /// None, if it was read from an executable.
     modules: Vec<Module>,
     image: Image,
+    sources: Sources,
 }
 
 impl Executable for PcProgram {
@@ -90,14 +142,20 @@ impl Executable for PcProgram {
     }
 
     fn boot(&self, setup: &Setup) -> Result<Machine, String> {
-        asmlab_board_pc::boot(&self.image, setup)
+        let mut machine = asmlab_board_pc::boot(&self.image, setup)?;
+        for (name, value) in self.program.presets(PSP_SEGMENT) {
+            preset(&mut machine.core, name, value.into());
+        }
+        Ok(machine)
     }
 
     fn export(&self, format: &str) -> Result<Vec<u8>, String> {
         match format {
             "com" => self.program.to_com(),
             "exe" => self.program.to_exe(),
-            _ => Err("an x86 program can be written as .com or .exe".into()),
+            "lst" => Ok(self.program.to_listing(&self.sources)),
+            "map" => Ok(self.program.to_map()),
+            _ => Err("an x86 program can be written as .com, .exe, .lst or .map, and with -c as .obj".into()),
         }
     }
 
