@@ -322,7 +322,7 @@ fn the_machine_is_told_from_the_files() {
     let cases = [
         ("HALT\n.FILL xC000\n.FILL xD000", "lc3-2e"),
         ("MUL R0, R0, R0\nHALT", "pennsim"),
-        ("HALT\n.FILL xFE08", "pennsim"),
+        ("STR R0, R0, #0\nHALT\n.FILL xFE08", "pennsim"),
         ("HALT\n.FILL xC000\n.FILL x7C00", "pennsim"),
         ("HALT\n.END\n.ORIG x4000\n.FILL 1", "lc3-3e"),
         ("TRAP x30\nHALT\n.END\n.ORIG x30\n.FILL T\n.END\n.ORIG x1000\nT RTI", "lc3-3e"),

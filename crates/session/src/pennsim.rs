@@ -77,6 +77,8 @@ struct PennSim<'a> {
     max_steps: u64,
     /// Those under way, innermost last, each with its remaining lines in reverse.
     scripts: Vec<(PathBuf, Vec<String>)>,
+    /// The command being obeyed, as it was typed.
+    command: String,
     has_quit: bool,
     cumulative: Tally,
     bench: Bench,
@@ -90,6 +92,8 @@ struct Bench {
     labels: BTreeMap<u16, String>,
     breakpoints: BTreeSet<u16>,
     has_input_file: bool,
+    /// MCR is clear, until the next run sets it again.
+    is_halted: bool,
     trace: Option<Trace>,
     counters: Counters,
     checks: Tally,
@@ -105,6 +109,7 @@ impl Bench {
             labels: BTreeMap::new(),
             breakpoints: BTreeSet::new(),
             has_input_file: false,
+            is_halted: false,
             trace: None,
             counters: Counters::default(),
             checks: Tally::default(),
@@ -186,7 +191,15 @@ static COMMANDS: [Command; 20] = [
 impl PennSim<'_> {
     fn new(desk: &mut dyn Desk, max_steps: u64) -> PennSim<'_> {
         let (scripts, cumulative, bench) = (Vec::new(), Tally::default(), Bench::new());
-        PennSim { desk, max_steps, scripts, has_quit: false, cumulative, bench }
+        PennSim {
+            desk,
+            max_steps,
+            scripts,
+            command: String::new(),
+            has_quit: false,
+            cumulative,
+            bench,
+        }
     }
 
     fn next_command(&mut self) -> Option<String> {
@@ -211,6 +224,7 @@ impl PennSim<'_> {
     }
 
     fn obey(&mut self, words: &[&str]) {
+        self.command = words.join(" ");
         let reply = match Command::named(words[0]) {
             None => format!("Unknown command: {}", words[0]),
             Some(command) => match (command.act)(self, &words[1..]) {

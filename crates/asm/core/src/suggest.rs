@@ -1,5 +1,9 @@
+use std::cmp::Reverse;
+
 /// Comparing two words takes the product of their lengths.
 const LONGEST_WORD: usize = 64;
+/// Of more candidates than this, only those that start and end most like the word are compared.
+const MOST_COMPARED: usize = 100;
 
 /// The candidate that `word` is most likely a slip for, if any is near enough.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -8,16 +12,26 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     }
     let lower = word.to_ascii_lowercase();
     let allowed = (word.len() / 3).clamp(1, 3);
-    let ranked = candidates
+    let mut likely: Vec<_> = candidates
         .into_iter()
         .filter(|candidate| *candidate != word && candidate.len().abs_diff(word.len()) <= allowed)
-        .map(|candidate| {
-            let other = candidate.to_ascii_lowercase();
-            let shared_start = lower.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
-            (strsim::osa_distance(&lower, &other), std::cmp::Reverse(shared_start), candidate)
-        });
+        .map(|other| {
+            let start = shared(word.bytes(), other.bytes());
+            (Reverse(start + shared(word.bytes().rev(), other.bytes().rev())), Reverse(start), other)
+        })
+        .collect();
+    if likely.len() > MOST_COMPARED {
+        likely.select_nth_unstable(MOST_COMPARED);
+    }
+    let ranked = likely.into_iter().take(MOST_COMPARED).map(|(_, start, other)| {
+        (strsim::osa_distance(&lower, &other.to_ascii_lowercase()), start, other)
+    });
     let (distance, _, best) = ranked.min()?;
     (distance <= allowed && distance < word.len()).then_some(best)
+}
+
+fn shared(a: impl Iterator<Item = u8>, b: impl Iterator<Item = u8>) -> usize {
+    a.zip(b).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count()
 }
 
 #[cfg(test)]
@@ -31,5 +45,7 @@ mod tests {
         assert_eq!(closest("loop", names), Some("Loop"));
         assert_eq!(closest("total", names), None);
         assert_eq!(closest("x", names), None);
+        let many: Vec<String> = (0..5000).map(|number| format!("label_{number}")).collect();
+        assert_eq!(closest("lable_4321", many.iter().map(String::as_str)), Some("label_4321"));
     }
 }

@@ -17,7 +17,7 @@ pub const TMI: u32 = 0xFE0A;
 pub const MPR: u32 = 0xFE12;
 /// The third edition's CPU answers here itself.
 const PSR: u32 = 0xFFFC;
-const MCR: u32 = 0xFFFE;
+pub const MCR: u32 = 0xFFFE;
 
 /// In a status register: ready. In MCR: running.
 const TOP_BIT: u32 = 0x8000;

@@ -59,7 +59,7 @@ impl Board for Lc3Board {
     }
 
     fn remark(&self, core: &Core) -> Option<Remark> {
-        self.program.chosen.is_none().then(|| differences::notice(core))?
+        self.program.chosen().is_none().then(|| differences::notice(core))?
     }
 
     fn far_operand(&self, pc: u32) -> Option<u32> {

@@ -24,13 +24,20 @@ const LONGEST_BOOT: u32 = 1_000_000;
 /// A program, and the machine for it.
 pub struct Program {
     pub linked: Linked,
-    /// `None` if nothing says which. It then runs on the second edition's.
-    pub chosen: Option<Model>,
+    /// The user's choice.
+    pub named: Option<Model>,
+    /// What its files suggest.
+    pub likeliest: Option<Model>,
 }
 
 impl Program {
     pub fn model(&self) -> Model {
-        self.chosen.unwrap_or(Model::SecondEdition)
+        self.chosen().unwrap_or(Model::SecondEdition)
+    }
+
+    /// `None` if nothing says which.
+    pub(crate) fn chosen(&self) -> Option<Model> {
+        self.named.or(self.likeliest)
     }
 
     /// `None` if the program leaves no room for it.
@@ -68,7 +75,7 @@ pub fn boot(program: &Arc<Program>, setup: &Setup) -> Result<Machine, String> {
         (None, Model::ThirdEdition) if !has_own_os => {
             loaded_at(supervisor_entry(image).unwrap_or(image.entry))
         }
-        (None, _) => with_our_settings(loaded_at(image.entry)),
+        (None, _) => with_our_settings(loaded_at(image.entry), program),
     };
     Ok(Machine::new(core, Lc3Board { program: program.clone(), os }))
 }
@@ -92,9 +99,11 @@ pub fn apply_mpr(core: &mut Core) {
     cpu::protect(core, core.bus.devices.get::<ProtectionRegister>().0);
 }
 
-fn with_our_settings(mut core: Core) -> Core {
+fn with_our_settings(mut core: Core, program: &Program) -> Core {
     adapters::set_interval(&mut core.bus.devices, TMI_WITH_OUR_OS, core.bus.clock);
-    core.bus.devices.get_mut::<ProtectionRegister>().0 = MPR_WITH_OUR_OS;
+    // Many courses protect nothing, and a guess must not stop a program that works for them.
+    let mpr = if program.named.is_some() { MPR_WITH_OUR_OS } else { u16::MAX };
+    core.bus.devices.get_mut::<ProtectionRegister>().0 = mpr;
     apply_mpr(&mut core);
     core
 }

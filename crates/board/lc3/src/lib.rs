@@ -9,7 +9,7 @@ mod keyboard;
 mod os;
 mod video;
 
-pub use adapters::MPR;
+pub use adapters::{MCR, MPR};
 pub use boot::{Program, apply_mpr, boot, execute, power_on};
 pub use evidence::likeliest_model;
 pub use os::Os;

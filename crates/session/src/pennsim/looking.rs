@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use asmlab_board_lc3::MPR;
+use asmlab_board_lc3::{MCR, MPR};
 use asmlab_cpu_lc3::{Instruction, decode, disassemble, psr, word_at};
 use asmlab_machine::Register;
 
@@ -40,7 +40,7 @@ impl Bench {
     }
 
     pub fn word(&self, address: u16) -> u16 {
-        word_at(&self.core, address)
+        if self.is_halted && u32::from(address) == MCR { 0 } else { word_at(&self.core, address) }
     }
 
     pub fn condition(&self) -> &'static str {

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use asmlab_board_lc3::execute;
 use asmlab_cpu_lc3::{
     ACCESS_VIOLATION, Instruction, PRIVILEGE_VIOLATION, R7, addresses_used, decode, is_refused,
-    leave, refused_address,
+    leave, refused_address, word_at,
 };
 use asmlab_devices::{Keyboard, Supply};
 use asmlab_machine::{Stop, Trap};
@@ -49,9 +49,8 @@ pub struct Trace {
     text: String,
 }
 
-/// Why an instruction was the last of a run.
+/// Why an instruction could not be run.
 enum Halt {
-    Cleared,
     NeedsKey,
     Exception(String),
 }
@@ -95,7 +94,6 @@ impl PennSim<'_> {
             let circle = match self.bench.run(until, end) {
                 Ok(None) => watch.look(&mut self.bench.core),
                 Ok(Some(reply)) => return Ok(reply),
-                Err(Halt::Cleared) => return Ok(String::new()),
                 Err(Halt::Exception(text)) => return Ok(text),
                 Err(Halt::NeedsKey) => Some(Circle::WaitsForKey),
             };
@@ -150,26 +148,27 @@ impl Bench {
     #[inline(always)]
     fn fetch(&self) -> Instruction {
         let pc = self.core.pc as u16;
-        decode(pc, self.word(pc))
+        decode(pc, word_at(&self.core, pc))
     }
 
     /// Gives the command's reply if the run is over, and `None` on reaching the step count `end`.
     fn run(&mut self, until: Until, end: u64) -> Result<Option<String>, Halt> {
         while self.core.bus.clock.steps < end {
-            self.step()?;
+            self.is_halted = self.step()?;
             let pc = self.core.pc;
-            if until == Until::OneStep || until == Until::Address(pc) {
-                return Ok(Some(String::new()));
-            }
             if self.breakpoints.contains(&(pc as u16)) {
                 return Ok(Some(format!("Hit breakpoint at x{pc:04X}\n")));
+            }
+            if self.is_halted || until == Until::OneStep || until == Until::Address(pc) {
+                return Ok(Some(String::new()));
             }
         }
         Ok(None)
     }
 
+    /// Whether the instruction has cleared MCR.
     #[inline(always)]
-    fn step(&mut self) -> Result<(), Halt> {
+    fn step(&mut self) -> Result<bool, Halt> {
         let (pc, instruction) = (self.core.pc, self.fetch());
         if is_refused(&mut self.core, pc as u16) {
             return Err(refusal(pc as u16));
@@ -187,10 +186,10 @@ impl Bench {
         if let Some((word, stored)) = before {
             self.record(word, instruction, stored);
         }
-        if has_halted { Err(Halt::Cleared) } else { Ok(()) }
+        Ok(has_halted)
     }
 
-    /// Whether the instruction has cleared MCR. If it failed, the machine stands before it.
+    /// Ends a step whose meaning trapped. If it has failed, the machine stands before it.
     #[cold]
     fn finish(&mut self, instruction: Instruction, trap: Trap) -> Result<bool, Halt> {
         let core = &mut self.core;
@@ -207,7 +206,7 @@ impl Bench {
             ),
             Trap::Stopped => match core.bus.take_stop() {
                 Stop::Waiting => Halt::NeedsKey,
-                Stop::Exited(_) => return Ok(true),
+                Stop::Exited(_) | Stop::Ended { .. } => return Ok(true),
                 // PennSim ignores an attempt to turn on interrupts.
                 _ => return Ok(false),
             },

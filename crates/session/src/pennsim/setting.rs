@@ -103,8 +103,8 @@ pub fn check(simulator: &mut PennSim, words: &[&str]) -> Reply {
     for tally in [&mut bench.checks, &mut simulator.cumulative] {
         *if wrong.is_empty() { &mut tally.passed } else { &mut tally.failed } += 1;
     }
-    Ok(match (words.join(" "), wrong.join(", ")) {
-        (asked, _) if wrong.is_empty() => format!("TRUE (check {asked})"),
-        (asked, actual) => format!("FALSE (check {asked}) (actual value: {actual})"),
+    Ok(match (&simulator.command, wrong.join(", ")) {
+        (asked, _) if wrong.is_empty() => format!("TRUE ({asked})"),
+        (asked, actual) => format!("FALSE ({asked}) (actual value: {actual})"),
     })
 }

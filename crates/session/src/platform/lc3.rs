@@ -49,9 +49,10 @@ fn build(job: &mut Job) -> Option<Box<dyn Executable>> {
     };
     let linked = asmlab_asm_lc3::build(&parts, job.sources, externals, job.diagnostics);
     let named = Model::ALL.into_iter().find(|model| job.machine == Some(model.name()));
-    let chosen = named.or_else(|| likeliest_model(&linked, is_beside_pennsim(job)));
-    let program = Program { linked, chosen };
-    warn_for_model(&program, named, job.diagnostics);
+    let likeliest =
+        named.is_none().then(|| likeliest_model(&linked, is_beside_pennsim(job))).flatten();
+    let program = Program { linked, named, likeliest };
+    warn_for_model(&program, job.diagnostics);
     let is_program = job.goal == Goal::Link && !job.diagnostics.has_errors();
     is_program.then(|| Box::new(Lc3Program(Arc::new(program))) as _)
 }
@@ -74,8 +75,8 @@ fn is_beside_pennsim(job: &Job) -> bool {
 }
 
 /// A wrapped number is an error if the user has named a machine whose own assembler refuses it.
-fn warn_for_model(program: &Program, named: Option<Model>, diagnostics: &mut Diagnostics) {
-    let is_strict = named.is_some_and(|model| model != Model::SecondEdition);
+fn warn_for_model(program: &Program, diagnostics: &mut Diagnostics) {
+    let is_strict = program.named.is_some_and(|model| model != Model::SecondEdition);
     let severity = if is_strict { Severity::Error } else { Severity::Warning };
     for number in &program.linked.wrapped_numbers {
         diagnostics.push(number.clone().with_severity(severity));
