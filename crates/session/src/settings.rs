@@ -2,13 +2,13 @@
 
 use asmlab_asm_core::closest;
 use asmlab_board_mars::Bitmap;
-use asmlab_cpu_mips::{Configuration, MemoryLayout};
+use asmlab_cpu_mips::Configuration;
 use serde::{Deserialize, Serialize};
 
 /// Only the MIPS machines have any.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Settings {
-    pub(crate) mips: Configuration,
+    pub mips: Configuration,
     /// With none, the program's comments decide.
     pub(crate) bitmap: Option<Bitmap>,
     pub(crate) steps_per_second: Option<u64>,
@@ -24,11 +24,11 @@ const NAMES: [&str; 7] = [
     "steps_per_second",
 ];
 
-const LAYOUTS: [(&str, MemoryLayout); 3] = [
-    ("Default", MemoryLayout::Default),
-    ("CompactDataAtZero", MemoryLayout::CompactDataAtZero),
-    ("CompactTextAtZero", MemoryLayout::CompactTextAtZero),
-];
+impl From<Configuration> for Settings {
+    fn from(mips: Configuration) -> Settings {
+        Settings { mips, ..Settings::default() }
+    }
+}
 
 impl Settings {
     /// The error says what could have been written instead.
@@ -36,7 +36,7 @@ impl Settings {
         let flag = || value.parse::<bool>().map_err(|_| format!("`{name}` is true or false"));
         match name {
             "bitmap" => self.bitmap = Some(value.parse()?),
-            "layout" => self.mips.layout = layout(value)?,
+            "layout" => self.mips.layout = value.parse()?,
             "delayed_branches" => self.mips.delayed_branches = flag()?,
             "start_at_main" => self.mips.start_at_main = flag()?,
             "self_modifying" => self.mips.self_modifying = flag()?,
@@ -55,11 +55,4 @@ impl Settings {
         }
         Ok(())
     }
-}
-
-fn layout(name: &str) -> Result<MemoryLayout, String> {
-    let found = LAYOUTS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-    found
-        .map(|&(_, layout)| layout)
-        .ok_or_else(|| format!("the layouts are {}", LAYOUTS.map(|(known, _)| known).join(", ")))
 }

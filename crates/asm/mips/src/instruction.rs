@@ -1,7 +1,7 @@
 //! From a mnemonic and its operands to machine words.
 
 use asmlab_asm_core::{Diagnostic, Span};
-use asmlab_cpu_mips::{Configuration, FORMS, Field, Form};
+use asmlab_cpu_mips::{Configuration, FORMS, Field, Form, SPIM_FORMS};
 
 use crate::code::{Code, Part};
 use crate::mistakes;
@@ -11,7 +11,11 @@ use crate::pseudo::{self, PSEUDO_INSTRUCTIONS};
 /// With repeats.
 pub fn mnemonics() -> impl Iterator<Item = &'static str> {
     let pseudo = PSEUDO_INSTRUCTIONS.iter().map(|(mnemonic, _)| *mnemonic);
-    FORMS.iter().map(|form| form.mnemonic).chain(pseudo)
+    FORMS
+        .iter()
+        .map(|form| form.mnemonic)
+        .chain(pseudo)
+        .chain(SPIM_FORMS.iter().map(|form| form.mnemonic))
 }
 
 pub fn is_mnemonic(word: &str) -> bool {
@@ -19,7 +23,7 @@ pub fn is_mnemonic(word: &str) -> bool {
 }
 
 pub fn forms_of(mnemonic: &str) -> impl Iterator<Item = &'static Form> {
-    FORMS.iter().filter(move |form| form.mnemonic.eq_ignore_ascii_case(mnemonic))
+    FORMS.iter().chain(&SPIM_FORMS).filter(move |form| form.mnemonic.eq_ignore_ascii_case(mnemonic))
 }
 
 /// A machine instruction is preferred to an expansion. `mnemonic` is a known one.
@@ -73,6 +77,7 @@ fn encode_basic(form: &Form, operands: &[Operand]) -> Option<Code> {
     }
     let mut code = Code::new(Configuration::default());
     code.put_form(form, &numbers);
+    code.is_spim_syntax = SPIM_FORMS.as_ptr_range().contains(&std::ptr::from_ref(form));
     if let Some((part, value)) = target {
         code.fill_last(part, value);
     }

@@ -3,6 +3,7 @@
 mod assembler;
 mod code;
 mod directive;
+mod elf;
 mod evidence;
 mod export;
 mod instruction;
@@ -22,6 +23,7 @@ use asmlab_cpu_mips::{Configuration, MemoryMap, Simulator};
 use asmlab_machine::{FileId, Image};
 
 use assembler::Assembler;
+pub use elf::{Elf, is_elf, load_elf};
 use evidence::can_return;
 pub use evidence::source_evidence;
 pub use library::Object;

@@ -69,12 +69,14 @@ impl Assembler<'_> {
     /// may bring its own start-up code, as SPIM's does.
     fn entry(&mut self) -> Option<u32> {
         let global = |name| Some(self.output.labels[self.globals.get(name)?.value].address);
+        let own_start = self.scopes.iter().find_map(|scope| scope.labels.get("__start"));
+        let own_start = own_start.map(|label| self.output.labels[label.value].address);
         let has_handler = !self.output.extents()[Segment::KernelText as usize].is_empty();
         if self.simulator == Simulator::Spim {
-            return global("__start").or(self.main());
+            return own_start.or(self.main());
         }
         if !self.configuration.start_at_main {
-            return global("__start").filter(|_| has_handler);
+            return own_start.filter(|_| has_handler && self.scopes.len() > 1);
         }
         let private = self.scopes.iter().find_map(|scope| scope.labels.get("main"));
         if let Some(private) = private.filter(|_| global("main").is_none()) {

@@ -173,7 +173,11 @@ fn examples(form: &Form) -> Vec<&'static str> {
             ["$f0", "$f2", "$f4"][index]
         }
         Field::Control => "$13",
-        Field::Shift | Field::Flag | Field::SetFlag => "4",
+        Field::ExtractedSize
+        | Field::InsertedSize
+        | Field::Shift
+        | Field::Flag
+        | Field::SetFlag => "4",
         Field::Signed | Field::Unsigned | Field::Code => "100",
         Field::Memory => "8($t1)",
         Field::Branch | Field::Jump => "label",

@@ -102,6 +102,13 @@ fn every_form_assembles_from_its_own_disassembly() {
 }
 
 #[test]
+fn instructions_that_only_spim_has_choose_it() {
+    let built = build("main: c.ult.d $f2, $f4\nbnel $t0, $t1, main").clean();
+    assert_eq!(built.words(), [0x4624_1035, 0x5509_fffe]);
+    assert_eq!(built.assembled.simulator, Simulator::Spim);
+}
+
+#[test]
 fn pseudo_instructions_expand_as_in_mars() {
     let cases = [
         ("li $t0, 0xffffffff", "addiu t0, zero, -1"),

@@ -5,11 +5,10 @@ use asmlab_cpu_mips::registers::{
     STATUS, T9,
 };
 use asmlab_cpu_mips::{Configuration, ElfFacts, MemoryMap, Simulator};
-use asmlab_machine::{Bus, Core, Domain, Image, Layout, Machine, Setup, Space};
+use asmlab_machine::{Bus, Core, Domain, Image, Layout, Machine, Setup};
 
 use crate::board::{Code, MarsBoard};
-use crate::tools::{self, Tools};
-use crate::{Bitmap, buffers};
+use crate::{Bitmap, buffers, tools};
 
 /// About what MARS manages, and so what delay loops written for it assume.
 const STEPS_PER_SECOND: u64 = 2_500_000;
@@ -39,7 +38,7 @@ pub fn boot(program: &Program, setup: &Setup) -> Result<Machine, String> {
     let mut bus =
         Bus::new(&layout(program, &map), program.steps_per_second.unwrap_or(STEPS_PER_SECOND));
     asmlab_devices::add_shared(&mut bus.devices, setup);
-    bus.map(Space::Memory, map.devices..=map.devices + tools::SIZE - 1, Tools::default());
+    tools::connect(&mut bus, &map.devices, program.bitmap != Bitmap::Off);
     if let Some(address) =
         program.bitmap.address(&map).filter(|&at| bus.memory.offset_of(at, 4).is_none())
     {
@@ -134,8 +133,8 @@ fn layout(program: &Program, map: &MemoryMap) -> Layout {
     }
     data.extend([&map.kernel_data, &map.library_data].into_iter().filter_map(used));
     // A bitmap here takes the place of the other tools, as it would spoil them in MARS.
-    if program.bitmap.address(map) == Some(map.devices) {
-        data.push(map.devices..(map.devices | 0xffff) - 3);
+    if program.bitmap.address(map) == Some(*map.devices.start()) {
+        data.push(*map.devices.start()..map.devices.end() - 3);
     }
     Layout { unit_shift: 0, aligned: true, data: joined(data), code_only }
 }

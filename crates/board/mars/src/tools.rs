@@ -1,19 +1,25 @@
 //! MARS's memory-mapped tools, which are always connected, and their interrupts.
 
 mod lab;
+mod spare;
 mod terminal;
+
+use std::ops::RangeInclusive;
 
 use asmlab_cpu_mips::Simulator;
 use asmlab_cpu_mips::control::{self, accepts_interrupts, is_in_delay_slot};
 use asmlab_cpu_mips::registers::{CAUSE, STATUS};
 use asmlab_devices::{Keyboard, Supply};
-use asmlab_machine::{Access, Core, Device, Devices, Domain, KeyWait, Stop};
+use asmlab_machine::{Access, Bus, Core, Device, Devices, Domain, KeyWait, Space, Stop};
 
 use lab::Lab;
+use spare::Spare;
 use terminal::{Receiver, Transmitter};
 
 /// How many addresses the tools have.
-pub(crate) const SIZE: u32 = 0x20;
+const SIZE: u32 = 0x20;
+/// A small negative number is seldom meant as an address.
+const MOST_NEGATIVE_MISTAKE: u32 = -4096_i32 as u32;
 
 const KEY_CONTROL: u32 = 0x0;
 const KEY_DATA: u32 = 0x4;
@@ -25,8 +31,16 @@ const KEYPAD_RESULT: u32 = 0x14;
 /// The bits of Cause that SPIM keeps up to date. MARS leaves them for the program to clear.
 const HARDWARE_LINES: u32 = 0xfc00;
 
+/// Games that draw off the top of their bitmap get away with it in MARS, so they do here.
+pub(crate) fn connect(bus: &mut Bus, addresses: &RangeInclusive<u32>, has_bitmap: bool) {
+    let (start, end) = (*addresses.start(), *addresses.end());
+    let end = if has_bitmap { end } else { end.min(MOST_NEGATIVE_MISTAKE - 1) };
+    bus.map(Space::Memory, start..=start + SIZE - 1, Tools::default());
+    bus.map(Space::Memory, start + SIZE..=end, Spare::default());
+}
+
 #[derive(Clone, Default)]
-pub(crate) struct Tools {
+struct Tools {
     receiver: Receiver,
     transmitter: Transmitter,
     lab: Lab,

@@ -1,6 +1,7 @@
 //! What an assembler and a board must agree on.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
@@ -51,7 +52,7 @@ pub struct MemoryMap {
     pub kernel_data: Range<u32>,
     /// The private variables of stand-in routines. There is no memory here without them.
     pub library_data: Range<u32>,
-    pub devices: u32,
+    pub devices: RangeInclusive<u32>,
 }
 
 impl Simulator {
@@ -62,6 +63,19 @@ impl Simulator {
             map.text.start += 4 * 9;
         }
         map
+    }
+}
+
+impl FromStr for MemoryLayout {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<MemoryLayout, &'static str> {
+        match &*name.to_ascii_lowercase() {
+            "default" => Ok(MemoryLayout::Default),
+            "compactdataatzero" => Ok(MemoryLayout::CompactDataAtZero),
+            "compacttextatzero" => Ok(MemoryLayout::CompactTextAtZero),
+            _ => Err("the layouts are Default, CompactDataAtZero and CompactTextAtZero"),
+        }
     }
 }
 
@@ -80,7 +94,7 @@ impl MemoryLayout {
             handler: 0x4180,
             kernel_data: 0x5000..0x7f00,
             library_data: 0x6000..0x7f00,
-            devices: 0x7f00,
+            devices: 0x7f00..=0x7fff,
         };
         match self {
             MemoryLayout::CompactDataAtZero => compact(0x3000..0x4000, 0..0x3000, 0),
@@ -98,7 +112,7 @@ impl MemoryLayout {
                 handler: 0x8000_0180,
                 kernel_data: 0x9000_0000..0x9040_0000,
                 library_data: 0x2000_0000..0x2100_0000,
-                devices: 0xffff_0000,
+                devices: 0xffff_0000..=u32::MAX,
             },
         }
     }

@@ -7,7 +7,8 @@ pub struct Instruction {
     pub rs: u8,
     pub rt: u8,
     pub rd: u8,
-    /// The constant, extended to 32 bits; or a branch's target; or else bits 6 to 10.
+    /// The constant, extended to 32 bits; a branch's target; a comparison's flag and predicate,
+    /// in their places; or else bits 6 to 10.
     pub immediate: u32,
     /// The address after this instruction.
     pub next: u32,
@@ -27,6 +28,7 @@ impl Instruction {
             Some(field @ (Field::Unsigned | Field::Code)) => field.extract(word),
             Some(Field::Branch) => next.wrapping_add(signed << 2),
             Some(Field::Jump) => next & 0xf000_0000 | Field::Jump.extract(word) << 2,
+            _ if matches!(operation, Operation::CompareS | Operation::CompareD) => word & 0x707,
             _ => Field::Shift.extract(word),
         };
         let [rs, rt, rd] = [Field::Rs, Field::Rt, Field::Rd].map(|field| field.extract(word) as u8);

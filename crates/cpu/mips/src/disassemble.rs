@@ -15,6 +15,8 @@ pub(crate) fn disassemble(pc: u32, word: u32) -> String {
             }
             Field::Control => format!("${value}"),
             Field::Shift | Field::Flag | Field::SetFlag | Field::Code => value.to_string(),
+            Field::ExtractedSize => (value + 1).to_string(),
+            Field::InsertedSize => (value + 1).saturating_sub(immediate).to_string(),
             Field::Signed => (immediate as i32).to_string(),
             Field::Unsigned => format!("{value:#x}"),
             Field::Memory => format!("{}(${})", immediate as i32, NAMES[usize::from(rs)]),

@@ -141,7 +141,7 @@ fn reserved(i: &Instruction) -> String {
             "a double needs an even-numbered register\n\
              it fills that register and the next, so use $f0, $f2, $f4 and so on"
         }
-        _ => "this word is not an instruction of MIPS32 release 1",
+        _ => "this word is not an instruction that the machine has",
     }
     .to_owned()
 }

@@ -1,14 +1,16 @@
 //! What each instruction means, in any domain.
 
+mod memory;
+
 use asmlab_machine::Width::{W8, W16, W32};
-use asmlab_machine::{Core, Domain, Flow, Op, Operand, Register, Trap, Width};
+use asmlab_machine::{Core, Domain, Flow, Op, Operand, Register, Trap};
 
 use crate::control::COUNT_NUMBER;
 use crate::registers::{
-    BRANCH_PENDING, BYTE_FLIP, CONDITIONS, DELAYED_BRANCHING, HI, LO, PENDING_TARGET, RA, control,
-    float,
+    BRANCH_PENDING, CONDITIONS, DELAYED_BRANCHING, HI, LO, PENDING_TARGET, RA, control, float,
 };
 use crate::{Exception, Instruction, Operation};
+use memory::{double_addresses, load, load_part, load_signed, load_unsigned, store, store_part};
 
 const SIGN: u32 = 1 << 31;
 
@@ -72,6 +74,27 @@ fn perform<D: Domain>(d: &mut D, i: &Instruction) -> Flow {
         Sllv => compute(d, rd, Op::Shl, rt, rs),
         Srlv => compute(d, rd, Op::Shr, rt, rs),
         Srav => compute(d, rd, Op::ShrSigned, rt, rs),
+        Rotr => rotate(d, rd, rt, immediate),
+        Rotrv => rotate(d, rd, rt, rs),
+        Ext => {
+            let shifted = d.op(Op::Shr, rs, immediate);
+            compute(d, rt, Op::And, shifted, up_to_bit(i.rd));
+        }
+        Ins => {
+            let shifted = d.op(Op::Shl, rs, immediate);
+            let merged = merge(d, rt, shifted, up_to_bit(i.rd) & u32::MAX << immediate);
+            write(d, rt, merged);
+        }
+        Wsbh => {
+            let (down, up) = (d.op(Op::Shr, rt, 8), d.op(Op::Shl, rt, 8));
+            let swapped = merge(d, down, up, 0xff00_ff00);
+            write(d, rd, swapped);
+        }
+        Seb | Seh => {
+            let shift = if i.operation == Seb { 24 } else { 16 };
+            let at_top = d.op(Op::Shl, rt, shift);
+            compute(d, rd, Op::ShrSigned, at_top, shift);
+        }
         Movz => write_if(d, (Op::Equal, rt, 0), rd, rs),
         Movn => write_if(d, (Op::NotEqual, rt, 0), rd, rs),
 
@@ -134,6 +157,13 @@ fn perform<D: Domain>(d: &mut D, i: &Instruction) -> Flow {
         Bgez => branch(d, (Op::LessSigned, u32::MAX, rs), immediate),
         Bltzal => branch_and_link(d, i, (Op::LessSigned, rs, 0)),
         Bgezal => branch_and_link(d, i, (Op::LessSigned, u32::MAX, rs)),
+        BeqLikely => branch_likely(d, i, (Op::Equal, rs, rt)),
+        BneLikely => branch_likely(d, i, (Op::NotEqual, rs, rt)),
+        BltzLikely => branch_likely(d, i, (Op::LessSigned, rs, 0)),
+        BlezLikely => branch_likely(d, i, (Op::LessSigned, rs, 1)),
+        BgtzLikely => branch_likely(d, i, (Op::LessSigned, 0, rs)),
+        BgezLikely => branch_likely(d, i, (Op::LessSigned, u32::MAX, rs)),
+        BranchOnFlagLikely => branch_likely(d, i, FlagTest(i.rt)),
         J => jump(d, immediate),
         Jr => jump(d, rs),
         Jal => call(d, i, General(RA.0), immediate),
@@ -163,6 +193,8 @@ fn perform<D: Domain>(d: &mut D, i: &Instruction) -> Flow {
 
         Mfc1 => write(d, rt, float(i.fs())),
         Mtc1 => d.set(float(i.fs()), rt),
+        Mfhc1 => write(d, rt, float(i.fs() + 1)),
+        Mthc1 => d.set(float(i.fs() + 1), rt),
         MovS => move_with_sign(d, i, 1, Op::Or, 0),
         MovD => move_with_sign(d, i, 2, Op::Or, 0),
         AbsS => move_with_sign(d, i, 1, Op::And, !SIGN),
@@ -180,7 +212,7 @@ fn perform<D: Domain>(d: &mut D, i: &Instruction) -> Flow {
 
         Clz | Clo | AddS | SubS | MulS | DivS | SqrtS | AddD | SubD | MulD | DivD | SqrtD
         | RoundWS | TruncWS | CeilWS | FloorWS | CvtWS | RoundWD | TruncWD | CeilWD | FloorWD
-        | CvtWD | CvtDS | CvtSD | CvtSW | CvtDW | CEqS | CLtS | CLeS | CEqD | CLtD | CLeD => {
+        | CvtWD | CvtDS | CvtSD | CvtSW | CvtDW | CompareS | CompareD => {
             return Err(Trap::Native);
         }
     }
@@ -229,6 +261,32 @@ fn write_if<D: Domain>(d: &mut D, condition: impl Condition<D>, to: General, fro
 fn compute<D: Domain>(d: &mut D, to: General, op: Op, a: impl Operand<D>, b: impl Operand<D>) {
     let result = d.op(op, a, b);
     write(d, to, result);
+}
+
+#[inline(always)]
+fn rotate<D: Domain>(d: &mut D, to: General, from: General, count: impl Operand<D>) {
+    let count = count.value(d);
+    let rest = d.sub(32, count);
+    let (low, high) = (d.op(Op::Shr, from, count), d.op(Op::Shl, from, rest));
+    compute(d, to, Op::Or, low, high);
+}
+
+/// `new` where `mask` is set, and `old` elsewhere.
+#[inline(always)]
+fn merge<D: Domain>(
+    d: &mut D,
+    old: impl Operand<D>,
+    new: D::Value,
+    mask: impl Operand<D>,
+) -> D::Value {
+    let old = old.value(d);
+    let different = d.xor(old, new);
+    let changed = d.and(different, mask);
+    d.xor(old, changed)
+}
+
+const fn up_to_bit(last: u8) -> u32 {
+    u32::MAX >> (31 - last)
 }
 
 #[inline(always)]
@@ -290,101 +348,6 @@ fn divide<D: Domain>(d: &mut D, quotient: Op, remainder: Op, a: General, b: Gene
 }
 
 #[inline(always)]
-fn address<D: Domain>(d: &mut D, i: &Instruction, width: Width) -> D::Value {
-    let address = d.add(General(i.rs), i.immediate);
-    if width == W32 {
-        return address;
-    }
-    let flip = d.and(BYTE_FLIP, 4 - width.bytes());
-    d.xor(address, flip)
-}
-
-#[inline(always)]
-fn load<D: Domain>(d: &mut D, i: &Instruction, width: Width) -> Flow<D::Value> {
-    let address = address(d, i, width);
-    d.load(width, address)
-}
-
-#[inline(always)]
-fn load_unsigned<D: Domain>(d: &mut D, i: &Instruction, width: Width) -> Flow {
-    let value = load(d, i, width)?;
-    write(d, General(i.rt), value);
-    Ok(())
-}
-
-#[inline(always)]
-fn load_signed<D: Domain>(d: &mut D, i: &Instruction, width: Width) -> Flow {
-    let value = load(d, i, width)?;
-    let value = d.sign_extend(width, value);
-    write(d, General(i.rt), value);
-    Ok(())
-}
-
-#[inline(always)]
-fn store<D: Domain>(d: &mut D, i: &Instruction, width: Width, value: impl Operand<D>) -> Flow {
-    let (address, value) = (address(d, i, width), value.value(d));
-    d.store(width, address, value)
-}
-
-/// `lwl` and `lwr`: part of the word around an address replaces one end of a register.
-#[inline(always)]
-fn load_part<D: Domain>(d: &mut D, i: &Instruction, shift: Op, mirror: u32) -> Flow {
-    let (address, count) = word_around(d, i, mirror);
-    let word = d.load(W32, address)?;
-    let merged = shift_over(d, General(i.rt), shift, word, count);
-    write(d, General(i.rt), merged);
-    Ok(())
-}
-
-#[inline(always)]
-fn store_part<D: Domain>(d: &mut D, i: &Instruction, shift: Op, mirror: u32) -> Flow {
-    let (address, count) = word_around(d, i, mirror);
-    let word = d.load(W32, address)?;
-    let merged = shift_over(d, word, shift, General(i.rt), count);
-    d.store(W32, address, merged)
-}
-
-/// The word that holds the addressed byte, and that byte's distance in bits from the word's low
-/// end, or with a `mirror` of 24, from its high end.
-#[inline(always)]
-fn word_around<D: Domain>(d: &mut D, i: &Instruction, mirror: u32) -> (D::Value, D::Value) {
-    let address = address(d, i, W8);
-    let byte = d.and(address, 3);
-    let bits = d.shl(byte, 3);
-    (d.and(address, !3), d.xor(bits, mirror))
-}
-
-/// `new`, shifted, with `old` showing through where the shift left a gap.
-#[inline(always)]
-fn shift_over<D: Domain>(
-    d: &mut D,
-    old: impl Operand<D>,
-    shift: Op,
-    new: impl Operand<D>,
-    count: D::Value,
-) -> D::Value {
-    let (shifted, covered) = (d.op(shift, new, count), d.op(shift, u32::MAX, count));
-    let gap = d.xor(covered, u32::MAX);
-    let kept = d.and(old, gap);
-    d.or(kept, shifted)
-}
-
-#[inline(always)]
-fn double_addresses<D: Domain>(
-    d: &mut D,
-    i: &Instruction,
-    if_misaligned: Exception,
-) -> Flow<(D::Value, D::Value)> {
-    let address = address(d, i, W32);
-    let misaligned = d.and(address, 7);
-    d.trap_if(misaligned, if_misaligned.trap())?;
-    let is_big_endian = d.get(BYTE_FLIP);
-    let flip = d.select(is_big_endian, 4, 0);
-    let low = d.xor(address, flip);
-    Ok((low, d.xor(low, 4)))
-}
-
-#[inline(always)]
 fn jump<D: Domain>(d: &mut D, target: impl Operand<D>) {
     let always = d.constant(1);
     transfer(d, always, target);
@@ -394,6 +357,15 @@ fn jump<D: Domain>(d: &mut D, target: impl Operand<D>) {
 fn branch<D: Domain>(d: &mut D, condition: impl Condition<D>, target: u32) {
     let taken = condition.test(d);
     transfer(d, taken, target);
+}
+
+/// If the branch is not taken, the instruction after it is skipped.
+#[inline(always)]
+fn branch_likely<D: Domain>(d: &mut D, i: &Instruction, condition: impl Condition<D>) {
+    let taken = condition.test(d);
+    let is_skipped = d.xor(taken, 1);
+    d.branch(is_skipped, i.next.wrapping_add(4));
+    transfer(d, taken, i.immediate);
 }
 
 #[inline(always)]

@@ -1,7 +1,11 @@
 //! Every instruction's encoding, as data for the decoder, the disassembler and the assembler.
 
+mod beyond_mars;
+
 use Field::*;
 use Operation::*;
+use beyond_mars::COMPILER_FORMS;
+pub use beyond_mars::SPIM_FORMS;
 
 /// One way of writing a machine instruction.
 #[derive(Debug)]
@@ -46,6 +50,9 @@ pub enum Field {
     SetFlag,
     /// For a handler of `break` to read.
     Code,
+    /// The size of a bit field, which the word gives as a last bit of the result.
+    ExtractedSize,
+    InsertedSize,
 }
 
 /// What an instruction does. Most are named after their mnemonic.
@@ -63,8 +70,10 @@ pub enum Operation {
     NegD,
     RoundWS, TruncWS, CeilWS, FloorWS, CvtWS, RoundWD, TruncWD, CeilWD, FloorWD, CvtWD, CvtDS,
     CvtSD, CvtSW, CvtDW, Mfc1, Mtc1,
-    CEqS, CLtS, CLeS, CEqD, CLtD, CLeD, BranchOnFlag, MoveOnFlag, MoveOnFlagS, MovzS, MovnS,
+    CompareS, CompareD, BranchOnFlag, MoveOnFlag, MoveOnFlagS, MovzS, MovnS,
     MoveOnFlagD, MovzD, MovnD,
+    BeqLikely, BneLikely, BlezLikely, BgtzLikely, BltzLikely, BgezLikely, BranchOnFlagLikely,
+    Rotr, Rotrv, Ext, Ins, Wsbh, Seb, Seh, Mfhc1, Mthc1,
     /// Not an instruction.
     Reserved,
     /// An instruction that names an odd register as a double.
@@ -74,7 +83,11 @@ pub enum Operation {
 impl Form {
     /// The shortest way of writing a word.
     pub fn of(word: u32) -> Option<&'static Form> {
-        FORMS.iter().find(|form| word & form.mask == form.bits)
+        Form::all().find(|form| word & form.mask == form.bits)
+    }
+
+    pub fn all() -> impl Iterator<Item = &'static Form> + Clone {
+        FORMS.iter().chain(&SPIM_FORMS).chain(&COMPILER_FORMS)
     }
 
     /// For bits that other assemblers fill, and that the CPU does not look at.
@@ -88,7 +101,7 @@ impl Field {
         match self {
             Rs => 0x1f << 21,
             Rt | Ft | Dt => 0x1f << 16,
-            Rd | Fs | Ds | Control => 0x1f << 11,
+            Rd | Fs | Ds | Control | ExtractedSize | InsertedSize => 0x1f << 11,
             Shift | Fd | Dd => 0x1f << 6,
             Signed | Unsigned | Branch => 0xffff,
             Memory => Signed.mask() | Rs.mask(),
@@ -113,7 +126,7 @@ impl Field {
     }
 }
 
-/// Where forms overlap, the shorter comes first.
+/// MARS's. Where forms overlap, the shorter comes first.
 pub static FORMS: [Form; 155] = [
     // Arithmetic and logic
     form("nop", Nop, 0, &[]),
@@ -246,18 +259,18 @@ pub static FORMS: [Form; 155] = [
     form("mfc1", Mfc1, coprocessor(1, 0x00), &[Rt, Fs]),
     form("mtc1", Mtc1, coprocessor(1, 0x04), &[Rt, Fs]),
     // Floating-point conditions
-    form("c.eq.s", CEqS, single(0x32), &[Fs, Ft]),
-    form("c.eq.s", CEqS, single(0x32), &[SetFlag, Fs, Ft]),
-    form("c.lt.s", CLtS, single(0x3c), &[Fs, Ft]),
-    form("c.lt.s", CLtS, single(0x3c), &[SetFlag, Fs, Ft]),
-    form("c.le.s", CLeS, single(0x3e), &[Fs, Ft]),
-    form("c.le.s", CLeS, single(0x3e), &[SetFlag, Fs, Ft]),
-    form("c.eq.d", CEqD, double(0x32), &[Ds, Dt]),
-    form("c.eq.d", CEqD, double(0x32), &[SetFlag, Ds, Dt]),
-    form("c.lt.d", CLtD, double(0x3c), &[Ds, Dt]),
-    form("c.lt.d", CLtD, double(0x3c), &[SetFlag, Ds, Dt]),
-    form("c.le.d", CLeD, double(0x3e), &[Ds, Dt]),
-    form("c.le.d", CLeD, double(0x3e), &[SetFlag, Ds, Dt]),
+    form("c.eq.s", CompareS, single(0x32), &[Fs, Ft]),
+    form("c.eq.s", CompareS, single(0x32), &[SetFlag, Fs, Ft]),
+    form("c.lt.s", CompareS, single(0x3c), &[Fs, Ft]),
+    form("c.lt.s", CompareS, single(0x3c), &[SetFlag, Fs, Ft]),
+    form("c.le.s", CompareS, single(0x3e), &[Fs, Ft]),
+    form("c.le.s", CompareS, single(0x3e), &[SetFlag, Fs, Ft]),
+    form("c.eq.d", CompareD, double(0x32), &[Ds, Dt]),
+    form("c.eq.d", CompareD, double(0x32), &[SetFlag, Ds, Dt]),
+    form("c.lt.d", CompareD, double(0x3c), &[Ds, Dt]),
+    form("c.lt.d", CompareD, double(0x3c), &[SetFlag, Ds, Dt]),
+    form("c.le.d", CompareD, double(0x3e), &[Ds, Dt]),
+    form("c.le.d", CompareD, double(0x3e), &[SetFlag, Ds, Dt]),
     form("bc1f", BranchOnFlag, coprocessor(1, 0x08), &[Branch]),
     form("bc1f", BranchOnFlag, coprocessor(1, 0x08), &[Flag, Branch]),
     form("bc1t", BranchOnFlag, coprocessor(1, 0x08) | IF_TRUE, &[Branch]),

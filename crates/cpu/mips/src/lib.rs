@@ -1,5 +1,5 @@
-//! MIPS32 as MARS has it: release 1 without branch-likely, with floating point and the registers
-//! of coprocessor 0 that exceptions and the timer need.
+//! MIPS32 as MARS has it, with floating point and the registers of coprocessor 0 that exceptions
+//! and the timer need; and the other instructions that SPIM programs and compilers commonly use.
 
 pub mod control;
 mod conventions;
@@ -17,7 +17,7 @@ pub use conventions::{Configuration, ElfFacts, MemoryLayout, MemoryMap, Simulato
 pub use decode::Instruction;
 pub use exception::{Exception, dismiss, raise};
 pub use execute::leave_delay_slot;
-pub use forms::{FORMS, Field, Form, Operation};
+pub use forms::{FORMS, Field, Form, Operation, SPIM_FORMS};
 
 pub struct Mips;
 

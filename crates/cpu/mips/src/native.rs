@@ -1,9 +1,11 @@
 //! The instructions that need real numbers: floating point, counting bits, and control.
 
+use std::cmp::Ordering;
+
 use asmlab_machine::{Core, Domain, Register};
 
 use crate::registers::{self, CONDITIONS, double, float, set_double, set_single, single};
-use crate::{Instruction, Operation, control};
+use crate::{Field, Instruction, Operation, control};
 
 pub(crate) fn run(core: &mut Core, i: &Instruction) {
     use Operation::*;
@@ -39,12 +41,8 @@ pub(crate) fn run(core: &mut Core, i: &Instruction) {
         CvtSW => set_single(core, fd, word as f32),
         CvtDW => set_double(core, fd, word.into()),
 
-        CEqS => set_condition(core, i, single_s == single_t),
-        CLtS => set_condition(core, i, single_s < single_t),
-        CLeS => set_condition(core, i, single_s <= single_t),
-        CEqD => set_condition(core, i, double_s == double_t),
-        CLtD => set_condition(core, i, double_s < double_t),
-        CLeD => set_condition(core, i, double_s <= double_t),
+        CompareS => set_condition(core, i, single_s.partial_cmp(&single_t)),
+        CompareD => set_condition(core, i, double_s.partial_cmp(&double_t)),
 
         Mfc0 | Mtc0 | Eret => control::run(core, i),
         Clz => count_bits(core, i, u32::leading_zeros),
@@ -59,9 +57,17 @@ fn set_rounded(core: &mut Core, number: u8, whole: f64) {
     core.put(float(number), if fits { whole as i32 } else { i32::MAX } as u32);
 }
 
-fn set_condition(core: &mut Core, i: &Instruction, holds: bool) {
-    // The flag's number is the top three bits of where `fd` would be.
-    let flag = i.fd() >> 2;
+fn set_condition(core: &mut Core, i: &Instruction, order: Option<Ordering>) {
+    // The predicate has a bit for each outcome that it accepts.
+    let holds = i.immediate
+        & match order {
+            None => 1,
+            Some(Ordering::Equal) => 2,
+            Some(Ordering::Less) => 4,
+            Some(Ordering::Greater) => 0,
+        }
+        != 0;
+    let flag = Field::SetFlag.extract(i.immediate);
     let others = core.register(CONDITIONS) & !(1 << flag);
     core.put(CONDITIONS, others | u32::from(holds) << flag);
 }

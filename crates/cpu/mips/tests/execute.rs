@@ -4,16 +4,15 @@ use asmlab_cpu_mips::Operation::{self, *};
 use asmlab_cpu_mips::registers::{
     self, CAUSE, DELAYED_BRANCHING, EPC, HANDLER, HI, LO, RA, STATUS,
 };
-use asmlab_cpu_mips::{FORMS, Field, Mips};
+use asmlab_cpu_mips::{FORMS, Field, Form, Mips};
 use asmlab_machine::{Bus, Core, Cpu, Domain, Layout, Register, Stop};
 
 const DATA: u32 = 0x1000;
 const MINUS_ONE: u32 = u32::MAX;
 const SMALLEST: u32 = 1 << 31;
 
-/// The longest form of an operation. An address is given as an offset from `$zero`.
-fn encode(operation: Operation, operands: &[u32]) -> u32 {
-    let form = FORMS.iter().rfind(|form| form.operation == operation).unwrap();
+/// An address is given as an offset from `$zero`.
+fn encode(form: &Form, operands: &[u32]) -> u32 {
     form.fields
         .iter()
         .zip(operands)
@@ -30,8 +29,14 @@ fn core_with(a: u32, b: u32) -> Core {
     core
 }
 
+/// Runs the longest form of an operation.
 fn step(core: &mut Core, operation: Operation, operands: &[u32]) -> Result<(), Stop> {
-    let decoded = Mips::decode(core.pc, &encode(operation, operands).to_le_bytes());
+    let form = Form::all().filter(|form| form.operation == operation).last().unwrap();
+    run(core, encode(form, operands))
+}
+
+fn run(core: &mut Core, word: u32) -> Result<(), Stop> {
+    let decoded = Mips::decode(core.pc, &word.to_le_bytes());
     (core.current, core.pc) = (core.pc, decoded.next);
     let flow = Mips::execute(core, &decoded.instruction);
     flow.or_else(|trap| Mips::finish(core, &decoded.instruction, trap))
@@ -135,7 +140,8 @@ fn a_comparison_of_doubles_sets_only_its_own_flag() {
     let mut core = core_with(0, 0);
     registers::set_double(&mut core, 2, 1.5);
     step(&mut core, NegD, &[4, 2]).unwrap();
-    step(&mut core, CLtD, &[5, 4, 2]).unwrap();
+    let less = FORMS.iter().rfind(|form| form.mnemonic == "c.lt.d").unwrap();
+    run(&mut core, encode(less, &[5, 4, 2])).unwrap();
     step(&mut core, MoveOnFlagD, &[6, 4, 5]).unwrap();
     step(&mut core, MoveOnFlagD, &[8, 4, 0]).unwrap();
     assert_eq!([6, 8].map(|number| registers::double(&core, number)), [-1.5, 0.0]);
@@ -158,6 +164,46 @@ fn a_delayed_branch_is_taken_after_whatever_is_in_its_slot() {
 }
 
 #[test]
+fn bit_fields_are_moved_as_in_release_2() {
+    let cases: [(_, &[u32], u32); 7] = [
+        (Rotr, &[2, 1, 4], 0xf123_480f),
+        (Rotrv, &[2, 1, 0], 0x1234_80ff),
+        (Ext, &[2, 1, 12, 7], 0x48),
+        (Ins, &[2, 1, 4, 15], 0xaaaa_0ffa),
+        (Wsbh, &[2, 1], 0x3412_ff80),
+        (Seb, &[2, 1], MINUS_ONE),
+        (Seh, &[2, 1], 0xffff_80ff),
+    ];
+    for (operation, operands, expected) in cases {
+        let mut core = core_with(0x1234_80ff, 0xaaaa_aaaa);
+        step(&mut core, operation, operands).unwrap();
+        assert_eq!(core.registers[2], expected, "{operation:?}");
+    }
+}
+
+#[test]
+fn a_likely_branch_that_is_not_taken_skips_its_slot() {
+    for (operation, next) in [(BeqLikely, 8), (BneLikely, 4)] {
+        let mut core = core_with(1, 2);
+        core.put(DELAYED_BRANCHING, 1);
+        step(&mut core, operation, &[1, 2, 9]).unwrap();
+        assert_eq!(core.pc, next);
+    }
+}
+
+#[test]
+fn a_big_endian_machine_numbers_a_words_bytes_from_the_top() {
+    let mut core = core_with(0x0102_0304, 0);
+    core.put(registers::BYTE_FLIP, 3);
+    step(&mut core, Sw, &[1, DATA]).unwrap();
+    for (load, offset, loaded) in [(Lb, 0, 1), (Lbu, 3, 4), (Lh, 2, 0x0304), (Lwl, 2, 0x0304_0304)]
+    {
+        step(&mut core, load, &[2, DATA + offset]).unwrap();
+        assert_eq!(core.registers[2], loaded, "{load:?}");
+    }
+}
+
+#[test]
 fn an_exception_enters_the_handler_and_eret_leaves_it() {
     let cases =
         [(Teq, [1, 2], 13), (Break, [0, 0], 9), (Lw, [1, DATA + 2], 4), (Sdc1, [0, DATA + 4], 5)];
@@ -175,7 +221,7 @@ fn an_exception_enters_the_handler_and_eret_leaves_it() {
 
 #[test]
 fn code_bits_that_other_assemblers_set_are_ignored() {
-    let syscall = encode(Syscall, &[]) | Field::Code.place(5);
+    let syscall = 0xc | Field::Code.place(5);
     assert_eq!(Mips::disassemble(0, &syscall.to_le_bytes()), "syscall");
     assert_eq!(Mips::disassemble(0, &[0xff; 4]), ".word 0xffffffff");
 }

@@ -3,7 +3,7 @@
 use std::iter::once;
 
 use asmlab_cpu_lc3::Lc3;
-use asmlab_cpu_mips::{FORMS, Mips, registers as mips};
+use asmlab_cpu_mips::{Form, Mips, registers as mips};
 use asmlab_cpu_x86::{X86, far_pointer, registers as x86};
 use asmlab_machine::{Cpu, Layout, Register};
 use fastrand::Rng;
@@ -77,7 +77,7 @@ fn mips_program(random: &mut Rng) -> RandomProgram {
     ];
     let count = random.u32(8..40);
     let word = |index: u32| {
-        let form = random.choice(&FORMS).unwrap();
+        let form = random.choice(Vec::from_iter(Form::all())).unwrap();
         let operands = random.u32(..8) << 21
             | random.u32(..8) << 16
             | random.u32(..8) << 11
@@ -87,7 +87,7 @@ fn mips_program(random: &mut Rng) -> RandomProgram {
         let offset = target.wrapping_sub(index + 1) & 0xffff;
         let word = match word >> 26 {
             _ if index == count - 2 => 2 << 26 | START >> 2,
-            1 | 4..8 => word & !0xffff | offset,
+            1 | 4..8 | 0x14..0x18 => word & !0xffff | offset,
             0x11 if word >> 21 & 31 == 8 => word & !0xffff | offset,
             2 | 3 => word & 0xfc00_0000 | (START / 4 + target),
             0 if matches!(word & 0x3f, 8 | 9) => word | 31 << 21,
@@ -105,6 +105,7 @@ fn mips_program(random: &mut Rng) -> RandomProgram {
     let mut registers: Vec<_> = (1..64).map(|number| (Register(number), edgy(random))).collect();
     registers.extend((FIRST_POINTER as u8..).map(Register).zip(POINTERS));
     registers.push((mips::DELAYED_BRANCHING, random.u32(..2)));
+    registers.push((mips::BYTE_FLIP, 3 * random.u32(..2)));
     registers.push((mips::HANDLER, random.u32(..2) * (START + 4 * random.u32(..count))));
     let data = vec![0x1000_0000..0x1000_1000, 0x7fff_f000..0x8000_0000, START..START + 0x100];
     RandomProgram {

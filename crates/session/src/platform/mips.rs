@@ -1,5 +1,5 @@
 use asmlab_asm_core::{Diagnostic, Sources};
-use asmlab_asm_mips::{Assembled, Object, Options, Undefined};
+use asmlab_asm_mips::{Assembled, Elf, Object, Options, Undefined, is_elf, load_elf};
 use asmlab_board_mars::{Bitmap, Program, add_games, boot, is_game};
 use asmlab_cpu_mips::{Mips, Simulator};
 use asmlab_machine::{Image, Machine, Setup};
@@ -13,12 +13,13 @@ use crate::{Goal, Settings, Shared, Typing};
 const MARS: &str = "mars";
 const SPIM: &str = "spim";
 const COMP2611: &str = "comp2611";
+const NEEDS_SOURCE: &str = "this needs the program's source, not an ELF file";
 
 pub(super) const PLATFORM: Platform = Platform {
     isa: "MIPS",
     machines: &[MARS, SPIM, COMP2611],
     source_evidence: asmlab_asm_mips::source_evidence,
-    is_binary: |_| false,
+    is_binary: |input| is_elf(&input.bytes),
     build,
     runner: runner::<Mips>,
     decode: |bytes| String::from_utf8_lossy(bytes).into_owned(),
@@ -27,20 +28,31 @@ pub(super) const PLATFORM: Platform = Platform {
 };
 
 fn build(job: &mut Job) -> Option<Box<dyn Executable>> {
-    let assembled = assemble(job)?;
+    let simulator =
+        job.machine.map(|name| if name == SPIM { Simulator::Spim } else { Simulator::Mars });
+    let code = if job.inputs.iter().any(PLATFORM.is_binary) {
+        job.settings.mips.delayed_branches = true;
+        Code::Elf(load(job)?, simulator.unwrap_or(Simulator::Mars))
+    } else {
+        Code::Assembled(Box::new(assemble(job, simulator)?))
+    };
     if job.goal != Goal::Link || job.diagnostics.has_errors() {
         return None;
     }
     let mut notes = Vec::new();
-    let has_games = job.machine.map_or_else(|| is_game(&assembled.image), |name| name == COMP2611);
+    let has_games = job.machine.map_or_else(|| is_game(code.image()), |name| name == COMP2611);
     if has_games && job.machine.is_none() {
         notes.push(format!(
             "running on the machine `{COMP2611}`, since the program uses its game syscalls"
         ));
-    } else if let Some(reason) = assembled.why_spim {
+    } else if let Code::Assembled(assembled) = &code
+        && let Some(reason) = assembled.why_spim
+    {
         notes.push(format!("running on the machine `{SPIM}`, since {reason}"));
     }
-    let bitmap = job.settings.bitmap.unwrap_or_else(|| stated_bitmap(job.sources));
+    // A game has a screen of its own, though its comments may speak of bitmaps.
+    let stated = || if has_games { Bitmap::Off } else { stated_bitmap(job.sources) };
+    let bitmap = job.settings.bitmap.unwrap_or_else(stated);
     if matches!(bitmap, Bitmap::Unsized(_)) {
         notes.push(
             "no comment gives the bitmap's size, so it is told from what is drawn; \
@@ -50,10 +62,19 @@ fn build(job: &mut Job) -> Option<Box<dyn Executable>> {
     }
     let settings = Settings { bitmap: Some(bitmap), ..job.settings };
     let name = job.inputs[0].path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    Some(Box::new(MipsProgram { assembled, name, has_games, settings, notes }))
+    Some(Box::new(MipsProgram { code, name, has_games, settings, notes }))
 }
 
-fn assemble(job: &mut Job) -> Option<Assembled> {
+fn load(job: &mut Job) -> Option<Elf> {
+    if job.library.is_some() {
+        job.diagnostics.push(Diagnostic::unplaced(NEEDS_SOURCE));
+    }
+    let inputs: Vec<_> = job.inputs.iter().map(|input| (&*input.path, &*input.bytes)).collect();
+    let map = job.settings.mips.layout.memory_map();
+    load_elf(&inputs, &map, job.files, job.sources, job.diagnostics)
+}
+
+fn assemble(job: &mut Job, simulator: Option<Simulator>) -> Option<Assembled> {
     let files: Vec<_> =
         job.inputs.iter().map(|input| job.sources.add(&input.path, &input.bytes)).collect();
     let damaged = |error| Diagnostic::unplaced(format!("the library is damaged: {error}"));
@@ -61,9 +82,7 @@ fn assemble(job: &mut Job) -> Option<Assembled> {
     let library = job.diagnostics.check(library.transpose())?;
     let options = Options {
         library: library.as_ref(),
-        simulator: job
-            .machine
-            .map(|name| if name == SPIM { Simulator::Spim } else { Simulator::Mars }),
+        simulator,
         configuration: job.settings.mips,
         undefined: match job.goal {
             Goal::Assemble => Undefined::MayBeElsewhere,
@@ -78,8 +97,33 @@ fn stated_bitmap(sources: &Sources) -> Bitmap {
     Bitmap::stated_in(&String::from_utf8_lossy(&texts.join(&b'\n')))
 }
 
+enum Code {
+    Assembled(Box<Assembled>),
+    Elf(Elf, Simulator),
+}
+
+impl Code {
+    fn image(&self) -> &Image {
+        match self {
+            Code::Assembled(assembled) => &assembled.image,
+            Code::Elf(elf, _) => &elf.image,
+        }
+    }
+
+    fn simulator(&self) -> Simulator {
+        match self {
+            Code::Assembled(assembled) => assembled.simulator,
+            Code::Elf(_, simulator) => *simulator,
+        }
+    }
+
+    fn assembled(&self) -> Result<&Assembled, &'static str> {
+        if let Code::Assembled(assembled) = self { Ok(assembled) } else { Err(NEEDS_SOURCE) }
+    }
+}
+
 struct MipsProgram {
-    assembled: Assembled,
+    code: Code,
     name: String,
     has_games: bool,
     settings: Settings,
@@ -88,7 +132,7 @@ struct MipsProgram {
 
 impl Executable for MipsProgram {
     fn machine(&self) -> &'static str {
-        match self.assembled.simulator {
+        match self.code.simulator() {
             _ if self.has_games => COMP2611,
             Simulator::Mars => MARS,
             Simulator::Spim => SPIM,
@@ -104,18 +148,18 @@ impl Executable for MipsProgram {
     }
 
     fn image(&self) -> &Image {
-        &self.assembled.image
+        self.code.image()
     }
 
     fn boot(&self, setup: &Setup) -> Result<Machine, String> {
         let program = Program {
             image: self.image(),
             name: &self.name,
-            simulator: self.assembled.simulator,
+            simulator: self.code.simulator(),
             configuration: self.settings.mips,
             bitmap: self.settings.bitmap.unwrap_or(Bitmap::Off),
             steps_per_second: self.settings.steps_per_second,
-            elf: None,
+            elf: if let Code::Elf(elf, _) = &self.code { Some(&elf.facts) } else { None },
         };
         let mut machine = boot(&program, setup)?;
         if self.has_games {
@@ -125,11 +169,11 @@ impl Executable for MipsProgram {
     }
 
     fn export(&self, format: &str) -> Result<Vec<u8>, String> {
-        self.assembled.export(format)
+        self.code.assembled()?.export(format)
     }
 
     fn object(&self, shared: &Shared) -> Result<serde_json::Value, String> {
-        let object = self.assembled.object(&shared.routines, &shared.variables)?;
+        let object = self.code.assembled()?.object(&shared.routines, &shared.variables)?;
         serde_json::to_value(object).map_err(|error| error.to_string())
     }
 }

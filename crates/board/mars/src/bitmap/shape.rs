@@ -30,13 +30,19 @@ fn paint(bus: &Bus) -> Picture {
     let words = bus.memory.bytes_from(canvas.address).as_chunks().0.iter().take(canvas.units);
     let mut units: Vec<u32> = words.map(|&word| u32::from_le_bytes(word) & 0xff_ffff).collect();
     units.truncate(units.iter().rposition(|&colour| colour != 0).map_or(0, |last| last + 1));
-    let edges = |&width: &usize| {
+    let edges = |width: usize| {
         let below = units.iter().skip(width).chain(std::iter::repeat(&0));
         units.iter().zip(below).filter(|(unit, below)| unit != below).count()
     };
-    // The tool's shapes are no more than four times as tall as they are wide.
-    let plausible = WIDTHS.into_iter().filter(|width| units.len() <= 4 * width * width);
-    let width = plausible.min_by_key(edges).expect("the widest holds the most units");
+    // A picture is much like itself two rows down as well, so the usual shapes are favoured.
+    let oddness = |width: usize| match 4 * units.len().div_ceil(width) {
+        quarters if quarters > 8 * width => 25,
+        quarters if quarters > 4 * width => 13,
+        quarters if quarters > width => 10,
+        _ => 15,
+    };
+    let width = WIDTHS.into_iter().min_by_key(|&width| edges(width) * oddness(width));
+    let width = width.expect("there are widths to try");
     let height = units.len().div_ceil(width).next_power_of_two().max(width / 2);
     units.resize(width * height, 0);
     Picture::from_pixels(width as u32, height as u32, units).expect("it has just been filled")
