@@ -74,3 +74,50 @@ fn invoke_and_if_make_a_recursive_procedure() {
         end";
     assert_eq!(output(source, ""), "123");
 }
+
+#[test]
+fn emu8086s_header_sets_the_registers() {
+    let source = "
+        #make_bin#
+        #LOAD_SEGMENT=0500h#
+        #DS=0500h#
+        #AH=09#
+        #DX=0007h#
+        int 21h
+        mov ax, 4c00h
+        int 21h
+        db 'preset$'";
+    assert_eq!(output(source, ""), "preset");
+}
+
+#[test]
+fn a_boot_sector_is_loaded_at_7c00h() {
+    let source = "
+        [org 7c00h]
+        xor ax, ax
+        mov ds, ax
+        mov al, [letter]
+        mov ah, 0eh
+        int 10h
+        hlt
+        letter db 'B'
+        times 510 - ($ - $$) db 0
+        dw 0aa55h";
+    assert_eq!(output(source, ""), "B");
+}
+
+#[test]
+fn an_object_file_is_written_and_linked_and_listed() {
+    let main =
+        "IDEAL\nMODEL small\nCODESEG\nEXTRN show:near\nstart: call show\nEXITCODE 0\nEND start";
+    let show = "global show\nsegment _TEXT class=CODE\nshow: mov dl, '!'\nmov ah, 2\nint 21h\nret";
+    let folder = Folder::with(&[("main.asm", main), ("show.asm", show)]);
+    let text = |name| String::from_utf8(folder.read(name)).unwrap();
+    folder.asmlab("build -c show.asm -o show.obj").expect(0, &[]);
+    assert_eq!(folder.asmlab("run main.asm show.obj").expect(0, &[]).stdout, "!");
+    folder.asmlab("build main.asm show.obj -o a.lst").expect(0, &[]);
+    assert!(text("a.lst").contains("    5  0000:0000  E8 06 00                start: call show\n"));
+    folder.asmlab("build main.asm show.obj -o a.map").expect(0, &[]);
+    assert!(text("a.map").contains("0000:0009  show\n"));
+    folder.asmlab("build -c main.asm show.asm -o both.obj").expect(2, &["name just one"]);
+}

@@ -19,7 +19,7 @@ pub struct Options {
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
     /// Assemble without linking, so that names from other files are no error
-    #[arg(short = 'c', conflicts_with = "output")]
+    #[arg(short = 'c')]
     assemble_only: bool,
 }
 
@@ -29,12 +29,16 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     if build.has_errors() {
         return Ok(ExitCode::from(PROGRAM_AT_FAULT));
     }
-    if let Some((path, program)) = options.output.as_ref().zip(build.program) {
+    if let Some(path) = &options.output {
         let file = OutputFile::new(path, &inputs)?;
-        let bytes =
-            program.export(&path.extension().unwrap_or_default().to_string_lossy()).map_err(
-                |reason| Mistake::new(format!("cannot write {}", path.display())).help(reason),
-            )?;
+        let format = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        let bytes = match (build.program, build.unlinked) {
+            (Some(program), _) => program.export(&format),
+            (_, Some(unlinked)) => unlinked(&format),
+            _ => Err("with -c there is nothing to write for this program: leave it out".into()),
+        };
+        let cannot = || Mistake::new(format!("cannot write {}", path.display()));
+        let bytes = bytes.map_err(|reason| cannot().help(reason))?;
         file.write(&bytes)?;
     } else if io::stderr().is_terminal() {
         messages::say("No errors.");

@@ -64,7 +64,8 @@ impl std::error::Error for Mistake {}
 
 impl From<Mistake> for crate::Build {
     fn from(Mistake { diagnostic, sources }: Mistake) -> crate::Build {
-        crate::Build { sources: sources.into(), diagnostics: vec![diagnostic], program: None }
+        let diagnostics = vec![diagnostic];
+        crate::Build { sources: sources.into(), diagnostics, program: None, unlinked: None }
     }
 }
 

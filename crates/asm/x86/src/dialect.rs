@@ -14,6 +14,8 @@ pub enum Dialect {
     /// MASM's syntax with no need for segments or ASSUME, and with `[1234h]` meaning memory.
     /// Bare lists of instructions are read this way too.
     Emu8086,
+    /// TASM's own mode. A file switches to it, and only its front end knows.
+    Ideal,
     Nasm,
 }
 
@@ -46,7 +48,9 @@ fn is_only_masm(tokens: &[Token]) -> bool {
     let [first, rest @ ..] = tokens else { return false };
     let starts_so = first.is_any(&[
         ".model", ".stack", ".code", ".data", "assume", "include", "extrn", "title", "ideal", "#",
-    ]) || first.is_any(&["end", "ends", "endp", "endm"]) && rest.len() <= 1
+    ]) || first.is_any(&["dataseg", "codeseg"]) && rest.is_empty()
+        || first.is("model") && rest.len() == 1
+        || first.is_any(&["end", "ends", "endp", "endm"]) && rest.len() <= 1
         || first.is("name") && rest.first().is_some_and(|name| name.kind == Kind::String);
     let defines = first.mnemonic.is_none()
         && rest
@@ -98,6 +102,7 @@ fn is_emu8086<'a>(statements: impl Iterator<Item = &'a [Token]>) -> bool {
         let [first, rest @ ..] = tokens else { continue };
         let second = rest.first().map_or("", |second| &second.lower);
         match (&*first.lower, second) {
+            ("ideal", "") => return false,
             ("#", _) | ("ends", "") => return true,
             ("name", _) if second.starts_with(['"', '\'']) => return true,
             ("include", _) if rest.iter().any(|token| token.lower.contains("emu8086")) => {
@@ -105,8 +110,12 @@ fn is_emu8086<'a>(statements: impl Iterator<Item = &'a [Token]>) -> bool {
             }
             ("mov", "[") if is_bracketed_number(rest) => return true,
             // An included file may hold the model or the ASSUME.
-            ("assume" | ".model" | "include", _) => has_assume = true,
+            ("assume" | ".model" | "include", _)
+            | ("model", "tiny" | "small" | "compact" | "medium" | "large" | "huge") => {
+                has_assume = true
+            }
             (".code" | ".data" | ".data?" | ".const" | ".fardata" | "segment", _)
+            | ("dataseg" | "codeseg", "")
             | (_, "segment") => is_in_segment = true,
             (_, "macro") | ("macro", _) => is_in_macro = true,
             ("org", _) if !is_in_segment => return true,

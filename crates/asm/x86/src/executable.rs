@@ -16,6 +16,7 @@ pub const COM_ORIGIN: u16 = 0x100;
 
 const PSP_PARAGRAPHS: u16 = COM_ORIGIN / 16;
 const SPARE_STACK_BYTES: u16 = 0x2000;
+const BOOT_SECTOR: Range<usize> = 0x7c00..0x7e00;
 const PAGE_BYTES: usize = 512;
 const HEADER_BYTES: usize = 28;
 
@@ -23,6 +24,17 @@ const HEADER_BYTES: usize = 28;
 pub(crate) struct Pointer {
     pub segment: u16,
     pub offset: u16,
+}
+
+/// For a map.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct PlacedSegment {
+    pub name: String,
+    pub class: String,
+    pub group: String,
+    pub frame: u32,
+    pub start: u32,
+    pub end: u32,
 }
 
 /// Segments and addresses count from wherever the program's address 0 is placed.
@@ -37,6 +49,8 @@ pub struct Executable {
     pub(crate) stack: Option<Pointer>,
     /// The addresses of the words that hold a segment.
     pub(crate) relocations: Vec<u32>,
+    pub(crate) presets: Vec<(&'static str, u16)>,
+    pub(crate) segments: Vec<PlacedSegment>,
     pub(crate) symbols: Vec<Symbol>,
     pub(crate) stand_ins: Vec<Symbol>,
     pub(crate) lines: Vec<Line>,
@@ -177,6 +191,7 @@ impl Executable {
     /// The program as DOS would load it. A .com program's stack is left to the loader.
     pub fn place(&self, psp_segment: u16) -> Image {
         let (segment, skipped) = match self.includes_psp() {
+            _ if self.is_boot_sector() => (0, BOOT_SECTOR.start as u16),
             true => (psp_segment, COM_ORIGIN),
             false => (psp_segment + PSP_PARAGRAPHS, 0),
         };
@@ -210,14 +225,32 @@ impl Executable {
         }
     }
 
+    /// The registers that do not start as DOS leaves them, by name in lower case.
+    pub fn presets(&self, psp_segment: u16) -> Vec<(&'static str, u16)> {
+        let own_segment = if self.is_boot_sector() { 0 } else { psp_segment + PSP_PARAGRAPHS };
+        let is_apart = self.origin.is_some() && !self.includes_psp();
+        let segments =
+            ["ds", "es"].into_iter().filter(|_| is_apart).map(|name| (name, own_segment));
+        segments.chain(self.presets.iter().copied()).collect()
+    }
+
+    fn is_boot_sector(&self) -> bool {
+        self.origin == Some(BOOT_SECTOR.start as u16) && self.bytes.len() <= BOOT_SECTOR.end
+    }
+
     fn includes_psp(&self) -> bool {
-        self.origin.is_some_and(|origin| origin >= COM_ORIGIN)
+        self.origin.is_some_and(|origin| origin >= COM_ORIGIN) && !self.is_boot_sector()
     }
 
     /// An .exe with no stack gets one after its last byte. DOS would put it on top of the program.
-    fn stack(&self) -> Option<Pointer> {
-        let spare =
-            Pointer { segment: self.bytes.len().div_ceil(16) as u16, offset: SPARE_STACK_BYTES };
+    pub(crate) fn stack(&self) -> Option<Pointer> {
+        let spare = match self.origin {
+            Some(origin) if self.is_boot_sector() => Pointer { segment: 0, offset: origin },
+            Some(_) => Pointer { segment: 0, offset: 0xfffe },
+            None => {
+                Pointer { segment: self.bytes.len().div_ceil(16) as u16, offset: SPARE_STACK_BYTES }
+            }
+        };
         (!self.includes_psp()).then(|| self.stack.unwrap_or(spare))
     }
 

@@ -15,14 +15,20 @@ pub struct Module {
     pub externals: Vec<External>,
     pub symbols: Vec<Symbol>,
     pub entry: Option<Entry>,
+    /// For an object file, which has no lines to tell it by.
+    pub known_first_code: Option<Entry>,
     /// All segments share one frame, as in a .com file.
     pub is_flat: bool,
     /// The offset at which a flat program is loaded, if it says.
     pub origin: Option<u16>,
     /// Two of its names may differ only in letter case.
     pub is_case_sensitive: bool,
-    /// To other modules, each of its names starts with `_`.
-    pub has_c_names: bool,
+    /// Its program's segments go in the order that C expects: code, far data, then DGROUP.
+    pub has_dos_order: bool,
+    /// Registers, by name in lower case, and what they hold at the start.
+    pub presets: Vec<(&'static str, u16)>,
+    /// Those that it asks to be linked with.
+    pub libraries: Vec<String>,
     /// It holds stand-in routines, and is no part of the program's own layout.
     pub is_guest: bool,
 }
@@ -36,6 +42,7 @@ pub struct Segment {
     pub bytes: Vec<u8>,
     /// The bytes from here on were only reserved, and need not be in a file.
     pub stored_length: usize,
+    pub is_32_bit: bool,
     pub fixups: Vec<Fixup>,
     #[serde(skip)]
     pub lines: Vec<Line>,
@@ -63,12 +70,24 @@ pub struct Group {
 #[derive(Clone, Debug, Default)]
 pub struct External {
     pub name: String,
+    /// As a calling convention spells it for other modules, such as `_main`.
+    pub alias: Option<String>,
+    /// It brings nothing in from a library unless it is used.
+    pub is_optional: bool,
+    pub communal: Option<Communal>,
     /// The segment in which it was declared, and so is taken to lie.
     pub segment: Option<usize>,
     /// It means a symbol of its own module, as C's `static` names do.
     pub is_local: bool,
     /// It means this module's symbol, whatever that is called.
     pub bound_to: Option<(usize, usize)>,
+}
+
+/// A variable that the linker makes room for, if no module defines it.
+#[derive(Clone, Copy, Debug)]
+pub struct Communal {
+    pub size: u32,
+    pub is_far: bool,
 }
 
 /// An index into one of a module's lists.
@@ -123,6 +142,8 @@ pub struct Line {
 #[derive(Clone, Debug)]
 pub struct Symbol {
     pub name: String,
+    /// As a calling convention spells it for other modules.
+    pub alias: Option<String>,
     /// `None` for a constant.
     pub segment: Option<usize>,
     pub value: i64,
@@ -158,6 +179,30 @@ impl Module {
         self.groups.iter().position(|group| group.segments.contains(&segment))
     }
 
+    pub fn first_code(&self) -> Option<Entry> {
+        let start = |(index, segment): (u16, &Segment)| {
+            // A .com file is run from its first byte, whatever that is.
+            let top = segment.lines.first().filter(|_| self.is_flat && index == 0);
+            let offset = top.map(|line| line.offset).or_else(|| segment.first_code())?;
+            Some(Entry { target: Target::Segment(index), offset: offset.into(), span: None })
+        };
+        self.known_first_code.or_else(|| (0..).zip(&self.segments).find_map(start))
+    }
+
+    /// For each external, whether any address depends on it.
+    pub fn used_externals(&self) -> Vec<bool> {
+        let mut used = vec![false; self.externals.len()];
+        let fixups = self.segments.iter().flat_map(|segment| &segment.fixups);
+        let targets =
+            fixups.flat_map(|fixup| [Some(fixup.reference.target), fixup.reference.frame]);
+        for target in targets.flatten().chain(self.entry.map(|entry| entry.target)) {
+            if let Target::External(index) = target {
+                used[usize::from(index)] = true;
+            }
+        }
+        used
+    }
+
     /// Whether every index and offset is in range. One that was read from a file may be damaged.
     pub fn is_sound(&self) -> bool {
         let has_segment = |index: &usize| *index < self.segments.len();
@@ -182,14 +227,23 @@ impl Module {
         self.segments.iter().all(is_sound)
             && self.groups.iter().flat_map(|group| &group.segments).all(has_segment)
             && self.symbols.iter().flat_map(|symbol| &symbol.segment).all(has_segment)
-            && self.entry.is_none_or(|entry| exists(entry.target))
+            && self.entry.iter().chain(&self.known_first_code).all(|entry| exists(entry.target))
     }
 }
 
 impl Segment {
     pub fn new(name: String, class: String, alignment: u32, combine: Combine) -> Segment {
-        let (bytes, fixups, lines) = Default::default();
-        Segment { name, class, alignment, combine, bytes, stored_length: 0, fixups, lines }
+        let (bytes, stored_length, is_32_bit, fixups, lines) = Default::default();
+        Segment { name, class, alignment, combine, bytes, stored_length, is_32_bit, fixups, lines }
+    }
+
+    /// An object file does not say which bytes are code, but its classes do.
+    pub fn first_code(&self) -> Option<u32> {
+        let is_code_object = self.lines.is_empty()
+            && self.stored_length > 0
+            && self.class.to_ascii_uppercase().ends_with("CODE");
+        let line = self.lines.iter().find(|line| line.content == Content::Code);
+        line.map(|line| line.offset).or(is_code_object.then_some(0))
     }
 
     /// Puts another segment's bytes into this one, which grows to hold them.
@@ -216,10 +270,22 @@ impl Fixup {
     }
 }
 
+impl External {
+    /// As other modules know it.
+    pub fn link_name(&self) -> &str {
+        self.alias.as_ref().unwrap_or(&self.name)
+    }
+}
+
 impl Symbol {
+    /// As other modules know it.
+    pub fn link_name(&self) -> &str {
+        self.alias.as_ref().unwrap_or(&self.name)
+    }
+
     /// One of which no source is known.
     pub fn new(name: String, segment: Option<usize>, value: i64, visibility: Visibility) -> Symbol {
-        let (element_size, is_far, defined_at) = Default::default();
-        Symbol { name, segment, value, element_size, is_far, visibility, defined_at }
+        let (alias, element_size, is_far, defined_at) = Default::default();
+        Symbol { name, alias, segment, value, element_size, is_far, visibility, defined_at }
     }
 }

@@ -14,6 +14,8 @@ pub enum Statement {
     /// NASM's `times`.
     Repeat(Expression, Box<Statement>),
     Define(Token, Definition, Expression),
+    /// A parameter or a local variable: its place, and how many elements it has.
+    OnStack(Token, Expression, u32),
     Structure(Structure),
     /// Later code labels and stack variables belong to this procedure.
     EnterProcedure(Token),
@@ -26,6 +28,11 @@ pub enum Statement {
     Assume(Register, Option<Expression>),
     /// All segments share one frame, as in a .com file.
     Flat,
+    /// Jumps and numbers take their long forms unless `short` or `byte` is written. So it was in
+    /// the NASM that courses' libraries and reference programs were built with.
+    LiteralSizes,
+    /// LOOP and JCXZ may reach any distance.
+    LongLoops,
     /// Where a flat program is loaded.
     LoadAt(Expression),
     /// Moves the location counter.
@@ -68,6 +75,8 @@ pub struct Instruction {
     pub name: Token,
     pub mnemonic: Mnemonic,
     pub operands: Vec<Expression>,
+    /// A variable's bare name is worth a warning.
+    pub wants_brackets: bool,
     pub span: Span,
 }
 
@@ -83,7 +92,10 @@ pub struct Data {
 pub enum Item {
     Value(Expression),
     Text(Vec<u8>, Span),
-    Real(f64, Span),
+    /// As it was written.
+    Real(String, Span),
+    /// One element, whose bytes are given.
+    Bytes(Vec<u8>, Span),
     Unset,
     Repeat(Expression, Vec<Item>),
     /// A structure's fields, with `None` for those that keep their defaults.
@@ -96,8 +108,10 @@ pub struct Structure {
     pub is_union: bool,
     /// Each with the boundary that it is aligned to.
     pub fields: Vec<(Data, u32)>,
-    /// For the next field.
-    pub boundary: u32,
+    /// Its fields belong to the structure that holds it.
+    pub is_transparent: bool,
+    /// Each field is aligned to this, or to its own size if that is less.
+    pub alignment: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -105,6 +119,14 @@ pub struct Attributes {
     pub alignment: Option<u32>,
     pub combine: Option<Combine>,
     pub class: Option<String>,
+    pub is_32_bit: bool,
+}
+
+impl Attributes {
+    pub fn public(alignment: u32, class: Option<&str>) -> Attributes {
+        let (alignment, class) = (Some(alignment), class.map(str::to_owned));
+        Attributes { alignment, combine: Some(Combine::Public), class, is_32_bit: false }
+    }
 }
 
 /// A procedure's labels, or a structure's fields: the id of its name.
@@ -180,12 +202,18 @@ pub enum Node {
     Field(Box<Expression>, Token),
     Unary(Unary, Box<Expression>),
     Binary(Binary, Box<[Expression; 2]>),
+    /// `test ? first : second`.
+    Choice(Box<[Expression; 3]>),
 }
 
 impl Expression {
     pub fn binary(operator: Binary, left: Expression, right: Expression) -> Expression {
         let span = left.span.to(right.span);
         Expression { node: Node::Binary(operator, Box::new([left, right])), span }
+    }
+
+    pub fn number(number: i64, span: Span) -> Expression {
+        Expression { node: Node::Number(number), span }
     }
 
     pub fn name(name: &Token) -> Expression {
@@ -216,6 +244,8 @@ pub enum Unary {
     Size,
     LengthOf,
     SizeOf,
+    /// What is in memory at an address, even one that is a plain number.
+    Contents,
     Short,
     Strict,
     Attributes,
@@ -234,11 +264,13 @@ pub enum Binary {
     RemainderUnsigned,
     ShiftLeft,
     ShiftRight,
+    ShiftRightSigned,
     And,
     Or,
     Xor,
     LogicalAnd,
     LogicalOr,
+    LogicalXor,
     Equal,
     NotEqual,
     Less,
@@ -249,4 +281,6 @@ pub enum Binary {
     Cast,
     /// `segment:offset`.
     Override,
+    /// `offset wrt segment`.
+    RelativeTo,
 }

@@ -253,6 +253,8 @@ fn arithmetic(operator: Binary, left: i64, right: i64) -> Option<i64> {
         Binary::RemainderUnsigned => (left as u64).checked_rem(right as u64)? as i64,
         Binary::ShiftLeft => left.unbounded_shl(count),
         Binary::ShiftRight => (left as u64).unbounded_shr(count) as i64,
+        Binary::ShiftRightSigned => left.unbounded_shr(count),
+        Binary::LogicalXor => i64::from((left != 0) != (right != 0)),
         Binary::And => left & right,
         Binary::Or => left | right,
         Binary::Xor => left ^ right,

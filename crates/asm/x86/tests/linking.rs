@@ -74,7 +74,7 @@ fn what_cannot_be_linked_says_why() {
     assert_eq!(errors(MAIN, &HELPER.replace("helper", "helpr")), [missing]);
     assert_eq!(
         errors(MAIN, &HELPER.replace("\nend\n", "\nend helper")),
-        ["two files say where the program starts"]
+        ["two files say where the program starts: main.asm and other.asm"]
     );
     assert_eq!(
         errors(HELPER, HELPER),
@@ -101,4 +101,23 @@ fn includes_are_found_in_any_case_and_in_the_folders_above() {
     ]);
     assert_eq!(build.com(), [1, 2]);
     assert!(build.diagnostics[0].message.contains("`course.inc` is not in this folder"));
+}
+
+#[test]
+fn an_include_is_found_in_a_folder_below_if_only_one_has_it() {
+    let main = ("a.asm", &b"include it.mac\norg 100h\ndb it"[..]);
+    assert_eq!(build(&[main, ("macros/it.mac", b"it = 1")]).com(), [1]);
+    let twice = build(&[main, ("old/it.mac", b"it = 1"), ("new/it.mac", b"it = 2")]);
+    assert_eq!(twice.errors(), ["cannot find the file `it.mac`"]);
+}
+
+/// The test runs in the crate's own folder, which has such a file in it and two folders above.
+#[test]
+fn the_search_for_an_include_sees_only_the_files_given() {
+    for name in ["Cargo.toml", "../Cargo.toml", "main.rs"] {
+        assert_eq!(
+            build_one(format!("include {name}")).errors(),
+            [format!("cannot find the file `{name}`")]
+        );
+    }
 }

@@ -88,8 +88,13 @@ fn read_inputs(job: &mut Job, stand_ins: &StandIns) -> (Vec<Module>, Libraries) 
     let (mut modules, mut libraries) = (Vec::new(), Libraries::default());
     for input in job.inputs {
         if is_object_code(input) || input.has_extension("obj") {
-            let read = job.diagnostics.check(omf::read(&input.path, &input.bytes)).unwrap_or_default();
-            if omf::is_library(&input.bytes) { libraries.add(read) } else { modules.extend(read) }
+            let read =
+                job.diagnostics.check(omf::read(&input.path, &input.bytes)).unwrap_or_default();
+            if omf::is_library(&input.bytes) {
+                libraries.add(read)
+            } else {
+                modules.extend(read)
+            }
             continue;
         }
         let file = job.sources.add(&input.path, &input.bytes);
@@ -111,8 +116,17 @@ fn export_unlinked(modules: &[Module], sources: &Sources, format: &str) -> Resul
 fn preset(core: &mut Core, name: &str, value: u32) {
     use asmlab_cpu_x86::registers::{AX, BP, BX, CX, DI, DS, DX, ES, SI, SP, SS};
     let named = [
-        ("ax", AX), ("bx", BX), ("cx", CX), ("dx", DX), ("si", SI), ("di", DI), ("bp", BP), ("sp", SP),
-        ("ds", DS), ("es", ES), ("ss", SS),
+        ("ax", AX),
+        ("bx", BX),
+        ("cx", CX),
+        ("dx", DX),
+        ("si", SI),
+        ("di", DI),
+        ("bp", BP),
+        ("sp", SP),
+        ("ds", DS),
+        ("es", ES),
+        ("ss", SS),
     ];
     let (whole, mask, shift) = match name.split_at(1) {
         (letter, "l") => (format!("{letter}x"), 0xff, 0),
@@ -155,7 +169,10 @@ impl Executable for PcProgram {
             "exe" => self.program.to_exe(),
             "lst" => Ok(self.program.to_listing(&self.sources)),
             "map" => Ok(self.program.to_map()),
-            _ => Err("an x86 program can be written as .com, .exe, .lst or .map, and with -c as .obj".into()),
+            _ => Err(
+                "an x86 program can be written as .com, .exe, .lst or .map, and with -c as .obj"
+                    .into(),
+            ),
         }
     }
 

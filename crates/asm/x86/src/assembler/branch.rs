@@ -7,6 +7,7 @@ use super::data::Block;
 use super::{Assembler, LAST_HOPEFUL_PASS};
 use crate::dialect::Dialect;
 use crate::encode::{INDIRECT_CALL, INDIRECT_JUMP, Mnemonic};
+use crate::front::only_16_bit;
 use crate::module::{Part, Reference, Target};
 use crate::statement::{Instruction, Type};
 use crate::value::{Class, Override, Value};
@@ -48,7 +49,9 @@ impl Assembler {
             }
             _ => return self.near(instruction, *target, block),
         };
-        if is_indirect {
+        if self.is_32_bit() && (target.kind == Some(Type::Far) || is_indirect && target.is_code()) {
+            return Err(only_16_bit(span));
+        } else if is_indirect {
             if target.is_code() {
                 target.kind = Some(Type::bytes(if target.kind == Some(Type::Far) { 4 } else { 2 }));
             }
@@ -58,7 +61,9 @@ impl Assembler {
             matches!(target.segment, Some(Override::Frame(_) | Override::Paragraph(_)));
         let is_far = target.kind == Some(Type::Far) || has_segment && !is_label;
         if is_far && (has_segment || target.reference.is_some()) {
-            if target.is_cast || has_segment || self.distance_to(target).is_none() {
+            if self.is_32_bit() {
+                return Err(only_16_bit(span));
+            } else if target.is_cast || has_segment || self.distance_to(target).is_none() {
                 self.opcode(far, 4, block, span)?;
                 block.store_far_pointer(target, span);
                 return Ok(());
@@ -85,11 +90,13 @@ impl Assembler {
             _ => return self.relative(Code::Call_rel16, 2, &target, block, instruction),
         };
         let is_loop = matches!(instruction.mnemonic, Mnemonic::Loop(_));
-        let may_grow = !target.is_short && (!is_loop || self.dialect == Dialect::Emu8086);
-        if !may_grow || !self.must_grow(&target, block) {
+        let may_grow = !target.is_short
+            && (!is_loop || self.dialect == Dialect::Emu8086 || self.pass.has_long_loops);
+        let starts_long = self.pass.has_literal_sizes && short == Code::Jmp_rel8_16;
+        if !may_grow || !(starts_long || self.must_grow(&target, block)) {
             return self.relative(short, 1, &target, block, instruction);
         }
-        if short == Code::Jmp_rel8_16 || self.has_386() && !is_loop {
+        if short == Code::Jmp_rel8_16 || (self.has_386() || self.is_32_bit()) && !is_loop {
             return self.relative(short.as_near_branch(), 2, &target, block, instruction);
         }
         // The short jump leads to a near one, or with its condition reversed, over it.
@@ -100,7 +107,7 @@ impl Assembler {
             over = Code::Jmp_rel8_16;
         }
         self.opcode(over, 1, block, span)?;
-        block.store(&[NEAR_JUMP_BYTES]);
+        block.store(&[NEAR_JUMP_BYTES + if self.is_32_bit() { 2 } else { 0 }]);
         self.relative(Code::Jmp_rel16, 2, &target, block, instruction)
     }
 
@@ -169,6 +176,7 @@ impl Assembler {
     ) -> Result<(), Diagnostic> {
         let span = instruction.operands[0].span;
         self.opcode(code, size, block, span)?;
+        let size = if size == 2 && self.is_32_bit() { 4 } else { size };
         let Some(distance) = self.distance_to(target) else {
             let reference =
                 target.reference.map(|reference| Reference { part: Part::Distance, ..reference });

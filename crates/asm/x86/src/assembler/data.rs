@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use asmlab_asm_core::{Diagnostic, Span};
 use asmlab_machine::Content;
+use rustc_apfloat::Float;
+use rustc_apfloat::ieee::{Double, Single, X87DoubleExtended};
 
 use super::Assembler;
 use super::segments::segment_too_large;
@@ -13,6 +15,7 @@ use crate::encode::size_name;
 use crate::executable::{MAX_PROGRAM_BYTES, SEGMENT_BYTES};
 use crate::module::{Fixup, Part, Reference};
 use crate::statement::{Data, Definition, Expression, Item, Structure, Type};
+use crate::syntax::Token;
 use crate::value::{Class, Override, Value};
 
 /// Nested DUPs and structures work out each byte several times, but never this often.
@@ -30,10 +33,15 @@ pub struct Block {
 /// A structure's fields.
 pub type Layout = Rc<[Field]>;
 
+/// A field's name, offset, type and length.
+pub type Member = (Token, usize, Type, Extent);
+
 pub struct Field {
     offset: usize,
     kind: Type,
     default: Block,
+    /// A shorter string is then padded with spaces.
+    is_text: bool,
 }
 
 impl Block {
@@ -197,7 +205,10 @@ impl Assembler {
                 self.items(&values, kind, block);
             }
             (
-                Item::Value(Expression { span, .. }) | Item::Text(_, span) | Item::Real(_, span),
+                Item::Value(Expression { span, .. })
+                | Item::Text(_, span)
+                | Item::Real(_, span)
+                | Item::Bytes(_, span),
                 Some(_),
             ) => {
                 return Err(Diagnostic::error(
@@ -206,7 +217,13 @@ impl Assembler {
                 ));
             }
             (Item::Text(text, span), None) => self.text(text, size, block, *span)?,
-            (Item::Real(number, span), None) => block.store(&real_bytes(*number, size, *span)?),
+            (Item::Real(text, span), None) => block.store(&real_bytes(text, size, *span)?),
+            (Item::Bytes(bytes, _), None) if bytes.len() == size => block.store(bytes),
+            (Item::Bytes(bytes, span), None) => {
+                let message =
+                    format!("this takes {} bytes, but there is room for {size}", bytes.len());
+                return Err(Diagnostic::error(*span, message));
+            }
             (Item::Value(expression), None) => self.scalar(expression, size, block)?,
         }
         Ok(())
@@ -248,7 +265,7 @@ impl Assembler {
             return Err(Diagnostic::error(span, "a register has no value until the program runs")
                 .help("write `?` here, and store the register with `mov`"));
         }
-        let is_label = value.reference.is_some() && value.kind.is_some();
+        let is_label = value.reference.is_some() && value.kind.is_some() && !self.is_32_bit();
         if size == 4 && (is_label || value.segment.is_some()) {
             block.store_far_pointer(&value, span);
         } else if value.fits(size as u32) {
@@ -275,7 +292,7 @@ impl Assembler {
             ));
         }
         let start = block.bytes.len();
-        for (position, Field { offset, kind, default }) in fields.iter().enumerate() {
+        for (position, Field { offset, kind, default, is_text }) in fields.iter().enumerate() {
             block.reserve(start + offset - block.bytes.len());
             let Some(Some(item)) = values.get(position) else {
                 block.append(default);
@@ -290,7 +307,7 @@ impl Assembler {
                 ));
             };
             match item {
-                Item::Text(..) => field.store(&vec![b' '; rest.len()]),
+                Item::Text(..) if *is_text => field.store(&vec![b' '; rest.len()]),
                 _ => field.store(rest),
             }
             block.append(&field);
@@ -299,46 +316,63 @@ impl Assembler {
     }
 
     pub(super) fn structure(&mut self, structure: &Structure) -> Result<(), Diagnostic> {
-        let Structure { name, is_union, fields, .. } = structure;
-        let (mut size, mut defaults) = (0usize, Vec::new());
+        let Structure { name, is_union, is_transparent, alignment, fields } = structure;
+        let (mut size, mut defaults, mut members) = (0usize, Vec::new(), Vec::new());
+        let mut widest = 1;
         for (field, boundary) in fields {
             let (kind, block, extent) = self.contents(field)?;
-            let offset = if *is_union { 0 } else { size.next_multiple_of(*boundary as usize) };
+            let natural = 1 << kind.size().unwrap_or(1).max(1).trailing_zeros();
+            let boundary = natural.min(*alignment).max(*boundary);
+            widest = widest.max(natural.min(*alignment));
+            let offset = if *is_union { 0 } else { size.next_multiple_of(boundary as usize) };
             size = size.max(offset + block.bytes.len());
             if size > SEGMENT_BYTES {
                 return Err(Diagnostic::error(name.span, "this structure is larger than 64 KB"));
             }
-            if let Some(field_name) = &field.name {
-                let value = Value { kind: Some(kind), ..Value::number(offset as i64) };
-                self.define_data(Some(name.id), field_name, value, extent)
-                    .unwrap_or_else(|error| self.complain(error));
+            members.extend(field.name.clone().map(|name| (name, offset, kind, extent)));
+            if let Type::Data { fields: Some(scope), .. } = kind {
+                let inner = self.pass.inner_fields.remove(&scope).into_iter().flatten();
+                members.extend(
+                    inner.map(|(name, at, kind, extent)| (name, offset + at, kind, extent)),
+                );
             }
             // Only a union's first field can be given a value.
             if !is_union || defaults.is_empty() {
-                defaults.push(Field { offset, kind, default: block });
+                let is_text = matches!(field.items[..], [Item::Text(..)]);
+                defaults.push(Field { offset, kind, default: block, is_text });
             }
         }
+        for (field, offset, kind, extent) in members.iter().filter(|_| !is_transparent) {
+            let value = Value { kind: Some(*kind), ..Value::number(*offset as i64) };
+            self.define_data(Some(name.id), field, value, *extent)
+                .unwrap_or_else(|error| self.complain(error));
+        }
+        if *is_transparent {
+            self.pass.inner_fields.insert(name.id, members);
+        }
         self.layouts.insert(name.id, defaults.into());
-        let kind = Type::Data { size: size as u32, is_signed: false, fields: Some(name.id) };
+        let kind = Type::Data {
+            size: (size as u32).next_multiple_of(widest),
+            is_signed: false,
+            fields: Some(name.id),
+        };
         self.define(name, Definition::Constant, Ok(Value::of_type(kind)))
     }
 }
 
-fn real_bytes(number: f64, size: usize, span: Span) -> Result<Vec<u8>, Diagnostic> {
-    let is_finite = if size == 4 { (number as f32).is_finite() } else { number.is_finite() };
-    match size {
-        _ if !is_finite => Err(Diagnostic::error(span, "this number is too large")),
-        4 => Ok((number as f32).to_le_bytes().into()),
-        8 => Ok(number.to_le_bytes().into()),
-        10 => {
-            let sign = u128::from(number.is_sign_negative()) << 79;
-            let bits = u128::from(number.abs().to_bits());
-            // Widens the fraction, writes its leading 1, and moves the exponent's bias.
-            let magnitude =
-                ((bits >> 52) + 16383 - 1023) << 64 | 1 << 63 | (bits & ((1 << 52) - 1)) << 11;
-            Ok((sign | if number.is_normal() { magnitude } else { 0 }).to_le_bytes()[..10].into())
-        }
-        _ => Err(Diagnostic::error(span, "a number with a point needs at least four bytes")
-            .help("store it with `dd`, or use a whole number")),
+fn real_bytes(text: &str, size: usize, span: Span) -> Result<Vec<u8>, Diagnostic> {
+    fn bits<F: Float>(text: &str) -> Option<u128> {
+        text.parse::<F>().ok().filter(|number| number.is_finite()).map(F::to_bits)
     }
+    let bits = match size {
+        4 => bits::<Single>(text),
+        8 => bits::<Double>(text),
+        10 => bits::<X87DoubleExtended>(text),
+        _ => {
+            return Err(Diagnostic::error(span, "a number with a point needs at least four bytes")
+                .help("store it with `dd`, or use a whole number"));
+        }
+    };
+    let bits = bits.ok_or_else(|| Diagnostic::error(span, "this number is too large"))?;
+    Ok(bits.to_le_bytes()[..size].into())
 }

@@ -29,6 +29,11 @@ impl Assembler {
         self.value(expression, Place::Outside)
     }
 
+    /// As if it were in brackets.
+    pub(super) fn address(&self, expression: &Expression) -> Result<Value, Diagnostic> {
+        self.value(expression, Place::InBrackets)
+    }
+
     pub fn constant(&self, expression: &Expression) -> Result<i64, Diagnostic> {
         self.evaluate(expression)?.constant().ok_or_else(|| {
             Diagnostic::error(expression.span, "this must be a plain number")
@@ -69,15 +74,18 @@ impl Assembler {
             Node::SegmentStart => self.position(0, span)?,
             Node::Brackets(inner) => self.bracketed(self.value(inner, Place::InBrackets)?),
             Node::Field(left, name) => {
-                let left = self.value(left, place)?;
+                let mut left = self.value(left, place)?;
                 let mut field = self.field(&left, name)?.value.clone()?;
-                // The `point` of `[bx].point.x` only says whose field follows.
-                if field.is_type() {
-                    field.number = 0;
+                // The `point` of `point.x` or `[bx].point.x` only says whose field follows.
+                for part in [&mut left, &mut field].into_iter().filter(|part| part.is_type()) {
+                    part.number = 0;
                 }
                 let kind =
                     if left.is_cast && fields_of(&left).is_none() { left.kind } else { field.kind };
                 Value { kind: kind.or(left.kind), ..left.add(field).map_err(refuse(span))? }
+            }
+            Node::Choice(parts) => {
+                self.value(&parts[if self.constant(&parts[0])? != 0 { 1 } else { 2 }], place)?
             }
             Node::Unary(operator, operand) => self.unary(*operator, operand, place)?,
             Node::Binary(operator, operands) => self.binary(*operator, operands, place, span)?,
@@ -188,6 +196,7 @@ impl Assembler {
             Unary::LengthOf => Value::number(self.extent(operand)?.whole.into()),
             Unary::Size => Value::number(i64::from(self.extent(operand)?.leading) * size()),
             Unary::SizeOf => Value::number(i64::from(self.extent(operand)?.whole) * size()),
+            Unary::Contents => Value { class: Class::Memory, is_bracketed: false, ..value },
             Unary::Short => Value { is_short: true, ..value },
             Unary::Strict => Value { is_strict: true, ..value },
             Unary::Attributes => unreachable!("answered above"),
@@ -222,6 +231,15 @@ impl Assembler {
             },
             Binary::Subtract => left.subtract(right),
             Binary::Cast => self.cast(self.type_of(first)?, right),
+            Binary::RelativeTo => match (left.reference, right.reference) {
+                (Some(own), Some(Reference { target, part: Part::Paragraph, .. })) => {
+                    Ok(Value { reference: Some(Reference { frame: Some(target), ..own }), ..left })
+                }
+                _ => Err((
+                    "`wrt` goes between an address and a segment",
+                    "write it like `name wrt data`",
+                )),
+            },
             Binary::Override => overridden(left, right),
             Binary::Multiply if let Some(scaled) = left.scaled(right).or(right.scaled(left)) => {
                 Ok(scaled)

@@ -9,7 +9,7 @@ use super::data::Block;
 use crate::dialect::Dialect;
 use crate::encode::{self, Mnemonic, StringOperand, segment_prefix};
 use crate::module::{Part, Target};
-use crate::statement::{Expression, Instruction, Type};
+use crate::statement::{Expression, Instruction, Node, Type};
 use crate::value::{Class, Override, Value};
 
 const MAX_OPERANDS: usize = 3;
@@ -37,7 +37,7 @@ impl Assembler {
             return Err(Diagnostic::error(span, "no instruction has so many operands"));
         };
         for (value, expression) in operands.iter_mut().zip(&instruction.operands) {
-            *value = self.operand(expression)?;
+            *value = self.operand(expression, instruction.name.is("lea"))?;
         }
         match instruction.mnemonic {
             Mnemonic::Prefix(byte) => block.store(&[byte]),
@@ -58,8 +58,14 @@ impl Assembler {
         Ok(())
     }
 
-    fn operand(&mut self, expression: &Expression) -> Result<Value, Diagnostic> {
-        let mut value = self.evaluate(expression)?;
+    fn operand(&mut self, expression: &Expression, is_address: bool) -> Result<Value, Diagnostic> {
+        let mut value = match expression.node {
+            // `lea dx, text + si` can mean only one thing.
+            Node::Binary(..) if is_address && self.dialect != Dialect::Nasm => {
+                self.address(expression)
+            }
+            _ => self.evaluate(expression),
+        }?;
         if value.is_type() {
             value = Value::number(value.number);
         } else if value.class == Class::Immediate && !value.is_cast && !value.is_code() {
@@ -78,6 +84,11 @@ impl Assembler {
         block: &mut Block,
     ) -> Result<(), Diagnostic> {
         let (name, span) = (&instruction.name, instruction.span);
+        if let ([only], true) =
+            (&mut *operands, self.is_32_bit() && name.is_any(&["push", "pop", "jmp", "call"]))
+        {
+            only.kind = Some(Type::bytes(only.size().unwrap_or(4)));
+        }
         match &mut *operands {
             [only]
                 if name.is("int")
@@ -108,6 +119,7 @@ impl Assembler {
         if let Some((number, others)) = operands.split_last_mut()
             && self.dialect == Dialect::Nasm
         {
+            number.is_strict |= self.pass.has_literal_sizes;
             let is_widened = name.is("push")
                 || others.first().and_then(Value::size).is_some_and(|size| size > 1);
             if is_widened
@@ -123,6 +135,7 @@ impl Assembler {
                 );
             }
         }
+        self.warn_of_surprises(instruction, operands);
         let (form, guess) = encode::choose(instruction, mnemonic, operands, self.dialect)?;
         guess.into_iter().for_each(|warning| self.complain(warning));
         let mut prefix = None;
@@ -130,6 +143,7 @@ impl Assembler {
             if operand.class == Class::Memory {
                 operand.is_variable &= !name.is("lea");
                 prefix = self.segment_override(operand, None, expression.span)?;
+                prefix.take_if(|_| name.is("lea") && operand.segment.is_none());
             } else if matches!(operand.segment, Some(Override::Paragraph(_))) {
                 return Err(Diagnostic::error(
                     expression.span,
@@ -146,7 +160,7 @@ impl Assembler {
             }
         }
         self.encoder.form(form, operands, span)?;
-        prefix.into_iter().for_each(|prefix| self.encoder.add_prefix(prefix));
+        prefix.into_iter().for_each(|prefix| self.encoder.add_prefix(prefix, self.dialect));
         for field in &self.encoder.fields {
             let (offset, span) =
                 (block.bytes.len() + field.offset, instruction.operands[field.operand].span);
@@ -245,6 +259,10 @@ impl Assembler {
                     Ok,
                 )?
             }
+            // `[bx + offset table]` follows ASSUME where it can.
+            (None, Some(_)) if self.dialect == Dialect::Masm => {
+                candidates.find(|&register| reaches(register)).unwrap_or(usual)
+            }
             (None, _) => usual,
         };
         if let (Some(reference), true) = (&mut operand.reference, reaches(register)) {
@@ -255,7 +273,7 @@ impl Assembler {
     }
 
     fn held_by(&self, register: Register) -> Option<Target> {
-        let is_current = register == Register::CS && self.dialect == Dialect::Masm;
+        let is_current = register == Register::CS;
         let current = self.pass.segment.filter(|_| is_current).map(|index| {
             match self.module.group_of(index) {
                 Some(group) => Target::Group(group as u16),

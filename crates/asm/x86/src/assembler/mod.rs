@@ -8,6 +8,7 @@ mod data;
 mod evaluate;
 mod instruction;
 mod segments;
+mod surprises;
 mod symbols;
 
 use asmlab_asm_core::{Diagnostic, Diagnostics, Span};
@@ -21,7 +22,7 @@ use crate::module::{Entry, Module, Part, Target};
 use crate::statement::{Definition, Expression, Processor, Scope, Statement, Type};
 use crate::syntax::Token;
 use crate::value::Value;
-use data::{Block, Layout};
+use data::{Block, Layout, Member};
 pub use segments::NOP;
 use symbols::Symbols;
 
@@ -100,6 +101,10 @@ struct Pass {
     assumed_frames: FxHashMap<Register, Target>,
     assumed_types: FxHashMap<Register, Type>,
     processor: Option<Processor>,
+    /// Those of each nameless structure, until the one that holds it takes them.
+    inner_fields: FxHashMap<Scope, Vec<Member>>,
+    has_literal_sizes: bool,
+    has_long_loops: bool,
     provenance: Option<Provenance>,
     memory: Memory,
     /// The first line whose value or place differs from the previous pass's.
@@ -203,6 +208,7 @@ impl Assembler {
                 }
                 self.define(name, *definition, value)?;
             }
+            Statement::OnStack(name, place, count) => self.define_on_stack(name, place, *count)?,
             Statement::Structure(structure) => self.structure(structure)?,
             Statement::EnterProcedure(name) => self.pass.procedure = Some(name.id),
             Statement::LeaveProcedure => self.pass.procedure = None,
@@ -211,6 +217,8 @@ impl Assembler {
             Statement::Group(name, members) => self.group(name, members)?,
             Statement::Assume(register, held) => self.assume(*register, held.as_ref())?,
             Statement::Flat => self.module.is_flat = true,
+            Statement::LiteralSizes => self.pass.has_literal_sizes = true,
+            Statement::LongLoops => self.pass.has_long_loops = true,
             Statement::LoadAt(origin) => self.load_at(origin)?,
             Statement::Origin(origin) => self.set_origin(origin)?,
             Statement::Align(boundary, fill) => self.align(boundary, *fill)?,

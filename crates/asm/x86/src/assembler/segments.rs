@@ -20,6 +20,11 @@ impl Assembler {
         self.pass.segment.map_or(0, |segment| self.pass.offsets[segment])
     }
 
+    /// Such a segment can go in an object file for another linker, but not in a DOS program.
+    pub fn is_32_bit(&self) -> bool {
+        self.pass.segment.is_some_and(|segment| self.module.segments[segment].is_32_bit)
+    }
+
     pub(super) fn current_segment(&self, span: Span) -> Result<usize, Diagnostic> {
         self.pass.segment.ok_or_else(|| Diagnostic::error(span, "this is outside any segment"))
     }
@@ -68,10 +73,12 @@ impl Assembler {
                 attributes.alignment.unwrap_or(16),
                 attributes.combine.unwrap_or(Combine::Private),
             ));
+            self.module.segments[index].is_32_bit = attributes.is_32_bit;
             self.pass.offsets.push(0);
             self.segment_indices.insert(name.id, index);
         }
         self.pass.segment = Some(index);
+        self.encoder.set_32_bit(self.is_32_bit());
         let paragraph = Value::address(Target::Segment(index as u16), Part::Paragraph, 0);
         self.define(name, Definition::Constant, Ok(paragraph))
     }

@@ -117,6 +117,7 @@ impl Symbols {
             };
             Some(module::Symbol {
                 name: symbol.name.to_string(),
+                alias: None,
                 segment,
                 value: value.number,
                 element_size: value.size(),
@@ -194,6 +195,17 @@ impl Assembler {
     ) -> Result<(), Diagnostic> {
         let scope = self.pass.procedure.filter(|_| definition == Definition::Local);
         self.enter(scope, name, Role::Defined(definition), value, Extent::SINGLE)
+    }
+
+    pub(super) fn define_on_stack(
+        &mut self,
+        name: &Token,
+        place: &Expression,
+        count: u32,
+    ) -> Result<(), Diagnostic> {
+        let (role, extent) =
+            (Role::Defined(Definition::Local), Extent { leading: count, whole: count });
+        self.enter(self.pass.procedure, name, role, self.evaluate(place), extent)
     }
 
     /// Defines a variable, or with a scope, a structure's field.
@@ -291,10 +303,12 @@ impl Assembler {
             value = value.labelled(self.type_of(kind)?);
         }
         let segment = self.pass.segment.filter(|_| !may_be_defined);
+        let (is_optional, external) = (may_be_defined, External::default());
         self.module.externals.push(External {
             name: name.to_string(),
             segment,
-            ..External::default()
+            is_optional,
+            ..external
         });
         self.enter(None, name, Role::External { may_be_defined }, Ok(value), Extent::SINGLE)
     }

@@ -4,7 +4,7 @@ mod mismatch;
 mod table;
 
 use asmlab_asm_core::{Diagnostic, Span};
-use iced_x86::{Code, OpKind, Register};
+use iced_x86::{Code, ConstantOffsets, OpKind, Register};
 
 use crate::dialect::Dialect;
 use crate::statement::{Instruction, Processor};
@@ -13,6 +13,7 @@ pub use mismatch::size_name;
 pub use table::{INDIRECT_CALL, INDIRECT_JUMP, Mnemonic};
 
 const WAIT: u8 = 0x9b;
+const SIZE_PREFIXES: [u8; 2] = [0x66, 0x67];
 /// For ES, CS, SS, DS, FS and GS.
 const SEGMENT_PREFIXES: [u8; 6] = [0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65];
 
@@ -196,6 +197,9 @@ fn size_help(dialect: Dialect) -> &'static str {
 
 pub struct Encoder {
     iced: iced_x86::Encoder,
+    /// Present in a 32-bit segment.
+    wide: Option<iced_x86::Encoder>,
+    offsets: ConstantOffsets,
     /// The latest encoding.
     pub bytes: Vec<u8>,
     pub fields: Vec<Field>,
@@ -203,7 +207,12 @@ pub struct Encoder {
 
 impl Encoder {
     pub fn new() -> Encoder {
-        Encoder { iced: iced_x86::Encoder::new(16), bytes: Vec::new(), fields: Vec::new() }
+        let (wide, offsets, bytes, fields) = Default::default();
+        Encoder { iced: iced_x86::Encoder::new(16), wide, offsets, bytes, fields }
+    }
+
+    pub fn set_32_bit(&mut self, is_32_bit: bool) {
+        self.wide = is_32_bit.then(|| iced_x86::Encoder::new(32));
     }
 
     pub fn form(&mut self, form: Form, operands: &[Value], span: Span) -> Result<(), Diagnostic> {
@@ -221,7 +230,7 @@ impl Encoder {
                 Class::Register(register) => built.set_op_register(position, register),
                 Class::Memory => {
                     built.set_op_kind(position, OpKind::Memory);
-                    set_address(&mut built, &value);
+                    set_address(&mut built, &value, self.wide.is_some());
                     memory = Some(index);
                 }
                 _ => {
@@ -240,7 +249,7 @@ impl Encoder {
             }
         }
         self.encode(&built, span)?;
-        let at = self.iced.get_constant_offsets();
+        let at = self.offsets;
         let places = [
             (memory, at.displacement_offset(), at.displacement_size()),
             (immediate, at.immediate_offset(), at.immediate_size()),
@@ -270,10 +279,14 @@ impl Encoder {
             }
         };
         let mut built = blank(code);
+        let (source, destination) = match self.wide {
+            None => (OpKind::MemorySegSI, OpKind::MemoryESDI),
+            Some(_) => (OpKind::MemorySegESI, OpKind::MemoryESEDI),
+        };
         for (position, role) in (0..).zip(roles) {
             match role {
-                StringOperand::Source => built.set_op_kind(position, OpKind::MemorySegSI),
-                StringOperand::Destination => built.set_op_kind(position, OpKind::MemoryESDI),
+                StringOperand::Source => built.set_op_kind(position, source),
+                StringOperand::Destination => built.set_op_kind(position, destination),
                 StringOperand::Accumulator => built.set_op_register(position, accumulator),
                 StringOperand::Port => built.set_op_register(position, Register::DX),
             }
@@ -291,7 +304,12 @@ impl Encoder {
 
     /// The opcode of a branch, without the `size` bytes that say where it goes.
     pub fn branch(&mut self, code: Code, size: usize, span: Span) -> Result<(), Diagnostic> {
-        let mut built = blank(code);
+        let mut built = blank(match (code, &self.wide) {
+            (Code::Jcxz_rel8_16, Some(_)) => Code::Jecxz_rel8_16,
+            (Code::Jecxz_rel8_16, Some(_)) => Code::Jcxz_rel8_16,
+            (Code::Loop_rel8_16_ECX, Some(_)) => Code::Loop_rel8_16_CX,
+            _ => code,
+        });
         built.set_op0_kind(if size == 4 { OpKind::FarBranch16 } else { OpKind::NearBranch16 });
         self.encode(&built, span)?;
         self.bytes.truncate(self.bytes.len() - size);
@@ -308,16 +326,21 @@ impl Encoder {
     fn encode(&mut self, built: &iced_x86::Instruction, span: Span) -> Result<(), Diagnostic> {
         self.bytes.clear();
         self.fields.clear();
-        self.iced.set_buffer(std::mem::take(&mut self.bytes));
-        let result = self.iced.encode(built, 0);
-        self.bytes = self.iced.take_buffer();
+        let iced =
+            self.wide.as_mut().filter(|_| !takes_segments_size(built)).unwrap_or(&mut self.iced);
+        iced.set_buffer(std::mem::take(&mut self.bytes));
+        let result = iced.encode(built, 0);
+        (self.bytes, self.offsets) = (iced.take_buffer(), iced.get_constant_offsets());
         let refusal = |cause| format!("the processor has no such instruction: {cause}");
         result.map(drop).map_err(|cause| Diagnostic::error(span, refusal(cause)))
     }
 
     /// Adds a prefix to the latest encoding, after the WAIT that starts some x87 instructions.
-    pub fn add_prefix(&mut self, prefix: u8) {
-        self.bytes.insert(usize::from(self.bytes[0] == WAIT), prefix);
+    /// MASM also puts it after the prefixes for sizes, and NASM before them.
+    pub fn add_prefix(&mut self, prefix: u8, dialect: Dialect) {
+        let is_earlier =
+            |byte: &&u8| **byte == WAIT || dialect != Dialect::Nasm && SIZE_PREFIXES.contains(byte);
+        self.bytes.insert(self.bytes.iter().take_while(is_earlier).count(), prefix);
         self.fields.iter_mut().for_each(|field| field.offset += 1);
     }
 
@@ -334,6 +357,18 @@ impl Encoder {
     }
 }
 
+/// These have no size of their own, and so the same bytes in a segment of either size.
+fn takes_segments_size(built: &iced_x86::Instruction) -> bool {
+    use iced_x86::Mnemonic::{Enter, Leave, Nop, Pop, Push, Ret, Retf, Xlatb};
+    matches!(built.op0_kind(), OpKind::NearBranch16)
+        || matches!(built.mnemonic(), Push | Pop) && built.op0_register().is_segment_register()
+        || matches!(built.mnemonic(), Ret | Retf | Enter | Leave | Nop | Xlatb)
+            && !matches!(
+                built.code(),
+                Code::Retnd | Code::Retnd_imm16 | Code::Retfd | Code::Retfd_imm16
+            )
+}
+
 /// An instruction whose operands are yet to be set.
 fn blank(code: Code) -> iced_x86::Instruction {
     let mut built = iced_x86::Instruction::new();
@@ -341,8 +376,11 @@ fn blank(code: Code) -> iced_x86::Instruction {
     built
 }
 
-fn set_address(built: &mut iced_x86::Instruction, address: &Value) {
-    let width = if address.base.is_gpr32() || address.index.is_gpr32() { 4 } else { 2 };
+fn set_address(built: &mut iced_x86::Instruction, address: &Value, is_32_bit: bool) {
+    let is_wide = address.base.is_gpr32()
+        || address.index.is_gpr32()
+        || is_32_bit && !address.has_registers();
+    let width = if is_wide { 4 } else { 2 };
     let has_short_forms = address.base != Register::None;
     let size = match address.reference {
         None if has_short_forms && address.number == 0 => 0,

@@ -68,6 +68,8 @@ mod shapes {
         &[Reg(2), AX], &[Reg(4), EAX], &[RegMem(1), Reg(1)],
         &[RegMem(2), Reg(2)], &[RegMem(4), Reg(4)],
     ];
+    pub const EXCHANGE_WITH: Shapes =
+        &[&[RegMem(1), Reg(1)], &[RegMem(2), Reg(2)], &[RegMem(4), Reg(4)]];
     pub const SHIFT: Shapes = &[
         &[RegMem(1), One], &[RegMem(2), One], &[RegMem(4), One],
         &[RegMem(1), CL], &[RegMem(2), CL], &[RegMem(4), CL],
@@ -334,6 +336,8 @@ mnemonics! {
     "bts" => Plain(BIT, &[Bts_rm16_r16, Bts_rm32_r32, Bts_rm16_imm8, Bts_rm32_imm8]),
     "btr" => Plain(BIT, &[Btr_rm16_r16, Btr_rm32_r32, Btr_rm16_imm8, Btr_rm32_imm8]),
     "btc" => Plain(BIT, &[Btc_rm16_r16, Btc_rm32_r32, Btc_rm16_imm8, Btc_rm32_imm8]),
+    "xadd" => Plain(EXCHANGE_WITH, &[Xadd_rm8_r8, Xadd_rm16_r16, Xadd_rm32_r32]),
+    "cmpxchg" => Plain(EXCHANGE_WITH, &[Cmpxchg_rm8_r8, Cmpxchg_rm16_r16, Cmpxchg_rm32_r32]),
     "bswap" => Plain(&[&[Reg(4)]], &[Bswap_r32]),
     "in" => Plain(IN, &[In_AL_DX, In_AX_DX, In_EAX_DX, In_AL_imm8, In_AX_imm8, In_EAX_imm8]),
     "out" => Plain(OUT, &[
@@ -398,8 +402,8 @@ mnemonics! {
     "call" => Call,
     "loop" | "loopw" => Loop(Loop_rel8_16_CX),
     "loopd" => Loop(Loop_rel8_16_ECX),
-    "loope" | "loopz" => Loop(Loope_rel8_16_CX),
-    "loopne" | "loopnz" => Loop(Loopne_rel8_16_CX),
+    "loope" | "loopz" | "loopew" | "loopzw" => Loop(Loope_rel8_16_CX),
+    "loopne" | "loopnz" | "loopnew" | "loopnzw" => Loop(Loopne_rel8_16_CX),
     "jcxz" => Loop(Jcxz_rel8_16),
     "jecxz" => Loop(Jecxz_rel8_16),
     "rep" | "repe" | "repz" => Prefix(0xf3),

@@ -12,10 +12,12 @@ const BUNDLED: [(&str, &[u8]); 2] = [
 ];
 
 /// A course keeps its shared files above its exercises, where its assembler was set up to look.
-const FOLDERS_ABOVE: [&str; 2] = ["../", "../../"];
+const FOLDERS_ABOVE: [&str; 4] = ["..", "../..", "../include", "../inc"];
+const MOST_FOLDERS: usize = 100;
 
 impl Front<'_> {
-    /// Looks beside the including file and the main file, then among our own, then further up.
+    /// Looks beside the including file and the main file, then in the folders around them, then
+    /// among our own. All of it goes through `Files`, and so sees no more than the build is given.
     pub(super) fn find_include(&mut self, name: &str, span: Span) -> Result<FileId, Diagnostic> {
         let missing = match self.sources.include(self.files, name, span) {
             Ok(file) => return Ok(file),
@@ -25,15 +27,15 @@ impl Front<'_> {
         if let Ok(file) = self.sources.include(self.files, name, in_main) {
             return Ok(file);
         }
-        let last_part = name.rsplit(['/', '\\']).next().unwrap_or(name);
-        if let Some((name, text)) =
-            BUNDLED.iter().find(|(own, _)| own.eq_ignore_ascii_case(last_part))
-        {
-            return Ok(self.sources.add(name, text));
-        }
-        let above =
-            |folder| self.sources.include(self.files, &format!("{folder}{name}"), in_main).ok();
-        let file = FOLDERS_ABOVE.into_iter().find_map(above).ok_or(missing)?;
+        let below = self.only_folder_with(name);
+        let mut folders = FOLDERS_ABOVE.into_iter().chain(below.as_deref());
+        let near =
+            |folder| self.sources.include(self.files, &format!("{folder}/{name}"), in_main).ok();
+        let Some(file) = folders.find_map(near) else {
+            let last_part = name.rsplit(['/', '\\']).next().unwrap_or(name);
+            let own = BUNDLED.iter().find(|(own, _)| own.eq_ignore_ascii_case(last_part));
+            return own.map(|(name, text)| self.sources.add(name, text)).ok_or(missing);
+        };
         let path = self.sources.file(file).path.display();
         let warning = Diagnostic::warning(
             span,
@@ -41,5 +43,15 @@ impl Front<'_> {
         );
         self.report(warning.help("copy it here before you hand this in"));
         Ok(file)
+    }
+
+    /// Of the folders beside the main file. With several copies, to choose would be to guess.
+    fn only_folder_with(&self, name: &str) -> Option<String> {
+        let (files, home) = (self.files, self.sources.file(self.main_file()).folder());
+        let holds_it =
+            |folder: &String| files.read(&files.resolve(home, &format!("{folder}/{name}"))).is_ok();
+        let folders = files.list(home).into_iter().filter(|own| !own.contains('.'));
+        let mut holders = folders.take(MOST_FOLDERS).filter(holds_it);
+        holders.next().filter(|_| holders.next().is_none())
     }
 }

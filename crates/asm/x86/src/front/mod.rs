@@ -53,11 +53,23 @@ pub enum Stop {
 
 /// The lines of a file or an expansion that are yet to be read.
 pub struct Cursor<'a> {
+    all: &'a [Line],
     rest: &'a [Line],
     pub conditions: Conditions,
 }
 
 impl<'a> Cursor<'a> {
+    pub fn new(lines: &'a [Line]) -> Cursor<'a> {
+        Cursor { all: lines, rest: lines, conditions: Conditions::default() }
+    }
+
+    /// Leaves any open conditionals. Gives what reading the lines again may cost.
+    pub fn go_to(&mut self, is_it: impl Fn(&[Token]) -> bool) -> Option<usize> {
+        self.rest = &self.all[self.all.iter().position(|line| is_it(&line.tokens))?..];
+        self.conditions = Conditions::default();
+        Some(self.all.iter().map(|line| weight(&line.tokens)).sum())
+    }
+
     /// Takes the body of the block that `opener` starts, and its closing line. `nesting` gives 1
     /// for a line that opens a block and -1 for one that closes it.
     pub fn block(
@@ -88,7 +100,7 @@ pub trait Translator<'a>: Sized {
     fn line(&mut self, tokens: &[Token], cursor: &mut Cursor) -> Result<(), Diagnostic>;
 
     fn run(&mut self, lines: &[Line]) {
-        let mut cursor = Cursor { rest: lines, conditions: Conditions::default() };
+        let mut cursor = Cursor::new(lines);
         while let (Some(line), None) = (cursor.rest.split_off_first(), self.front().stop) {
             self.front().move_to(line.span);
             if let Err(error) = self.line(&line.tokens, &mut cursor) {
@@ -184,6 +196,10 @@ impl<'a> Front<'a> {
 
     pub fn main_file(&self) -> FileId {
         self.open_files[0]
+    }
+
+    pub fn is_expanding(&self) -> bool {
+        self.provenance.is_expansion
     }
 
     pub fn line_span(&self) -> Span {
@@ -427,7 +443,11 @@ pub fn set_attribute(attributes: &mut Attributes, word: &Token) -> Result<(), Di
         "stack" => Combine::Stack,
         "common" => Combine::Common,
         "use16" | "readonly" | "progbits" | "nobits" => return Ok(()),
-        "use32" | "flat" => return Err(only_16_bit(word.span)),
+        "use32" => {
+            attributes.is_32_bit = true;
+            return Ok(());
+        }
+        "flat" => return Err(only_16_bit(word.span)),
         _ => {
             let error =
                 Diagnostic::error(word.span, format!("`{word}` does not describe a segment"));

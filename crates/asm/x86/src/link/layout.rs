@@ -13,16 +13,26 @@ const OVERRUN_BYTES: u32 = 512;
 /// routines end here.
 const FLAT_GUESTS_END: u32 = 0xe000;
 
+/// In DOS order these start `_TEXT`, so that no function has the address 0.
+const NULL_BYTES: u32 = 16;
+
 /// Where one module's piece of a segment went.
 #[derive(Clone, Copy, Default)]
 pub struct Placement {
     pub address: u32,
+    pub segment_start: u32,
     /// The paragraph at which the whole segment starts.
     pub frame: u32,
     /// The paragraph of its group, or else `frame`.
     pub usual_frame: u32,
     /// It is not part of the program, and does not move with it.
     pub is_absolute: bool,
+}
+
+impl Placement {
+    pub fn new(address: u32, segment_start: u32, frame: u32) -> Placement {
+        Placement { address, segment_start, frame, usual_frame: frame, is_absolute: false }
+    }
 }
 
 #[derive(Default)]
@@ -52,12 +62,19 @@ impl Layout {
             modules.iter().map(|module| vec![Placement::default(); module.segments.len()]);
         let end = origin.unwrap_or(0).into();
         let mut layout = Layout { placements: placements.collect(), end, ..Layout::default() };
-        let segments = combine(modules);
+        let mut segments = combine(modules);
+        let has_dos_order = origin.is_none() && modules.iter().any(|module| module.has_dos_order);
+        if has_dos_order {
+            segments.sort_by_key(|pieces| dos_rank(modules, pieces));
+        }
         let is_apart = |piece: &Piece| origin.is_some() && modules[piece.0].is_guest;
         for pieces in &segments {
             let own: Vec<Piece> = pieces.iter().copied().filter(|own| !is_apart(own)).collect();
-            layout.place(modules, &own, origin.is_some());
+            let (module, index) = pieces[0];
+            let is_guarded = has_dos_order && modules[module].segments[index].name == "_TEXT";
+            layout.place(modules, &own, origin.is_some(), if is_guarded { NULL_BYTES } else { 0 });
         }
+        segments.iter().for_each(|pieces| layout.raise_stacks(modules, pieces));
         let guests: Vec<Piece> = segments.iter().flatten().copied().filter(is_apart).collect();
         if !guests.is_empty() {
             layout.place_high(modules, &guests);
@@ -77,6 +94,22 @@ impl Layout {
         Layout { segments, ..layout }
     }
 
+    /// Stacks add up in size, but as with Microsoft's linker, what each is filled with goes at
+    /// the top. One with labels stays where it is, so that variables do not overlap.
+    fn raise_stacks(&mut self, modules: &[Module], pieces: &[Piece]) {
+        let is_plain_stack = |&(module, index): &Piece| {
+            modules[module].segments[index].combine == Combine::Stack
+                && modules[module].symbols.iter().all(|symbol| symbol.segment != Some(index))
+        };
+        let length = |(module, index): Piece| modules[module].segments[index].bytes.len() as u32;
+        if let Some(&last) = pieces.last().filter(|_| pieces.iter().all(is_plain_stack)) {
+            let top = self.placements[last.0][last.1].address + length(last);
+            for &piece in pieces {
+                self.placements[piece.0][piece.1].address = top - length(piece);
+            }
+        }
+    }
+
     fn place_high(&mut self, modules: &[Module], pieces: &[Piece]) {
         let room = |&(module, index): &Piece| {
             let segment = &modules[module].segments[index];
@@ -84,23 +117,19 @@ impl Layout {
         };
         let start = FLAT_GUESTS_END.saturating_sub(pieces.iter().map(room).sum()).max(self.end);
         (self.gap, self.end) = (self.end as usize..start as usize, start);
-        self.place(modules, pieces, true);
+        self.place(modules, pieces, true, 0);
     }
 
-    fn place(&mut self, modules: &[Module], pieces: &[Piece], is_flat: bool) {
+    fn place(&mut self, modules: &[Module], pieces: &[Piece], is_flat: bool, padding: u32) {
         let mut start = None;
         for &(module, index) in pieces {
             let segment = &modules[module].segments[index];
             let placement = &mut self.placements[module][index];
             let address = match (segment.combine, start) {
                 (Combine::At(paragraph), _) => {
-                    let frame = paragraph.into();
-                    *placement = Placement {
-                        address: frame * 16,
-                        frame,
-                        usual_frame: frame,
-                        is_absolute: true,
-                    };
+                    let (frame, address) = (paragraph.into(), u32::from(paragraph) * 16);
+                    *placement =
+                        Placement { is_absolute: true, ..Placement::new(address, address, frame) };
                     continue;
                 }
                 (Combine::Common, Some(start)) => start,
@@ -110,14 +139,31 @@ impl Layout {
                 }
                 _ => self.end.next_multiple_of(segment.alignment),
             };
-            let frame = if is_flat { 0 } else { *start.get_or_insert(address) / 16 };
-            *placement = Placement { address, frame, usual_frame: frame, is_absolute: false };
+            let padding = if start.is_none() { padding } else { 0 };
+            let start = *start.get_or_insert(address);
+            let (frame, address) = (if is_flat { 0 } else { start / 16 }, address + padding);
+            *placement = Placement::new(address, start, frame);
             self.end = self.end.max(address + segment.bytes.len() as u32);
             if segment.combine == Combine::Stack && !segment.bytes.is_empty() {
                 self.stack =
                     Some(Pointer { segment: frame as u16, offset: (self.end - frame * 16) as u16 });
             }
         }
+    }
+}
+
+fn dos_rank(modules: &[Module], pieces: &[Piece]) -> u8 {
+    let is_in_dgroup = |&(module, index): &Piece| {
+        let group = modules[module].group_of(index).map(|group| &modules[module].groups[group]);
+        group.is_some_and(|group| group.name.eq_ignore_ascii_case("DGROUP"))
+    };
+    match &*modules[pieces[0].0].segments[pieces[0].1].class.to_ascii_uppercase() {
+        class if class.ends_with("CODE") => 0,
+        _ if !pieces.iter().any(is_in_dgroup) => 1,
+        "BEGDATA" => 2,
+        "BSS" => 4,
+        "STACK" => 5,
+        _ => 3,
     }
 }
 

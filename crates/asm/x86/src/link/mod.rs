@@ -1,20 +1,32 @@
 //! Joins modules into one program.
 
 mod layout;
+mod libraries;
 mod names;
 mod stand_ins;
 
 use asmlab_asm_core::{Diagnostic, Diagnostics, Severity, Span};
-use asmlab_machine::{self as machine, Content};
+use asmlab_machine as machine;
 
-use crate::executable::{COM_ORIGIN, Executable, MAX_PROGRAM_BYTES, Pointer, SEGMENT_BYTES};
+use crate::executable::{
+    COM_ORIGIN, Executable, MAX_PROGRAM_BYTES, PlacedSegment, Pointer, SEGMENT_BYTES,
+};
 use crate::module::{Entry, Fixup, Module, Part, Symbol, Target, Visibility};
-use layout::{Layout, Placement};
+use layout::{Layout, Piece, Placement};
+pub use libraries::Libraries;
 use names::Exports;
 pub use stand_ins::StandIns;
 
 /// `None` if there were errors.
 pub fn link(modules: &[Module], diagnostics: &mut Diagnostics) -> Option<Executable> {
+    if let Some(wide) = modules.iter().find(|module| {
+        module.segments.iter().any(|segment| segment.is_32_bit && segment.first_code().is_some())
+    }) {
+        let message =
+            format!("{} has 32-bit code, and only 16-bit DOS programs can be linked", wide.name);
+        diagnostics.push(Diagnostic::unplaced(message).help("write `use16` on its segments"));
+        return None;
+    }
     let entry = only_entry(modules, diagnostics);
     let origin = flat_origin(modules, entry);
     let layout = Layout::new(modules, origin.map(|origin| origin.placed_from));
@@ -31,6 +43,7 @@ pub fn link(modules: &[Module], diagnostics: &mut Diagnostics) -> Option<Executa
         stored_length: origin.map_or(0, |origin| origin.first_byte.into()),
         origin: origin.map(|origin| origin.first_byte),
         stack: layout.stack,
+        presets: modules.iter().flat_map(|module| &module.presets).copied().collect(),
         gap: layout.gap.clone(),
         ..Executable::default()
     };
@@ -38,6 +51,7 @@ pub fn link(modules: &[Module], diagnostics: &mut Diagnostics) -> Option<Executa
         Linker { modules, exports: Exports::of(modules, diagnostics), layout, program };
     linker.copy_segments(diagnostics);
     linker.list_symbols();
+    linker.list_segments();
     linker.program.entry = diagnostics.check(linker.start())?;
     (!diagnostics.has_errors()).then_some(linker.program)
 }
@@ -67,8 +81,10 @@ fn only_entry(modules: &[Module], diagnostics: &mut Diagnostics) -> Option<(usiz
     let mut entries =
         modules.iter().enumerate().filter_map(|(index, module)| Some((index, module.entry?)));
     let first = entries.next()?;
-    for (_, other) in entries {
-        let error = error(other.span, "two files say where the program starts");
+    for (module, other) in entries {
+        let [earlier, later] = [first.0, module].map(|module| &modules[module].name);
+        let message = format!("two files say where the program starts: {earlier} and {later}");
+        let error = error(other.span, message);
         diagnostics.push(
             with_note(error, first.1.span, "this is the other")
                 .help("only the main file names a label after `end`"),
@@ -85,7 +101,10 @@ fn flat_origin(modules: &[Module], entry: Option<(usize, Entry)>) -> Option<Flat
         let origin = modules.iter().find_map(|module| module.origin).unwrap_or(COM_ORIGIN);
         return Some(FlatOrigin { placed_from: origin, first_byte: origin });
     }
-    let first_line = modules[0].segments.first()?.lines.iter().map(|line| line.offset).min()?;
+    let first = modules[0].segments.first()?;
+    // An object file has no lines, so there `org 100h` shows only as zeros before the entry point.
+    let first_byte = || first.bytes.iter().position(|byte| *byte != 0).map(|offset| offset as u32);
+    let first_line = first.lines.iter().map(|line| line.offset).min().or_else(first_byte)?;
     let starts_there = entry.is_none_or(|(module, entry)| {
         (module, entry.target) == (0, Target::Segment(0)) && entry.offset <= COM_ORIGIN.into()
     });
@@ -99,17 +118,9 @@ fn flat_origin(modules: &[Module], entry: Option<(usize, Entry)>) -> Option<Flat
 
 /// With no label after END, a program starts at the top of the first segment that has code.
 fn entry_of(modules: &[Module]) -> Option<(usize, Entry)> {
-    let first_code = |module: &Module| {
-        (0..).zip(&module.segments).find_map(|(index, segment)| {
-            let code = segment.lines.iter().find(|line| line.content == Content::Code);
-            // A .com file is run from its first byte, whatever that is.
-            let line = if module.is_flat && index == 0 { segment.lines.first() } else { code }?;
-            Some(Entry { target: Target::Segment(index), offset: line.offset.into(), span: None })
-        })
-    };
     let numbered = || modules.iter().enumerate();
     let named = numbered().find_map(|(index, module)| Some((index, module.entry?)));
-    named.or_else(|| numbered().find_map(|(index, module)| Some((index, first_code(module)?))))
+    named.or_else(|| numbered().find_map(|(index, module)| Some((index, module.first_code()?))))
 }
 
 impl Linker<'_> {
@@ -123,7 +134,10 @@ impl Linker<'_> {
                 }
                 let (start, stored) =
                     (placement.address as usize, &segment.bytes[..segment.stored_length]);
-                self.program.bytes[start..][..stored.len()].copy_from_slice(stored);
+                // Common segments overlap, and what one leaves unset another may set.
+                for (byte, own) in self.program.bytes[start..].iter_mut().zip(stored) {
+                    *byte = if *own == 0 { *byte } else { *own };
+                }
                 if !stored.is_empty() {
                     self.program.stored_length =
                         self.program.stored_length.max(start + stored.len());
@@ -151,13 +165,23 @@ impl Linker<'_> {
         let Fixup { reference, span, size, .. } = *fixup;
         let target = self.locate(module, reference.target, span)?;
         let frame = match reference.frame {
+            _ if target.is_absolute => target.frame,
             Some(frame @ Target::External(_)) => self.locate(module, frame, span)?.usual_frame,
             Some(frame) => self.locate(module, frame, span)?.frame,
             None => target.usual_frame,
         };
+        let error = |span: Option<Span>, message: &str| match span {
+            Some(_) => error(span, message),
+            None => error(
+                None,
+                format!("{} cannot be linked: {message}", self.describe(module, reference.target)),
+            ),
+        };
         let field = within.address + fixup.offset;
         let address = i64::from(target.address).wrapping_add(fixup.addend);
         let offset = address.wrapping_sub(i64::from(frame) * 16);
+        // In an object file an addend wraps round, and so says nothing about what is in reach.
+        let reach = if span.is_some() { address } else { target.address.into() };
         let value = match reference.part {
             Part::Paragraph => {
                 self.program.relocations.extend((!target.is_absolute).then_some(field));
@@ -167,7 +191,7 @@ impl Linker<'_> {
                 let distance = address.wrapping_sub(i64::from(field + u32::from(size)));
                 if size == 1 && i8::try_from(distance).is_err() {
                     return Err(error(span, "this label is too far away for a short jump"));
-                } else if u16::try_from(address.wrapping_sub(i64::from(within.usual_frame) * 16))
+                } else if u16::try_from(reach.wrapping_sub(i64::from(within.usual_frame) * 16))
                     .is_err()
                 {
                     return Err(error(span, "this label is out of reach, in another segment")
@@ -175,7 +199,10 @@ impl Linker<'_> {
                 }
                 distance
             }
-            _ if size < 4 && offset > SEGMENT_BYTES as i64 => {
+            _ if size < 4
+                && !target.is_absolute
+                && reach > i64::from(frame) * 16 + SEGMENT_BYTES as i64 =>
+            {
                 return Err(error(
                     span,
                     "this is more than 64 KB from the start of its segment or group",
@@ -201,13 +228,48 @@ impl Linker<'_> {
                 let name =
                     self.modules[module].groups[usize::from(index)].name.to_ascii_uppercase();
                 let frame = self.layout.group_frames.get(&name).copied().unwrap_or(0);
-                Placement { address: frame * 16, frame, usual_frame: frame, is_absolute: false }
+                Placement::new(frame * 16, frame * 16, frame)
             }
             Target::External(index) => {
                 let (module, index) = self.exports.resolve(module, index, span)?;
                 self.placement_of(module, &self.modules[module].symbols[index])
             }
         })
+    }
+
+    /// For an error that has no line to point at.
+    fn describe(&self, module: usize, target: Target) -> String {
+        let module = &self.modules[module];
+        let name = match target {
+            Target::Segment(index) => &module.segments[usize::from(index)].name,
+            Target::Group(index) => &module.groups[usize::from(index)].name,
+            Target::External(index) => &module.externals[usize::from(index)].name,
+        };
+        format!("the use of `{name}` in {}", module.name)
+    }
+
+    fn list_segments(&mut self) {
+        for pieces in &self.layout.segments {
+            let placed = |&(module, index): &Piece| {
+                (&self.modules[module].segments[index], self.layout.placements[module][index])
+            };
+            let group_of = |&(module, index): &Piece| {
+                Some(
+                    self.modules[module].groups[self.modules[module].group_of(index)?].name.clone(),
+                )
+            };
+            let ends =
+                pieces.iter().map(placed).map(|(own, at)| at.address + own.bytes.len() as u32);
+            let (first, placement) = placed(&pieces[0]);
+            self.program.segments.extend((!placement.is_absolute).then(|| PlacedSegment {
+                name: first.name.clone(),
+                class: first.class.clone(),
+                group: pieces.iter().find_map(group_of).unwrap_or_default(),
+                frame: placement.usual_frame,
+                start: placement.segment_start,
+                end: ends.fold(placement.address, u32::max),
+            }));
+        }
     }
 
     fn placement_of(&self, module: usize, symbol: &Symbol) -> Placement {
@@ -219,7 +281,9 @@ impl Linker<'_> {
 
     fn list_symbols(&mut self) {
         for (index, module) in self.modules.iter().enumerate() {
-            for symbol in &module.symbols {
+            let is_listed =
+                |symbol: &&Symbol| symbol.segment.is_some() || symbol.defined_at.is_some();
+            for symbol in module.symbols.iter().filter(is_listed) {
                 let placement = self.placement_of(index, symbol);
                 let list = match symbol.visibility {
                     Visibility::StandIn => &mut self.program.stand_ins,

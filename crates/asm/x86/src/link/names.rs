@@ -5,11 +5,11 @@ use rustc_hash::FxHashMap;
 
 use super::layout::Piece;
 use super::{error, with_note};
-use crate::module::{Module, Symbol, Visibility};
+use crate::module::{External, Module, Symbol, Visibility};
 
 pub struct Exports<'a> {
     modules: &'a [Module],
-    /// By name in upper case: each symbol that has it, the most eager first.
+    /// By name in upper case: each symbol that has it.
     offers: FxHashMap<String, Vec<Piece>>,
 }
 
@@ -19,20 +19,25 @@ impl<'a> Exports<'a> {
         let symbol_at = |&(module, index): &Piece| &modules[module].symbols[index];
         let is_needed = modules.len() > 1 || modules.iter().any(|own| !own.externals.is_empty());
         for (module, own) in modules.iter().enumerate().filter(|_| is_needed) {
-            for (index, symbol) in own.symbols.iter().enumerate() {
-                let offers = exports.offers.entry(symbol.name.to_ascii_uppercase()).or_default();
+            let spellings = own.symbols.iter().enumerate().flat_map(|(index, symbol)| {
+                symbol.alias.iter().chain([&symbol.name]).map(move |name| (name, index, symbol))
+            });
+            for (name, index, symbol) in spellings {
+                let offers = exports.offers.entry(name.to_ascii_uppercase()).or_default();
                 let clashes = |other: &&Piece| {
-                    let is_same_name = symbol_at(other).name == symbol.name
-                        || !(own.is_case_sensitive && modules[other.0].is_case_sensitive);
-                    let both = [symbol.visibility, symbol_at(other).visibility];
-                    other.0 != module && both == [Visibility::Public; 2] && is_same_name
+                    let (other_module, other) = (other.0, symbol_at(other));
+                    let is_same_name =
+                        match own.is_case_sensitive && modules[other_module].is_case_sensitive {
+                            true => other.link_name() == symbol.link_name(),
+                            false => other.link_name().eq_ignore_ascii_case(symbol.link_name()),
+                        };
+                    let both = [symbol.visibility, other.visibility];
+                    other_module != module && both == [Visibility::Public; 2] && is_same_name
                 };
                 if let Some(&first) = offers.iter().find(clashes) {
                     diagnostics.push(defined_twice(modules, first, (module, index)));
                 }
-                let place = offers
-                    .partition_point(|other| symbol_at(other).visibility <= symbol.visibility);
-                offers.insert(place, (module, index));
+                offers.push((module, index));
             }
         }
         exports
@@ -51,16 +56,14 @@ impl<'a> Exports<'a> {
             return Ok(symbol);
         }
         let name = &external.name;
-        let offers = self.offers_of(name, user);
+        let offers = self.offers_of(external);
         let own = offers.iter().find(|offer| offer.0 == module && external.is_local);
         let Some(&first) = own.or(offers.first()) else {
             return Err(self.undefined(name, user, span));
         };
         let symbol = self.symbol(first);
-        let is_rival = |other: &&Piece| {
-            self.symbol(**other).visibility == symbol.visibility
-                && (self.symbol(**other).name == *name) == (symbol.name == *name)
-        };
+        let is_rival =
+            |other: &&Piece| rank(self.symbol(**other), external) == rank(symbol, external);
         match offers.get(1).filter(is_rival) {
             _ if own.is_some() => Ok(first),
             _ if symbol.visibility == Visibility::Private => {
@@ -77,18 +80,13 @@ impl<'a> Exports<'a> {
         }
     }
 
-    /// C puts `_` before each name, and MASM does so in a C program without being told.
-    fn offers_of(&self, name: &str, user: &Module) -> Vec<Piece> {
-        let other_spelling = match name.strip_prefix('_') {
-            _ if user.has_c_names => format!("_{name}"),
-            Some(plain) => plain.to_owned(),
-            None => String::new(),
-        };
-        let offers = |name: &str| self.offers.get(&name.to_ascii_uppercase()).into_iter().flatten();
-        let is_c = |offer: &&Piece| self.modules[offer.0].has_c_names != user.has_c_names;
-        let mut all: Vec<Piece> =
-            offers(name).chain(offers(&other_spelling).filter(is_c)).copied().collect();
-        all.sort_by_key(|&offer| (self.symbol(offer).visibility, self.symbol(offer).name != name));
+    /// Between two sources the plain names are enough, whatever their calling conventions.
+    fn offers_of(&self, external: &External) -> Vec<Piece> {
+        let names = external.alias.iter().chain([&external.name]);
+        let offers = names.filter_map(|name| self.offers.get(&name.to_ascii_uppercase()));
+        let mut all: Vec<Piece> = offers.flatten().copied().collect();
+        all.sort_by_key(|&offer| (rank(self.symbol(offer), external), offer));
+        all.dedup();
         all
     }
 
@@ -106,6 +104,13 @@ impl<'a> Exports<'a> {
     fn symbol(&self, (module, index): Piece) -> &'a Symbol {
         &self.modules[module].symbols[index]
     }
+}
+
+/// The least is the best.
+fn rank(symbol: &Symbol, external: &External) -> impl Ord + use<> {
+    let (own, wanted) = (symbol.link_name(), external.link_name());
+    let is_hidden = symbol.visibility >= Visibility::StandIn;
+    (is_hidden, !own.eq_ignore_ascii_case(wanted), symbol.visibility, own != wanted)
 }
 
 fn span_of(symbol: &Symbol) -> Option<Span> {

@@ -202,8 +202,8 @@ impl Cuts {
         for range in self.within(index) {
             is_kept[range.start as usize..range.end as usize].fill(false);
         }
-        let kept_before = |end: usize| is_kept[..end].iter().filter(|kept| **kept).count();
-        segment.stored_length = kept_before(segment.stored_length);
+        segment.stored_length =
+            is_kept[..segment.stored_length].iter().filter(|kept| **kept).count();
         segment.fixups.retain(|fixup| {
             is_kept[fixup.offset as usize..][..fixup.size.into()].iter().all(|kept| *kept)
         });

@@ -2,6 +2,7 @@
 
 use asmlab_asm_core::Diagnostic;
 
+use super::strings::PREDEFINED;
 use super::text::{list, literal};
 use super::{Masm, defines_first};
 use crate::front::{Clause, Cursor};
@@ -46,6 +47,8 @@ impl Masm<'_> {
             "def" | "ndef" => {
                 let [name] = tokens else { return Err(wrong("one name")) };
                 let is_defined = name.register.is_some()
+                    || name.is_any(&PREDEFINED)
+                    || name.is("??version") && self.turbo.is_certain
                     || self.texts.contains_key(&name.id)
                     || self.macros.contains_key(&name.id)
                     || self.front.assembler.is_defined(name);

@@ -10,6 +10,7 @@ use nom::multi::separated_list1;
 use nom::sequence::{delimited, preceded, terminated};
 
 use super::{Masm, Outcome};
+use crate::dialect::Dialect;
 use crate::statement::Type;
 use crate::syntax::{Input, Parsed, Token, expression, keyword};
 
@@ -79,7 +80,9 @@ fn relation(input: Input<'_>) -> Parsed<'_, Relation> {
 }
 
 fn operand(input: Input<'_>) -> Parsed<'_, &[Token]> {
-    let (rest, _) = expression(input)?;
+    // Here `&` and `|` join conditions, even in emu8086.
+    let dialect = if input.dialect == Dialect::Emu8086 { Dialect::Masm } else { input.dialect };
+    let (rest, _) = expression(Input { dialect, ..input })?;
     Ok((rest, &input.tokens[..input.tokens.len() - rest.tokens.len()]))
 }
 

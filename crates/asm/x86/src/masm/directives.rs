@@ -1,13 +1,12 @@
 //! Which directive a line is, and the directives that define data and names.
 
 use asmlab_asm_core::{Diagnostic, closest};
-use nom::combinator::{opt, rest};
 
 use super::text::list;
 use super::{Masm, Outcome};
 use crate::front::Stop;
-use crate::statement::{Definition, Expression, Node, Processor, Statement, Structure, Type};
-use crate::syntax::{Input, Token, comma_list, expect, keyword, name};
+use crate::statement::{Definition, Expression, Item, Node, Processor, Statement, Type};
+use crate::syntax::Token;
 
 /// They shape the listing, or switch on what is always on.
 const WITHOUT_EFFECT: &[&str] = &[
@@ -30,20 +29,14 @@ const WITHOUT_EFFECT: &[&str] = &[
     ".listmacroall",
     ".nolistmacro",
     ".seq",
-    ".dosseg",
-    "dosseg",
     ".8087",
     ".287",
     ".387",
     ".no87",
     "option",
-    "jumps",
-    "nojumps",
-    "locals",
-    "nolocals",
-    "masm",
-    "smart",
-    "nosmart",
+    ".alpha",
+    "pushcontext",
+    "popcontext",
 ];
 
 const COMMON_DIRECTIVES: &[&str] = &[
@@ -53,6 +46,13 @@ const COMMON_DIRECTIVES: &[&str] = &[
 
 const COMMON_DEFINERS: &[&str] =
     &["db", "dw", "dd", "equ", "proc", "endp", "segment", "ends", "macro"];
+
+#[derive(Default)]
+pub struct Options {
+    pub has_private_procedures: bool,
+    pub lacks_prologue: bool,
+    pub lacks_epilogue: bool,
+}
 
 impl Masm<'_> {
     /// A line that starts with its keyword. `None` if this is not one.
@@ -69,25 +69,30 @@ impl Masm<'_> {
             "even" => self.generate("align 2", &[], first.span),
             "align" => self.align(first, rest),
             "ends" => self.end_segment_or_structure(first, rest.first()),
+            "struc" | "struct" | "union" if rest.len() < 2 => {
+                self.begin_structure(rest.first(), first, &[])
+            }
             "endp" => self.end_procedure(first, rest.first()),
             "proc" if !rest.is_empty() => self.procedure(&rest[0], first, &rest[1..]),
             "local" => self.local_variables(first, rest),
             "invoke" => self.invoke(first, rest),
             "public" => self.publics(first, rest),
-            "extrn" | "extern" => self.externals(first, rest, Statement::External),
-            "externdef" | "global" => self.externals(first, rest, Statement::Shared),
+            "extrn" | "extern" | "externdef" | "global" | "comm" => self.externals(first, rest),
+            ".dosseg" | "dosseg" => {
+                self.linkage.has_dos_order = true;
+                Ok(())
+            }
             "end" => self.end(first, rest),
             ".radix" => self.radix(first, rest),
             ".if" | ".elseif" | ".else" | ".endif" | ".while" | ".endw" | ".repeat" | ".until"
             | ".untilcxz" | ".break" | ".continue" => self.control(first, rest),
-            "#" if rest.last().is_some_and(|last| last.is("#")) => {
-                self.emulator_setting(first, rest)
-            }
+            "#" if rest.last().is_some_and(|last| last.is("#")) => self.header_line(first, rest),
             word if WITHOUT_EFFECT.contains(&word) => Ok(()),
             word if let Some(processor) = processor(word) => {
                 self.front.add(Statement::Processor(processor));
                 Ok(())
             }
+            _ if let Some(outcome) = self.turbo_directive(first, rest) => outcome,
             _ => {
                 let element = self.element_type(first)?;
                 self.data(None, first, element, rest)
@@ -114,12 +119,18 @@ impl Masm<'_> {
             "proto" => self.prototype(name, keyword, rest),
             "record" => self.record(name, keyword, rest),
             "label" => self.typed_label(name, keyword, rest),
+            "typedef" if rest.first().is_some_and(|first| first.is("proto")) => {
+                self.procedure_type(name, &rest[0], &rest[1..])
+            }
             "typedef" => self.declared_type(keyword, rest).map(|kind| {
+                self.note_pointer(name, rest);
                 self.front.add(Statement::Define(name.clone(), Definition::Constant, kind));
             }),
-            "struc" | "struct" | "union" => self.begin_structure(name, keyword),
+            "struc" | "struct" | "union" => self.begin_structure(Some(name), keyword, rest),
+            "enum" => self.enumeration(name, keyword, rest),
             _ => {
                 let element = self.element_type(keyword)?;
+                self.note_pointer(name, std::slice::from_ref(keyword));
                 self.data(Some(name), keyword, element, rest)
             }
         })
@@ -143,7 +154,7 @@ impl Masm<'_> {
         error
     }
 
-    fn element_type(&self, token: &Token) -> Option<Expression> {
+    pub(super) fn element_type(&self, token: &Token) -> Option<Expression> {
         let built_in = Type::stored_by(&token.lower)
             .or(Type::named(&token.lower).filter(|kind| kind.size().is_some()));
         match built_in {
@@ -157,39 +168,17 @@ impl Masm<'_> {
         name: Option<&Token>,
         directive: &Token,
         element: Expression,
-        list: &[Token],
+        items: &[Token],
     ) -> Outcome {
-        let data = self.front.data(name, directive, element, list);
-        if let Some(structure) = &mut self.structure {
-            structure.fields.push((data, std::mem::replace(&mut structure.boundary, 1)));
-            return Ok(());
+        let mut data = self.front.data(name, directive, element, items);
+        if directive.is("dt") && list(items).len() == data.items.len() {
+            for (item, written) in data.items.iter_mut().zip(list(items)) {
+                packed_decimal(written).into_iter().for_each(|packed| *item = packed);
+            }
         }
+        let Some(data) = self.add_field(data) else { return Ok(()) };
         self.prepare_for_code(directive.span)?;
         self.front.add(Statement::Data(data));
-        Ok(())
-    }
-
-    fn begin_structure(&mut self, name: &Token, keyword: &Token) -> Outcome {
-        if let Some(outer) = &self.structure {
-            let error = Diagnostic::error(name.span, format!("`{}` has not ended yet", outer.name));
-            return Err(
-                error.help("define this structure first, and then use it as a field's type")
-            );
-        }
-        self.structure = Some(Structure {
-            name: name.clone(),
-            is_union: keyword.is("union"),
-            fields: Vec::new(),
-            boundary: 1,
-        });
-        Ok(())
-    }
-
-    fn end_segment_or_structure(&mut self, keyword: &Token, name: Option<&Token>) -> Outcome {
-        match self.structure.take() {
-            Some(structure) => self.front.add(Statement::Structure(structure)),
-            None => self.end_segment(keyword, name),
-        }
         Ok(())
     }
 
@@ -201,8 +190,13 @@ impl Masm<'_> {
     ) -> Result<Expression, Diagnostic> {
         let pointer = |is_far| Type::bytes(if is_far { 4 } else { 2 });
         let kind = match tokens {
+            [first, target] if first.is("ptr") && self.signatures.contains_key(&target.id) => {
+                pointer(self.signatures[&target.id].distance == Type::Far)
+            }
             [first, ..] if first.is("ptr") => pointer(self.segments.has_far_data),
             [distance, second, ..] if second.is("ptr") => pointer(distance.is("far")),
+            [only] if only.is("dataptr") => pointer(self.segments.has_far_data),
+            [only] if only.is("codeptr") => pointer(self.segments.code_distance() == Type::Far),
             [only] if only.is("proc") => self.segments.code_distance(),
             _ => return self.front.expression(previous, tokens),
         };
@@ -210,45 +204,21 @@ impl Masm<'_> {
     }
 
     fn typed_label(&mut self, name: &Token, keyword: &Token, rest: &[Token]) -> Outcome {
-        let kind = self.declared_type(keyword, rest)?;
+        let kind = match rest {
+            [] if self.turbo.is_certain => {
+                Expression { node: Node::Type(Type::Near), span: name.span }
+            }
+            _ => self.declared_type(keyword, rest)?,
+        };
         self.prepare_for_code(name.span)?;
         self.front.add(Statement::Define(name.clone(), Definition::Label, kind.here()));
         Ok(())
     }
 
-    fn publics(&mut self, directive: &Token, rest: &[Token]) -> Outcome {
-        for part in list(rest).into_iter().map(without_language) {
-            for name in self.front.input(directive, part).all(comma_list(name))? {
-                self.front.add(Statement::Public(name.clone()));
-            }
-        }
-        Ok(())
-    }
-
-    fn externals(
-        &mut self,
-        directive: &Token,
-        tokens: &[Token],
-        declare: fn(Token, Option<Expression>) -> Statement,
-    ) -> Outcome {
-        for part in list(tokens).into_iter().map(without_language) {
-            let typed =
-                (name, expect("`:` and a type, such as `near` or `word`", keyword(":")), rest);
-            let (name, colon, kind): (_, _, Input) =
-                self.front.input(directive, part).all(typed)?;
-            let kind = match kind.tokens {
-                [only] if only.is("abs") => None,
-                tokens => Some(self.declared_type(colon, tokens)?),
-            };
-            self.front.add(declare(name.clone(), kind));
-        }
-        Ok(())
-    }
-
     fn align(&mut self, directive: &Token, rest: &[Token]) -> Outcome {
         let boundary = self.front.expression(directive, rest)?;
-        if let Some(structure) = &mut self.structure {
-            structure.boundary = self.front.assembler.count(&boundary)?.max(1);
+        if let Some(open) = self.structures.last_mut() {
+            open.boundary = self.front.assembler.count(&boundary)?.max(1);
             return Ok(());
         }
         self.prepare_for_code(directive.span)?;
@@ -273,27 +243,35 @@ impl Masm<'_> {
         Ok(())
     }
 
-    /// emu8086's `#make_com#` and the like. The kind of file is told from the program itself.
-    fn emulator_setting(&mut self, mark: &Token, tokens: &[Token]) -> Outcome {
-        let (setting, _) = self
-            .front
-            .input(mark, tokens)
-            .all((opt(|input| Input::next_if(input, Token::is_name)), rest))?;
-        if !setting.is_some_and(|setting| setting.lower.starts_with("make_")) {
-            let span = mark.span.to(tokens[tokens.len() - 1].span);
-            self.front.report(Diagnostic::warning(span, "this emu8086 setting has no effect here"));
+    /// The rest change nothing, since what they allow is always allowed.
+    pub(super) fn set_options(&mut self, tokens: &[Token]) {
+        for option in list(tokens) {
+            let [name, _, value] = option else { continue };
+            match &*name.lower {
+                "proc" => self.options.has_private_procedures = value.is("private"),
+                "prologue" => self.options.lacks_prologue = value.is("none"),
+                "epilogue" => self.options.lacks_epilogue = value.is("none"),
+                "language" => self.segments.language = Some(value.clone()),
+                _ => {}
+            }
         }
-        Ok(())
     }
 }
 
-fn without_language(tokens: &[Token]) -> &[Token] {
-    match tokens {
-        [language, name, ..] if language.is_any(&["c", "pascal", "stdcall"]) && name.is_name() => {
-            &tokens[1..]
-        }
-        _ => tokens,
-    }
+/// MASM 5 and TASM store a decimal number after `dt` as the x87's packed digits.
+fn packed_decimal(tokens: &[Token]) -> Option<Item> {
+    let (is_negative, number) = match tokens {
+        [minus, number] if minus.is("-") => (true, number),
+        [number] => (false, number),
+        _ => return None,
+    };
+    let is_decimal =
+        number.lower.len() <= 18 && number.lower.bytes().all(|digit| digit.is_ascii_digit());
+    let digits = u128::from_str_radix(&number.lower, 16).ok().filter(|_| is_decimal)?;
+    Some(Item::Bytes(
+        (digits | u128::from(is_negative) << 79).to_le_bytes()[..10].into(),
+        number.span,
+    ))
 }
 
 fn processor(directive: &str) -> Option<Processor> {

@@ -3,8 +3,10 @@
 use asmlab_asm_core::Diagnostic;
 use iced_x86::Register;
 
+use super::procedures::Signature;
 use super::text::list;
 use super::{Masm, Outcome};
+use crate::front::only_16_bit;
 use crate::statement::Type;
 use crate::syntax::{Token, span_of};
 use crate::value::Class;
@@ -24,7 +26,7 @@ impl Masm<'_> {
             )
             .help(format!("put its `proc`, or a line `{name} proto`, further up")));
         };
-        let (wanted, given) = (signature.sizes.len(), arguments.len());
+        let (wanted, given) = (signature.widths.len(), arguments.len());
         if given < wanted || given > wanted && !signature.takes_more {
             let noun = if wanted == 1 { "argument" } else { "arguments" };
             return Err(Diagnostic::error(
@@ -32,13 +34,40 @@ impl Masm<'_> {
                 format!("`{name}` takes {wanted} {noun}, but is given {given}"),
             ));
         }
-        let mut order: Vec<usize> = (0..given).collect();
-        if !signature.pushes_first_first {
+        self.call(directive, callee, &signature, arguments)
+    }
+
+    /// TASM's `call name pascal, 1, 2`.
+    pub(super) fn call_with_arguments(
+        &mut self,
+        directive: &Token,
+        callee: &[Token],
+        language: &Token,
+        arguments: &[&[Token]],
+    ) -> Outcome {
+        let language = Some(language.clone());
+        let signature =
+            Signature { language, distance: Type::Near, widths: Vec::new(), takes_more: false };
+        self.call(directive, callee, &signature, arguments)
+    }
+
+    fn call(
+        &mut self,
+        directive: &Token,
+        callee: &[Token],
+        signature: &Signature,
+        arguments: &[&[Token]],
+    ) -> Outcome {
+        if self.front.assembler.is_32_bit() {
+            return Err(only_16_bit(directive.span));
+        }
+        let mut order: Vec<usize> = (0..arguments.len()).collect();
+        if !signature.pushes_first_first() {
             order.reverse();
         }
         let (mut pushed, mut has_used_ax) = (0, false);
         for position in order {
-            let size = signature.sizes.get(position).copied();
+            let size = signature.widths.get(position).copied();
             pushed += u64::from(self.push_argument(
                 directive,
                 arguments[position],
@@ -47,7 +76,7 @@ impl Masm<'_> {
             )?);
         }
         self.generate("call ^", &[callee], directive.span)?;
-        if signature.caller_pops && pushed > 0 {
+        if signature.caller_pops() && pushed > 0 {
             self.generate(&format!("add sp, {pushed}"), &[], directive.span)?;
         }
         Ok(())
@@ -62,6 +91,17 @@ impl Masm<'_> {
         has_used_ax: &mut bool,
     ) -> Result<u32, Diagnostic> {
         let span = span_of(argument).unwrap_or(directive.span);
+        if let [high, first, second, low] = argument
+            && first.is(":")
+            && second.is(":")
+        {
+            self.generate(
+                "push ^; push ^",
+                &[std::slice::from_ref(high), std::slice::from_ref(low)],
+                span,
+            )?;
+            return Ok(if low.register.is_some_and(|own| own.is_gpr32()) { 8 } else { 4 });
+        }
         let (is_address, operand) = match argument {
             [first, rest @ ..] if first.is("addr") && !rest.is_empty() => (true, rest),
             _ => (false, argument),
@@ -95,6 +135,15 @@ impl Masm<'_> {
             (true, _, 4) => "push seg ^; push offset ^".into(),
             (false, None | Some(2), 2) | (false, Some(4), 4) => "push ^".into(),
             (false, None, 4) => "push dword ptr (^)".into(),
+            (false, Some(1), 2) if wanted == Some(1) => match value.class {
+                Class::Register(Register::AL | Register::BL | Register::CL | Register::DL)
+                    if let [own] = operand
+                        && own.register.is_some() =>
+                {
+                    format!("push {}x", &own.lower[..1])
+                }
+                _ => "mov al, ^; push ax".into(),
+            },
             (false, Some(1), 2) => {
                 format!("mov al, ^; {}; push ax", if is_signed { "cbw" } else { "mov ah, 0" })
             }
@@ -112,7 +161,7 @@ impl Masm<'_> {
                 ));
             }
         };
-        *has_used_ax |= text.contains("ax");
+        *has_used_ax |= text.contains("ax") && text.contains('^');
         self.generate(&text, &vec![operand; text.matches('^').count()], span)?;
         Ok(size)
     }

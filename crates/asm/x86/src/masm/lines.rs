@@ -3,7 +3,8 @@
 use asmlab_asm_core::{Diagnostic, SourceFile};
 
 use super::is_definer;
-use crate::dialect::without_label;
+use crate::dialect::{Dialect, without_label};
+use crate::encode::Mnemonic;
 use crate::syntax::{Lexicon, Line, Token};
 
 pub fn read_lines(lexicon: &mut Lexicon, file: &SourceFile) -> Vec<Line> {
@@ -33,6 +34,41 @@ pub fn read_lines(lexicon: &mut Lexicon, file: &SourceFile) -> Vec<Line> {
     lines
 }
 
+/// A lexicon to read the file again with, if it wants letter case to matter, or is for the 8086
+/// and has names such as `fs`.
+pub fn own_lexicon(lines: &[Line]) -> Option<Lexicon> {
+    let mut lexicon = Lexicon::new(Dialect::Masm);
+    let (mut is_for_386, mut jumped_to, mut labels) = (false, Vec::new(), Vec::new());
+    for line in lines {
+        let is_late = |token: &&Token| {
+            token.is_any(&["fs", "gs"]) || token.register.is_some_and(|own| own.is_gpr32())
+        };
+        match &line.tokens[..] {
+            [first, rest @ ..] if first.is("option") => {
+                lexicon.keeps_case |=
+                    rest.windows(3).any(|set| set[0].is("casemap") && set[2].is("none"));
+            }
+            [only] => {
+                is_for_386 |= only.lower.len() > 3
+                    && ["386", "486", "586", "686"].iter().any(|level| only.lower.contains(level))
+            }
+            [first, second, ..] if first.register.is_some() && is_late(&first) => {
+                match second.is(":") {
+                    true => labels.extend(first.register),
+                    false => lexicon.released.extend(first.register.filter(|_| is_definer(second))),
+                }
+            }
+            [first, second] if first.mnemonic.is_some_and(Mnemonic::is_branch) => {
+                jumped_to.extend(second.register);
+            }
+            _ => {}
+        }
+    }
+    lexicon.released.extend(labels.into_iter().filter(|label| jumped_to.contains(label)));
+    lexicon.released.retain(|_| !is_for_386);
+    (lexicon.keeps_case || !lexicon.released.is_empty()).then_some(lexicon)
+}
+
 fn is_comment(keyword: &Token, delimiter: &Token) -> bool {
     keyword.is("comment") && !is_definer(delimiter) && !delimiter.is(":")
 }
@@ -46,13 +82,14 @@ pub fn unclosed_comment(keyword: &Token) -> Diagnostic {
 /// A comma continues a line, unless it is a spare one and the next line is a statement.
 fn is_continued(line: &[Token], next: &[Token]) -> bool {
     let Some(last) = line.last() else { return false };
-    if !last.is(",") {
+    if last.is("{") || next[0].is("}") {
+        return true;
+    } else if !last.is(",") {
         return last.is("\\") && !line[0].is("title");
     }
-    let has_types = line
-        .iter()
-        .take(2)
-        .any(|token| token.is_any(&["proc", "proto", "local", "extrn", "extern"]));
+    let has_types = line.iter().take(2).any(|token| {
+        token.is_any(&["proc", "proto", "local", "arg", "global", "externdef", "extrn", "extern"])
+    });
     let is_list = without_label(line)
         .first()
         .is_some_and(|first| first.mnemonic.is_none() && !first.is_any(&["title", "subttl"]));

@@ -65,7 +65,11 @@ fn nesting(tokens: &[Token]) -> i32 {
         }
         [first, ..] if first.is("endm") => -1,
         [first, second] if second.is("endm") && first.mnemonic.is_none() => -1,
-        [_, second, ..] if second.is("macro") => 1,
+        [first, second, ..]
+            if second.is("macro") || first.is("macro") && !defines_first(tokens) =>
+        {
+            1
+        }
         line @ [first, ..] => (first.is_any(REPEATS) && !defines_first(line)).into(),
         [] => 0,
     }
@@ -146,22 +150,34 @@ impl Masm<'_> {
     /// Tells whether the body ran to its end.
     fn expand_body(
         &mut self,
-        mut body: &[Line],
+        body: &[Line],
         mut bindings: Bindings,
         span: Span,
     ) -> Result<bool, Diagnostic> {
-        while let [Line { tokens, .. }, rest @ ..] = body
-            && tokens[0].is("local")
-        {
+        // emu8086 takes LOCAL anywhere in a macro. One with types, or in a procedure, is for a stack.
+        let (mut depth, mut is_in_procedure, mut statements) =
+            (0, false, Vec::with_capacity(body.len()));
+        for line @ Line { tokens, .. } in body {
+            depth += nesting(tokens);
+            is_in_procedure |= tokens.iter().take(2).any(|token| token.is("proc"));
+            let is_typed = || tokens.iter().any(|token| token.is(":"));
+            if !tokens[0].is("local")
+                || depth > 0
+                || is_in_procedure
+                || defines_first(tokens)
+                || is_typed()
+            {
+                statements.push(line);
+                continue;
+            }
             for name in
                 self.front.input(&tokens[0], &tokens[1..]).all(syntax::comma_list(syntax::name))?
             {
                 bindings.insert(name.id, vec![self.unique_name(name.span)]);
             }
-            body = rest;
         }
         let mut lines = Vec::with_capacity(body.len());
-        for line in body {
+        for line in statements {
             let tokens = self.substitute(&line.tokens, &bindings)?;
             lines.extend((!tokens.is_empty()).then_some(Line { tokens, span: line.span }));
         }
@@ -247,20 +263,76 @@ impl Masm<'_> {
                 self.returned = self.text_item(rest)?;
                 self.front.exit_expansion(first)?;
             }
-            "endm" => return Err(Diagnostic::error(first.span, "this `endm` has no macro to end")),
+            "endm" => self.front.report(
+                Diagnostic::warning(
+                    first.span,
+                    "this `endm` has no macro to end, so it is ignored",
+                )
+                .help("a procedure ends with `endp`, and the program with `end`"),
+            ),
+            "goto" if let [label] = rest => self.go_to(first, label, cursor)?,
+            ":" if rest.len() == 1 && self.front.is_expanding() => {}
             "purge" => rest.iter().for_each(|name| _ = self.macros.remove(&name.id)),
             "include" => {
                 let (name, span) = file_name(first, rest)?;
                 self.include(&name, span)?;
             }
             "comment" => return Err(self.front.abandon(unclosed_comment(first))),
-            "title" | "subttl" | "subtitle" | "page" | "name" | "echo" | "%" | "includelib" => {}
-            word if let Some(test) = word.strip_prefix(".err") => {
+            "title" | "subttl" | "subtitle" | "page" | "name" | "echo" | "%" => {}
+            "includelib" => self.include_library(first, rest)?,
+            "err" if self.turbo.is_certain => self.forced_error("", first, rest)?,
+            "errif" => self.forced_error("nz", first, rest)?,
+            word if let Some(test) = word.strip_prefix(".err").or(word.strip_prefix("errif")) => {
                 self.forced_error(test, first, rest)?
             }
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    fn go_to(&mut self, directive: &Token, label: &Token, cursor: &mut Cursor) -> Outcome {
+        if !self.front.is_expanding() {
+            let error = Diagnostic::error(directive.span, "`goto` can only be used inside a macro");
+            return Err(error.help("to go to a label when the program runs, write `jmp`"));
+        }
+        let is_it = |tokens: &[Token]| matches!(tokens, [colon, own] if colon.is(":") && own.id == label.id);
+        let Some(cost) = cursor.go_to(is_it) else {
+            return Err(Diagnostic::error(
+                label.span,
+                format!("this macro has no line `:{label}`"),
+            ));
+        };
+        self.front.charge(cost, directive.span)
+    }
+
+    /// emu8086 lets a macro be defined after its uses. `None` if the file has no such macro.
+    pub(super) fn call_later_macro(
+        &mut self,
+        name: &Token,
+        arguments: &[Token],
+    ) -> Option<Outcome> {
+        let lines = self.lines.clone();
+        let defines_it = |line: &Line| match &line.tokens[..] {
+            [first, second, ..] => [(first, second), (second, first)]
+                .iter()
+                .any(|(own, keyword)| own.id == name.id && keyword.is("macro")),
+            _ => false,
+        };
+        let is_later = |line: &&Line| {
+            line.span > self.front.line_span() && !self.macros.contains_key(&name.id)
+        };
+        let start = lines.iter().position(|line| defines_it(line) && is_later(&line))?;
+        let heading =
+            self.reordered(&lines[start].tokens).unwrap_or_else(|| lines[start].tokens.clone());
+        let defined = self.define_macro(
+            &heading[0],
+            &heading[1],
+            &heading[2..],
+            &mut Cursor::new(&lines[start + 1..]),
+        );
+        Some(
+            defined.and_then(|()| self.call_macro(&self.macros[&name.id].clone(), name, arguments)),
+        )
     }
 
     fn forced_error(&mut self, test: &str, directive: &Token, rest: &[Token]) -> Outcome {

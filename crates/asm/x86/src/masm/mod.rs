@@ -6,13 +6,18 @@
 mod conditional;
 mod control;
 mod directives;
+mod emulator;
 mod invoke;
 mod lines;
+mod linkage;
 mod macros;
 mod procedures;
 mod records;
 mod segments;
+mod strings;
+mod structures;
 mod text;
+mod turbo;
 
 use std::rc::Rc;
 
@@ -23,9 +28,9 @@ use rustc_hash::FxHashMap;
 use crate::front::{Cursor, Front, Translator};
 use crate::link::StandIns;
 use crate::module::Module;
-use crate::statement::{Definition, Expression, Node, Statement, Structure, Type};
+use crate::statement::{Definition, Expression, Node, Statement, Type};
 use crate::syntax::{Line, Token, is_prefix};
-pub use lines::read_lines;
+pub use lines::{own_lexicon, read_lines};
 
 type Outcome = Result<(), Diagnostic>;
 
@@ -46,8 +51,17 @@ pub struct Masm<'a> {
     signatures: FxHashMap<u32, Rc<procedures::Signature>>,
     /// The open `.if` and `.while` blocks, innermost last.
     controls: Vec<control::Control>,
-    structure: Option<Structure>,
+    /// Innermost last.
+    structures: Vec<structures::OpenStructure>,
+    /// The main file, where a macro may be defined after it is used.
+    lines: Rc<[Line]>,
+    /// Where `data` was first used, as emu8086 allows, for `@data`.
+    data_by_name: Option<Token>,
+    options: directives::Options,
+    header: emulator::Header,
+    turbo: turbo::Turbo,
     records: records::Records,
+    linkage: linkage::Linkage,
 }
 
 /// A word that makes the one before it a name being defined.
@@ -65,6 +79,7 @@ fn is_definer(token: &Token) -> bool {
                 | "struc"
                 | "struct"
                 | "textequ"
+                | "typedef"
         )
 }
 
@@ -100,10 +115,7 @@ impl<'a> Translator<'a> for Masm<'a> {
     fn line(&mut self, tokens: &[Token], cursor: &mut Cursor) -> Outcome {
         let is_skipping = cursor.conditions.is_skipping();
         let tokens = match tokens {
-            [percent, rest @ ..]
-                if percent.is("%")
-                    && !rest.first().is_some_and(|next| next.is_any(&["out", "title"])) =>
-            {
+            [percent, rest @ ..] if percent.is("%") && !turbo::is_listing_control(tokens) => {
                 if is_skipping {
                     rest
                 } else {
@@ -116,6 +128,8 @@ impl<'a> Translator<'a> for Masm<'a> {
             return Ok(());
         }
         let tokens = self.labels(tokens)?;
+        let reordered = self.reordered(tokens);
+        let tokens = reordered.as_deref().unwrap_or(tokens);
         if self.unexpanded(tokens, cursor)? {
             return Ok(());
         }
@@ -142,22 +156,29 @@ impl<'a> Masm<'a> {
             procedures: Vec::new(),
             signatures: FxHashMap::default(),
             controls: Vec::new(),
-            structure: None,
+            structures: Vec::new(),
+            lines: Rc::default(),
+            data_by_name: None,
+            options: directives::Options::default(),
+            header: emulator::Header::default(),
+            turbo: turbo::Turbo::default(),
             records: records::Records::default(),
+            linkage: linkage::Linkage::default(),
         }
     }
 
-    pub fn translate(mut self, lines: &[Line], stand_ins: &StandIns) -> Module {
-        self.run(lines);
+    pub fn translate(mut self, lines: Rc<[Line]>, stand_ins: &StandIns) -> Module {
+        self.lines = lines.clone();
+        self.run(&lines);
         self.report_unclosed_controls();
         self.report_unclosed_procedures();
-        if let Some(Structure { name, .. }) = self.structure.take() {
-            let error = Diagnostic::error(name.span, "this structure never ends");
-            self.front.abandon(error.help(format!("write `{name} ends` after its last field")));
-        }
-        let language = self.segments.language.as_ref();
-        let has_c_names = language.is_some_and(|language| language.is_any(&["c", "stdcall"]));
-        Module { has_c_names, ..self.front.finish(stand_ins) }
+        self.report_unclosed_structure();
+        self.warn_of_other_start();
+        self.name_data_segment();
+        let mut module = self.front.finish(stand_ins);
+        self.header.apply(&mut module);
+        self.linkage.apply(&mut module, self.segments.language.as_ref());
+        module
     }
 
     /// Defines the labels at the start of a line, and gives the rest of it.
@@ -171,7 +192,7 @@ impl<'a> Masm<'a> {
             tokens = &rest[usize::from(is_global)..];
             let name = match name.is("@@") {
                 true => self.next_anonymous_label(name.span),
-                false => name.clone(),
+                false => self.block_label(name),
             };
             let is_local = !is_global && !name.is_made_up();
             self.label(
@@ -206,7 +227,10 @@ impl<'a> Masm<'a> {
         {
             return Ok(true);
         }
-        if defines_first(tokens) {
+        if first.is("option") && rest.get(1).is_some_and(|colon| colon.is(":")) {
+            self.set_options(rest);
+            return Ok(true);
+        } else if defines_first(tokens) {
             return Ok(false);
         }
         match self.macros.get(&first.id).cloned() {
@@ -230,10 +254,7 @@ impl<'a> Masm<'a> {
         if is_instruction && (!defines_first(tokens) || first.register.is_some() && rest[0].is(":"))
         {
             self.prepare_for_code(first.span)?;
-            return match first.is_any(&["ret", "retd", "iret"]) {
-                true => self.leave_procedure(first, rest),
-                false => self.front.instruction(tokens),
-            };
+            return self.instruction(tokens);
         }
         if first.register.is_some() && defines_first(tokens) {
             let error = Diagnostic::error(
@@ -250,7 +271,24 @@ impl<'a> Masm<'a> {
             true => named(self).or_else(|| self.directive(first, rest)),
             false => self.directive(first, rest).or_else(|| named(self)),
         };
+        let outcome = outcome.or_else(|| self.call_later_macro(first, rest));
         outcome.unwrap_or_else(|| Err(self.unknown_statement(tokens)))
+    }
+
+    fn instruction(&mut self, tokens: &[Token]) -> Outcome {
+        let renamed = self.with_block_labels(tokens);
+        let tokens = renamed.as_deref().unwrap_or(tokens);
+        let (first, rest) = (&tokens[0], &tokens[1..]);
+        if let ([register, _, name], None) = (rest, &self.data_by_name) {
+            self.data_by_name =
+                (name.is("data") && register.register.is_some()).then(|| name.clone());
+        }
+        match first.is_any(&["ret", "retd", "iret"]) {
+            true => self.leave_procedure(first, rest),
+            false => self
+                .turbo_instruction(first, rest)
+                .unwrap_or_else(|| self.front.instruction(tokens)),
+        }
     }
 
     /// Assembles lines of our own, which `;` separates. Each `^` stands for the next of `parts`.

@@ -9,12 +9,13 @@ use nom::combinator::opt;
 use nom::multi::{many0, many1};
 use nom::sequence::{preceded, terminated};
 
+use super::procedures::LANGUAGES;
 use super::text::list;
 use super::{Masm, Outcome};
 use crate::dialect::Dialect;
 use crate::front::{only_16_bit, set_attribute};
 use crate::module::Combine;
-use crate::statement::{Attributes, Expression, Node, Statement, Type};
+use crate::statement::{Attributes, Definition, Expression, Node, Statement, Type};
 use crate::syntax::{
     Input, Kind, Parsed, Token, comma_list, expect, expression, keyword, name, string_bytes,
 };
@@ -36,6 +37,10 @@ pub struct Segments {
 }
 
 impl Segments {
+    pub fn current(&self) -> Option<&Token> {
+        self.open.last()
+    }
+
     pub fn code_distance(&self) -> Type {
         if self.has_far_code { Type::Far } else { Type::Near }
     }
@@ -120,7 +125,7 @@ impl Masm<'_> {
         if !self.segments.open.is_empty() {
             return Ok(());
         }
-        if self.front.dialect == Dialect::Masm {
+        if self.front.dialect != Dialect::Emu8086 {
             let help = match self.segments.has_model {
                 true => "put `.data` before variables, and `.code` before instructions",
                 false => "put it between a `segment` line and its `ends`",
@@ -128,10 +133,26 @@ impl Masm<'_> {
             self.front.report(Diagnostic::error(span, "this is outside any segment").help(help));
         } else if let Some(latest) = self.segments.latest.clone() {
             return self.generate("^ segment", &[from_ref(&latest)], span);
-        } else {
+        } else if !self.segments.is_flat {
             self.make_flat();
+            self.header_origin(span);
         }
         self.generate("_TEXT segment word public 'CODE'", &[], span)
+    }
+
+    /// To emu8086, `.data` starts a segment called `data`.
+    pub(super) fn name_data_segment(&mut self) {
+        let is_free =
+            |name: &Token| self.segments.has_model && !self.front.assembler.has_name(name);
+        if let Some(name) = self.data_by_name.take().filter(is_free) {
+            let warning = Diagnostic::warning(
+                name.span,
+                "`data` is not defined, so it is taken to mean `@data`",
+            );
+            self.front.report(warning.help("only emu8086 allows this; write `@data`"));
+            let group = Expression::name(&self.front.lexicon.word("DGROUP", name.span));
+            self.front.add(Statement::Define(name, Definition::Constant, group));
+        }
     }
 
     fn make_flat(&mut self) {
@@ -185,7 +206,7 @@ impl Masm<'_> {
         let number =
             words.first().and_then(|model| MODELS.iter().position(|known| model.is(known)));
         self.segments.language =
-            words.iter().skip(1).find(|word| !word.lower.ends_with("stack")).copied().cloned();
+            words.iter().skip(1).find(|word| word.is_any(LANGUAGES)).copied().cloned();
         self.set_model(number.unwrap_or(1), directive.span)?;
         match words.first() {
             _ if number.is_some() => Ok(()),
@@ -237,8 +258,11 @@ impl Masm<'_> {
 
     /// With far code, each file has a code segment of its own.
     fn code_segment_name(&self) -> String {
-        let file = self.front.main_file().0;
-        if self.segments.has_far_code { format!("FILE{file}_TEXT") } else { "_TEXT".into() }
+        let path = &self.front.sources.file(self.front.main_file()).path;
+        let mut stem = path.file_stem().unwrap_or_default().to_string_lossy().to_ascii_uppercase();
+        stem.retain(|letter| letter.is_ascii_alphanumeric() && self.segments.has_far_code);
+        let is_number = stem.starts_with(|first: char| first.is_ascii_digit());
+        format!("{}{stem}_TEXT", if is_number { "_" } else { "" })
     }
 
     pub(super) fn simplified_segment(&mut self, directive: &Token, rest: &[Token]) -> Outcome {

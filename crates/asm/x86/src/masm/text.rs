@@ -3,10 +3,12 @@
 use asmlab_asm_core::{Diagnostic, Span};
 
 use super::macros::Bindings;
+use super::strings::{FUNCTIONS, PREDEFINED};
 use super::{Masm, Outcome};
+use crate::dialect::Dialect;
 use crate::front::{Cursor, MAX_DEPTH, enclosed, splice, weight};
 use crate::statement::{Definition, Statement};
-use crate::syntax::{Kind, Token, spelling, split_at_commas};
+use crate::syntax::{Kind, Token, split_at_commas};
 
 /// What is between `<` and `>`.
 pub fn literal(tokens: &[Token]) -> Option<&[Token]> {
@@ -32,17 +34,9 @@ impl Masm<'_> {
         match &*keyword.lower {
             "macro" => self.define_macro(name, keyword, rest, cursor)?,
             "equ" => self.equate(name, keyword, rest)?,
-            "textequ" | "catstr" => {
-                let parts: Result<Vec<_>, _> = list(rest)
-                    .into_iter()
-                    .map(|item| self.text_item(item).map(|part| spelling(&part)))
-                    .collect();
-                self.define_text(name, &parts?.concat())?;
-            }
-            "substr" if name.mnemonic.is_none() => self.substring(name, keyword, rest)?,
-            "sizestr" if name.mnemonic.is_none() => {
-                let length = spelling(&self.text_item(rest)?).len();
-                self.generate(&format!("^ = {length}"), &[std::slice::from_ref(name)], name.span)?;
+            "textequ" | "catstr" => self.string_directive(name, keyword, rest)?,
+            "substr" | "sizestr" | "instr" if name.mnemonic.is_none() => {
+                self.string_directive(name, keyword, rest)?
             }
             _ => return Ok(false),
         }
@@ -65,34 +59,28 @@ impl Masm<'_> {
             }
             _ => false,
         };
+        let is_ideal = self.front.dialect == Dialect::Ideal;
+        let is_address = tokens.iter().any(|token| token.register.is_some());
         match self.front.expression(keyword, tokens) {
+            Ok(value)
+                if is_ideal && !is_text && tokens.len() == 1 && tokens[0].kind != Kind::Word =>
+            {
+                self.front.add(Statement::Define(name.clone(), Definition::Variable, value))
+            }
             Ok(value) if !is_text => {
-                self.front.add(Statement::Define(name.clone(), Definition::Constant, value))
+                // Text can be given again, and the value serves for any uses further up.
+                if is_ideal || is_address {
+                    self.warn_of_moving_equate(name, if is_ideal { tokens } else { &[] });
+                    self.texts.insert(name.id, tokens.into());
+                }
+                if !(is_ideal && self.front.assembler.has_name(name)) {
+                    self.front.add(Statement::Define(name.clone(), Definition::Constant, value))
+                }
             }
             Err(error) if tokens.is_empty() => return Err(error),
             _ => _ = self.texts.insert(name.id, tokens.into()),
         }
         Ok(())
-    }
-
-    fn substring(&mut self, name: &Token, keyword: &Token, rest: &[Token]) -> Outcome {
-        let wrong = || {
-            Diagnostic::error(
-                keyword.span,
-                "`substr` needs a text, a position in it and perhaps a length",
-            )
-        };
-        let [text, start, ref length @ ..] = list(rest)[..] else { return Err(wrong()) };
-        let text = spelling(&self.text_item(text)?);
-        let start = usize::try_from(self.expanded_constant(keyword, start)?)
-            .ok()
-            .and_then(|start| start.checked_sub(1));
-        let mut part = start.and_then(|start| text.get(start..)).ok_or_else(wrong)?;
-        if let [length] = length {
-            part =
-                part.get(..self.expanded_constant(keyword, length)? as usize).ok_or_else(wrong)?;
-        }
-        self.define_text(name, part)
     }
 
     pub(super) fn define_text(&mut self, name: &Token, text: &[u8]) -> Outcome {
@@ -106,6 +94,9 @@ impl Masm<'_> {
     pub(super) fn text_item(&mut self, tokens: &[Token]) -> Result<Vec<Token>, Diagnostic> {
         match tokens {
             [name] if let Some(text) = self.texts.get(&name.id) => Ok(text.to_vec()),
+            [first, open, ..] if open.is("(") && self.is_function(first) => {
+                Ok(self.expand_texts(tokens)?.unwrap_or_default())
+            }
             _ => self.argument(tokens),
         }
     }
@@ -119,12 +110,32 @@ impl Masm<'_> {
             {
                 Ok(text.to_vec())
             }
+            [percent, name] if percent.is("%") && name.is_any(&PREDEFINED) => {
+                Ok(self.predefined(name))
+            }
             [percent, rest @ ..] if percent.is("%") => {
                 let number = self.expanded_constant(percent, rest)?;
                 Ok(self.front.number_tokens(number, percent.span))
             }
-            _ => Ok(literal(tokens).unwrap_or(tokens).to_vec()),
+            _ => Ok(self.unescaped(literal(tokens).unwrap_or(tokens))),
         }
+    }
+
+    /// `!>` is a `>` that does not end the text.
+    fn unescaped(&mut self, tokens: &[Token]) -> Vec<Token> {
+        let plain = |token: &Token| match *token.bytes {
+            [b'!', mark] => {
+                let own = self.front.lexicon.generated([mark], token.span).pop();
+                let own = own.unwrap_or_else(|| self.front.lexicon.word([mark], token.span));
+                Token { spaced: token.spaced, ..own }
+            }
+            _ => token.clone(),
+        };
+        tokens.iter().map(plain).collect()
+    }
+
+    fn is_function(&self, name: &Token) -> bool {
+        name.is_any(&FUNCTIONS) || self.macros.get(&name.id).is_some_and(|own| own.is_function)
     }
 
     pub(super) fn expanded_constant(
@@ -143,7 +154,10 @@ impl Masm<'_> {
     ) -> Result<Option<Vec<Token>>, Diagnostic> {
         let is_replaced = |token: &Token| {
             token.kind == Kind::Word
-                && (token.is_any(&["@f", "@b"])
+                && (token.bytes[0] == b'@'
+                    && (token.is_any(&["@f", "@b"])
+                        || token.is_any(&PREDEFINED)
+                        || token.is_any(&FUNCTIONS))
                     || self.texts.contains_key(&token.id)
                     || self.records.defines(token)
                     || self.macros.get(&token.id).is_some_and(|definition| definition.is_function))
@@ -168,6 +182,12 @@ impl Masm<'_> {
                 {
                     self.deeper(token.span, |masm| masm.call_macro(&function, token, arguments))?;
                     std::mem::take(&mut self.returned)
+                } else if token.is_any(&FUNCTIONS)
+                    && let Some(arguments) = enclosed(&mut tokens, "(", ")")
+                {
+                    self.deeper(token.span, |masm| masm.string_function(token, arguments))?
+                } else if token.is_any(&PREDEFINED) {
+                    self.predefined(token)
                 } else if token.is_any(&["@f", "@b"]) {
                     vec![self.anonymous_label(
                         self.anonymous_labels + u32::from(token.is("@f")),
@@ -185,7 +205,11 @@ impl Masm<'_> {
         Ok(())
     }
 
-    fn deeper(&mut self, span: Span, expand: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+    fn deeper<T>(
+        &mut self,
+        span: Span,
+        expand: impl FnOnce(&mut Self) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
         if self.text_depth == MAX_DEPTH {
             return Err(self.front.runaway(span));
         }

@@ -3,6 +3,7 @@
 use std::slice::from_ref;
 
 use asmlab_asm_core::Diagnostic;
+use nom::bytes::complete::take_till;
 use nom::combinator::{opt, rest};
 use nom::multi::{many0, many1};
 use nom::sequence::{preceded, terminated};
@@ -11,15 +12,36 @@ use super::{Nasm, Outcome, reserved_by};
 use crate::front::{file_name, only_16_bit, set_attribute};
 use crate::module::Combine;
 use crate::statement::{
-    Attributes, Data, Definition, Expression, Item, Node, Processor, Statement, Type,
+    Attributes, Binary, Data, Definition, Expression, Item, Node, Processor, Statement, Type,
 };
 use crate::syntax::{
     Input, Kind, Line, Token, comma_list, expect, expression, keyword, name, split_at_commas,
 };
 
 pub const DIRECTIVES: &[&str] = &[
-    "bits", "use16", "use32", "cpu", "org", "section", "segment", "group", "global", "extern",
-    "align", "alignb", "struc", "endstruc", "istruc", "at", "iend", "list", "warning", "map",
+    "bits",
+    "use16",
+    "use32",
+    "cpu",
+    "org",
+    "section",
+    "segment",
+    "group",
+    "global",
+    "extern",
+    "align",
+    "alignb",
+    "struc",
+    "endstruc",
+    "istruc",
+    "at",
+    "iend",
+    "list",
+    "warning",
+    "map",
+    "absolute",
+    "common",
+    "uppercase",
 ];
 
 const STANDARD_SECTIONS: [(&str, &str); 3] =
@@ -27,7 +49,9 @@ const STANDARD_SECTIONS: [(&str, &str); 3] =
 
 /// An open STRUC, whose labels are offsets.
 pub struct Record {
-    pub name: Token,
+    /// `None` after ABSOLUTE, which lasts until the next section.
+    pub name: Option<Token>,
+    pub start: i64,
     pub size: i64,
 }
 
@@ -44,6 +68,7 @@ pub fn names_own_segment(lines: &[Line]) -> bool {
 impl Nasm<'_> {
     pub(super) fn directive(&mut self, directive: &Token, written: &[Token]) -> Outcome {
         if directive.is_any(&["section", "segment"]) {
+            self.record.take_if(|record| record.name.is_none());
             return self.section(directive, written);
         }
         let tokens: Vec<Token> = written.iter().map(|token| self.full_name(token)).collect();
@@ -69,22 +94,42 @@ impl Nasm<'_> {
                     .add(Statement::Group(group.clone(), members.into_iter().cloned().collect()));
             }
             "global" | "extern" => {
-                let described = terminated(name, opt((keyword(":"), name)));
+                let described =
+                    terminated(name, opt((keyword(":"), take_till(|token: &Token| token.is(",")))));
                 for name in input.all(comma_list(described))? {
                     self.front.add(Statement::Shared(name.clone(), None));
                 }
             }
             "align" | "alignb" => self.align(directive, &tokens)?,
+            "common" => {
+                let (name, size) = input.all((name, expression))?;
+                let size = match size.node {
+                    Node::Binary(Binary::Override, parts) => self.front.assembler.count(&parts[0]),
+                    _ => self.front.assembler.count(&size),
+                };
+                self.communals.push((name.clone(), size?));
+                self.front.add(Statement::External(name.clone(), None));
+            }
+            "absolute" => {
+                let start = self.front.constant(directive, &tokens)? as u16 as i64;
+                self.record = Some(Record { name: None, start, size: start });
+            }
             "struc" => {
-                let name = input.all(name)?;
-                (self.record, self.parent) =
-                    (Some(Record { name: name.clone(), size: 0 }), Some(name.clone()));
+                let (name, start) = input.all((name, opt(preceded(keyword(","), expression))))?;
+                let start = start.map_or(Ok(0), |start| self.front.assembler.constant(&start))?
+                    as i32 as i64;
+                self.record = Some(Record { name: Some(name.clone()), start, size: start });
+                self.parent = Some(name.clone());
                 self.label(name.clone());
             }
             "endstruc" => {
-                let Record { name, size } = self.record.take().ok_or_else(|| {
-                    Diagnostic::error(directive.span, "this `endstruc` has no `struc` before it")
-                })?;
+                let Some(Record { name: Some(name), start, size }) = self.record.take() else {
+                    return Err(Diagnostic::error(
+                        directive.span,
+                        "this `endstruc` has no `struc` before it",
+                    ));
+                };
+                let size = size - start;
                 let size = Expression { node: Node::Number(size), span: name.span };
                 let name = self.front.lexicon.word(format!("{name}_size"), name.span);
                 self.front.add(Statement::Define(name, Definition::Constant, size));
@@ -108,9 +153,8 @@ impl Nasm<'_> {
         // Declared in the order in which a flat program lays them out.
         let span = self.front.line_span();
         for (name, class) in STANDARD_SECTIONS.into_iter().chain([STANDARD_SECTIONS[0]]) {
-            let alignment = Some(if class == "CODE" { 1 } else { 4 });
-            let attributes =
-                Attributes { alignment, combine: Some(Combine::Public), class: Some(class.into()) };
+            let alignment = if class == "CODE" { 1 } else { 4 };
+            let attributes = Attributes::public(alignment, Some(class));
             let name = self.front.lexicon.word(name, span);
             self.front.add(Statement::EnterSegment(name, attributes));
         }
@@ -123,12 +167,8 @@ impl Nasm<'_> {
         let (section, settings) =
             self.front.input(directive, tokens).all((name, many0(setting)))?;
         let mut attributes = match self.is_segmented {
-            true => Attributes { alignment: Some(1), combine: Some(Combine::Public), class: None },
-            false => Attributes {
-                alignment: Some(4),
-                combine: Some(Combine::Public),
-                class: Some("DATA".into()),
-            },
+            true => Attributes::public(1, None),
+            false => Attributes::public(4, Some("DATA")),
         };
         for (word, value) in settings {
             let number = || {
@@ -140,6 +180,7 @@ impl Nasm<'_> {
                 ("class", Some(class)) => {
                     attributes.class = Some(class.lower.trim_matches(['\'', '"']).into())
                 }
+                ("use32", _) => return Err(self.front.abandon(only_16_bit(word.span))),
                 _ => set_attribute(&mut attributes, word)?,
             }
         }
@@ -155,7 +196,7 @@ impl Nasm<'_> {
             .all((expression, opt(preceded((keyword(","), keyword("db")), expression))))?;
         if let Some(record) = &mut self.record {
             let boundary = self.front.assembler.count(&boundary)?.max(1);
-            record.size = (record.size as u64).next_multiple_of(boundary.into()) as i64;
+            record.size = record.size + (-record.size).rem_euclid(boundary.into());
             return Ok(());
         }
         let fill = match fill {

@@ -1,14 +1,19 @@
 //! The front end for NASM.
 
+mod contexts;
+mod definitions;
 mod directives;
+mod macros;
 mod preprocessor;
+mod table;
 
 use asmlab_asm_core::Diagnostic;
 use asmlab_machine::FileId;
+use rustc_hash::FxHashSet;
 
 use crate::front::{Cursor, Front, Translator};
 use crate::link::StandIns;
-use crate::module::Module;
+use crate::module::{Communal, Module};
 use crate::statement::{Data, Definition, Expression, Item, Node, Statement, Type};
 use crate::syntax::{self, Kind, Line, Token, is_prefix};
 use directives::{DIRECTIVES, Record};
@@ -21,7 +26,12 @@ pub struct Nasm<'a> {
     preprocessor: Preprocessor,
     /// The label that those starting with a dot belong to.
     parent: Option<Token>,
+    /// The ids of the words that the main file uses as operands, and so are no misspelt instruction.
+    operands: FxHashSet<u32>,
     has_segment: bool,
+    /// The latest that was opened outside brackets, for `__SECT__`.
+    section: Option<Token>,
+    communals: Vec<(Token, u32)>,
     is_in_bss: bool,
     /// The program names its segments for a linker, and is not one flat block.
     is_segmented: bool,
@@ -87,7 +97,10 @@ impl<'a> Nasm<'a> {
             front,
             preprocessor,
             parent: None,
+            operands: FxHashSet::default(),
             has_segment: false,
+            section: None,
+            communals: Vec::new(),
             is_in_bss: false,
             is_segmented: false,
             record: None,
@@ -96,24 +109,38 @@ impl<'a> Nasm<'a> {
     }
 
     pub fn translate(mut self, lines: &[Line], stand_ins: &StandIns) -> Module {
+        self.operands.extend(lines.iter().flat_map(|line| &line.tokens[1..]).map(|token| token.id));
         let starts_with = |words| {
             lines.iter().any(|line| line.tokens.iter().take(2).any(|token| token.is_any(words)))
         };
         self.is_segmented = starts_with(&["..start", "group"])
             || directives::names_own_segment(lines) && !starts_with(&["org"]);
-        if !self.is_segmented {
+        if self.is_segmented {
+            self.front.add(Statement::LiteralSizes);
+        } else {
             self.front.add(Statement::Flat);
             self.require_segment();
         }
         self.run(lines);
-        if let Some(record) = self.record.take() {
-            self.front
-                .report(Diagnostic::error(record.name.span, "this `struc` has no `endstruc`"));
+        if let Some(name) = self.record.take().and_then(|record| record.name) {
+            self.front.report(Diagnostic::error(name.span, "this `struc` has no `endstruc`"));
         }
-        self.front.finish(stand_ins)
+        let mut module = self.front.finish(stand_ins);
+        for external in &mut module.externals {
+            let found =
+                self.communals.iter().find(|(name, _)| *name.bytes == *external.name.as_bytes());
+            external.communal = found.map(|&(_, size)| Communal { size, is_far: false });
+        }
+        module
     }
 
     fn labelled_statement(&mut self, tokens: &[Token]) -> Outcome {
+        if let [first, name, ..] = tokens
+            && first.is_any(&["section", "segment"])
+            && name.is_name()
+        {
+            self.section = Some(name.clone());
+        }
         let (label, rest) = match tokens {
             [open, inside @ .., close] if open.is("[") && close.is("]") => (None, inside),
             [label, colon, rest @ ..] if colon.is(":") && label.is_name() => (Some(label), rest),
@@ -132,7 +159,7 @@ impl<'a> Nasm<'a> {
                 (Some(label), &tokens[1..])
             }
             [label] => {
-                if !label.lower.starts_with('.') {
+                if !label.lower.starts_with('.') && !self.operands.contains(&label.id) {
                     let warning = Diagnostic::warning(
                         label.span,
                         format!("`{label}` is not an instruction, so it is taken as a label"),
@@ -151,8 +178,7 @@ impl<'a> Nasm<'a> {
         }
         match rest {
             [first, arguments @ ..] if self.is_macro(first) => {
-                name.into_iter().for_each(|name| self.label(name));
-                self.call_macro(first, arguments)
+                self.call_macro(name, first, arguments)
             }
             _ => self.statement(name, rest),
         }
@@ -214,7 +240,7 @@ impl<'a> Nasm<'a> {
             self.front.assembler.excuse(first);
             Err(self.front.unknown_word(
                 tokens,
-                DIRECTIVES.iter().copied().chain(self.preprocessor.macro_names()),
+                DIRECTIVES.iter().copied().chain(self.preprocessor.macros.names()),
             ))
         }
     }
@@ -262,6 +288,10 @@ impl<'a> Nasm<'a> {
     fn full_name(&mut self, token: &Token) -> Token {
         let text = match (&*token.bytes, &self.parent) {
             _ if token.kind != Kind::Word => return token.clone(),
+            ([b'$', first, ..], _) if first.is_ascii_alphabetic() => {
+                let plain = self.front.lexicon.word(&token.bytes[1..], token.span);
+                return if plain.register.is_some() { token.clone() } else { plain };
+            }
             ([b'.', b'.', ..], _) => return token.clone(),
             ([b'.', ..], Some(parent)) => [&*parent.bytes, &*token.bytes].concat(),
             _ => return token.clone(),

@@ -40,16 +40,62 @@ pub fn expression(input: Input<'_>) -> Parsed<'_, Expression> {
 fn tighter_than(floor: Level, input: Input<'_>) -> Parsed<'_, Expression> {
     let (mut input, mut left) = input.deeper(prefixed)?;
     while let Some(token) = input.peek() {
-        let found = match input.dialect {
-            Dialect::Nasm => nasm_binary(token),
-            _ => masm_binary(token),
+        let (found, length) = match input.dialect {
+            Dialect::Nasm => (nasm_binary(token), 1),
+            Dialect::Emu8086 if let Some((found, length)) = emulator_binary(input.tokens) => {
+                (Some(found), length)
+            }
+            _ if starts_next_operand(input, &left) => break,
+            _ => (masm_binary(token), 1),
         };
         let Some((operator, level)) = found.filter(|(_, level)| *level > floor) else { break };
-        let operand = if operator == Binary::Index { input } else { input.skip(1) };
+        let operand = if operator == Binary::Index { input } else { input.skip(length) };
+        // The type in `es:byte ptr name` belongs to the name.
+        let level = if level == Level::Override { Level::Sign } else { level };
         let (rest, right) = tighter_than(level, operand)?;
         (input, left) = (rest, Expression::binary(operator, left, right));
     }
+    if input.dialect == Dialect::Nasm
+        && floor == Level::Whole
+        && let Ok((rest, _)) = keyword("?")(input)
+    {
+        let branch = |input| tighter_than(Level::NasmOverride, input);
+        let otherwise = |input| tighter_than(Level::Whole, input);
+        let (rest, (first, _, second)) =
+            (branch, expect("`:`", keyword(":")), otherwise).parse(rest)?;
+        let span = left.span.to(second.span);
+        return Ok((
+            rest,
+            Expression { node: Node::Choice(Box::new([left, first, second])), span },
+        ));
+    }
     Ok((input, left))
+}
+
+/// In IDEAL mode `push [a] [b]` has two operands.
+fn starts_next_operand(input: Input, left: &Expression) -> bool {
+    matches!(left.node, Node::Unary(Unary::Contents, _) | Node::Register(_))
+        && input.dialect == Dialect::Ideal
+        && input.peek().is_some_and(|next| next.is("[") && next.spaced)
+}
+
+/// emu8086 has C's operators too. Also gives how many tokens one takes.
+fn emulator_binary(tokens: &[Token]) -> Option<((Binary, Level), usize)> {
+    let starts_operand =
+        |token: &Token| token.kind != Kind::Punctuation || token.is_any(&["(", "~"]);
+    Some(match tokens {
+        [first, second, third, ..] if first.id == second.id && starts_operand(third) => {
+            match &*first.lower {
+                "<" => ((Binary::ShiftLeft, Level::NasmShift), 2),
+                ">" => ((Binary::ShiftRight, Level::NasmShift), 2),
+                _ => return None,
+            }
+        }
+        [first, second, ..] if first.is_any(&["&", "|", "^"]) && starts_operand(second) => {
+            (nasm_binary(first)?, 1)
+        }
+        _ => return None,
+    })
 }
 
 fn masm_binary(token: &Token) -> Option<(Binary, Level)> {
@@ -91,7 +137,10 @@ fn nasm_binary(token: &Token) -> Option<(Binary, Level)> {
         "|" => (Binary::Or, Level::Or),
         "^" => (Binary::Xor, Level::Xor),
         "&" => (Binary::And, Level::And),
-        "<<" => (Binary::ShiftLeft, Level::NasmShift),
+        "^^" => (Binary::LogicalXor, Level::LogicalOr),
+        "wrt" => (Binary::RelativeTo, Level::NasmOverride),
+        "<<" | "<<<" => (Binary::ShiftLeft, Level::NasmShift),
+        ">>>" => (Binary::ShiftRightSigned, Level::NasmShift),
         ">>" => (Binary::ShiftRight, Level::NasmShift),
         "+" => (Binary::Add, Level::Sum),
         "-" => (Binary::Subtract, Level::Sum),
@@ -134,6 +183,12 @@ fn size_prefix(input: Input) -> Option<(Type, usize)> {
         (Dialect::Emu8086, "far") if next.kind == Kind::Word && !next.is("ptr") => {
             Some((Type::Far, 1))
         }
+        (Dialect::Ideal, word)
+            if !next.is("ptr") && masm_binary(next).is_none_or(|_| next.is("[")) =>
+        {
+            let has_operand = next.kind != Kind::Punctuation || next.is_any(&["[", "("]);
+            Some((Type::named(word).filter(|_| has_operand)?, 1))
+        }
         (Dialect::Nasm, "tword") => Some((Type::bytes(10), 1)),
         (Dialect::Nasm, word @ ("byte" | "word" | "dword" | "qword" | "near" | "far")) => {
             Some((Type::named(word)?, 1))
@@ -170,7 +225,8 @@ fn masm_unary(token: &Token, next: Option<&Token>) -> Option<(Unary, Level)> {
     let has_operand = match next.kind {
         Kind::Punctuation => {
             next.is("(")
-                || next.is("[") && matches!(found.0, Unary::Offset | Unary::Segment)
+                || next.is("[")
+                    && matches!(found.0, Unary::Offset | Unary::Segment | Unary::Attributes)
                 || next.is("-") && found.0 == Unary::Not
         }
         _ => !next.is("dup") && masm_binary(next).is_none(),
@@ -205,6 +261,8 @@ fn suffixed(input: Input<'_>) -> Parsed<'_, Expression> {
             let span = left.span.to(field.span);
             let node = Node::Field(Box::new(left), field.clone());
             (input, left) = (rest, Expression { node, span });
+        } else if starts_next_operand(input, &left) {
+            break;
         } else if token.is_any(&["[", "("]) || after_bracket && touches {
             let (rest, index) = input.deeper(primary)?;
             (input, left) = (rest, Expression::binary(Binary::Index, left, index));
@@ -232,6 +290,12 @@ fn primary(input: Input<'_>) -> Parsed<'_, Expression> {
         (Kind::Number, ..) => number(integer(token, input.radix))?,
         (Kind::String, ..) => number(character_constant(token, input.dialect))?,
         (_, Some(register), _) => (rest, Node::Register(register)),
+        (.., "(") if input.dialect == Dialect::Ideal && starts_with_cast(rest.tokens) => {
+            let kind = Expression::name(&rest.tokens[0]);
+            let (rest, operand) =
+                terminated(inside, expect("`)`", keyword(")"))).parse(rest.skip(1))?;
+            (rest, Expression::binary(Binary::Cast, kind, operand).node)
+        }
         (.., "(") => {
             terminated(inside, expect("`)`", keyword(")"))).map(|inner| inner.node).parse(rest)?
         }
@@ -245,7 +309,20 @@ fn primary(input: Input<'_>) -> Parsed<'_, Expression> {
             .parse(rest)?,
         _ => (rest, Node::Name(token.clone())),
     };
-    Ok((rest, Expression { node, span: token.span.to(rest.previous) }))
+    let span = token.span.to(rest.previous);
+    let parsed = Expression { node, span };
+    Ok(match input.dialect == Dialect::Ideal && token.is("[") {
+        true => (rest, Expression { node: Node::Unary(Unary::Contents, Box::new(parsed)), span }),
+        false => (rest, parsed),
+    })
+}
+
+/// IDEAL mode's `(Point si)`, which is `(Point ptr si)`.
+fn starts_with_cast(tokens: &[Token]) -> bool {
+    matches!(tokens, [kind, next, ..] if kind.is_name()
+        && masm_unary(kind, Some(next)).is_none()
+        && next.kind == Kind::Word
+        && masm_binary(next).is_none())
 }
 
 /// The `(1)` of `st(1)`.

@@ -185,6 +185,12 @@ impl ParseError<Input<'_>> for Mismatch {
     }
 }
 
+impl nom::Offset for Input<'_> {
+    fn offset(&self, later: &Self) -> usize {
+        self.tokens.len() - later.tokens.len()
+    }
+}
+
 impl<'a> nom::Input for Input<'a> {
     type Item = &'a Token;
     type Iter = Iter<'a, Token>;

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use asmlab_asm_core::Span;
 use iced_x86::Register;
 use nom::branch::alt;
-use nom::bytes::complete::{tag, take, take_till, take_while, take_while1};
-use nom::character::complete::{char, digit0, digit1, none_of, one_of, satisfy};
+use nom::bytes::complete::{tag, take, take_till, take_till1, take_while, take_while1};
+use nom::character::complete::{char, digit0, digit1, one_of, satisfy};
 use nom::combinator::{opt, recognize, rest, value};
 
 use nom::multi::{many0_count, many1_count};
@@ -22,14 +22,18 @@ type Lexed<'a, T> = IResult<&'a [u8], T, ()>;
 /// Makes tokens, and remembers each spelling so that it is classified only once.
 pub struct Lexicon {
     is_nasm: bool,
+    /// `option casemap:none`.
+    pub keeps_case: bool,
+    /// The 386's registers that the program has taken for names of its own.
+    pub released: Vec<Register>,
     lexemes: FxHashMap<Box<[u8]>, Rc<Lexeme>>,
     folded_ids: FxHashMap<Box<str>, u32>,
 }
 
 impl Lexicon {
     pub fn new(dialect: Dialect) -> Lexicon {
-        let (lexemes, folded_ids) = Default::default();
-        Lexicon { is_nasm: dialect == Dialect::Nasm, lexemes, folded_ids }
+        let (keeps_case, released, lexemes, folded_ids) = Default::default();
+        Lexicon { is_nasm: dialect == Dialect::Nasm, keeps_case, released, lexemes, folded_ids }
     }
 
     /// The tokens before the comment of a source line that lies at `span`.
@@ -76,9 +80,14 @@ impl Lexicon {
             }
             [b'%', ..] if self.is_nasm => {
                 let word = (char('%'), opt(char('%')), |input| self.word_characters(input));
-                let parameter = value(Kind::Word, (char('%'), digit1));
-                let operator = value(Kind::Punctuation, (char('%'), opt(one_of("%+"))));
-                alt((parameter, value(Kind::Word, word), operator)).parse(input)
+                let parameter = value(Kind::Word, (char('%'), opt(one_of("+-")), digit1));
+                let braced = (tag("%{"), take_till(|byte| byte == b'}'), char('}'));
+                let operator = value(Kind::Punctuation, (char('%'), opt(one_of("%+["))));
+                alt((parameter, value(Kind::Word, word), value(Kind::Word, braced), operator))
+                    .parse(input)
+            }
+            [b'<', b'<', b'<', ..] | [b'>', b'>', b'>', ..] if self.is_nasm => {
+                punctuation(3).parse(input)
             }
             [b'.', ..] if !self.is_nasm && follows_operand => punctuation(1).parse(input),
             [b'<', b'<' | b'=' | b'>', ..]
@@ -86,9 +95,13 @@ impl Lexicon {
             | [b'=' | b'!', b'=', ..]
             | [b'&', b'&', ..]
             | [b'|', b'|', ..]
+            | [b'^', b'^', ..]
             | [b'/', b'/', ..]
                 if self.is_nasm =>
             {
+                punctuation(2).parse(input)
+            }
+            [b'!', b'"' | b'\'' | b'<' | b'>' | b',' | b';' | b'%' | b'&', ..] if !self.is_nasm => {
                 punctuation(2).parse(input)
             }
             [b'#' | b'~', ..] => punctuation(1).parse(input),
@@ -115,7 +128,10 @@ impl Lexicon {
         let quote = input[0];
         let plain = || (char(quote.into()), take_till(|byte| byte == quote), char(quote.into()));
         let closed = if quote == b'`' {
-            let part = alt((recognize((char('\\'), take(1usize))), recognize(none_of("`"))));
+            let part = alt((
+                recognize((char('\\'), take(1usize))),
+                take_till1(|byte| matches!(byte, b'`' | b'\\')),
+            ));
             recognize((char('`'), many0_count(part), char('`'))).parse(input)
         } else if self.is_nasm {
             recognize(plain()).parse(input)
@@ -137,7 +153,8 @@ impl Lexicon {
         let (mut register, mut mnemonic) = (None, None);
         if kind == Kind::Word {
             (register, mnemonic) = (self.register(&lower), Mnemonic::named(&lower));
-            if !self.is_nasm {
+            register.take_if(|register| self.released.contains(register));
+            if !self.is_nasm && (!self.keeps_case || lower.starts_with('@')) {
                 id = *self.folded_ids.entry(lower.clone()).or_insert(id);
             }
         }

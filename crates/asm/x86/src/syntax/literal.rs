@@ -5,8 +5,9 @@ use std::num::IntErrorKind;
 use asmlab_asm_core::Diagnostic;
 use nom::branch::alt;
 use nom::bytes::complete::take_while_m_n;
-use nom::character::complete::{anychar, char};
+use nom::character::complete::char;
 use nom::multi::many0;
+use nom::number::complete::u8 as byte;
 use nom::sequence::preceded;
 use nom::{AsChar, IResult, Parser};
 
@@ -20,12 +21,14 @@ pub fn integer(token: &Token, default_radix: u8) -> Result<i64, Diagnostic> {
         (Some("0x"), _) => (&text[2..], 16),
         _ if text.starts_with('$') => (&text[1..], 16),
         (_, "h") => (head, 16),
+        (Some("0h"), _) if text.len() > 2 => (&text[2..], 16),
         (_, "b") if default_radix <= 11 => (head, 2),
         (_, "d") if default_radix <= 13 => (head, 10),
         (_, "y") => (head, 2),
         (_, "o" | "q") => (head, 8),
         (_, "t") => (head, 10),
         (Some("0b"), _) if default_radix <= 11 => (&text[2..], 2),
+        (Some("0y"), _) => (&text[2..], 2),
         (Some("0o" | "0q"), _) => (&text[2..], 8),
         _ => (text, default_radix.into()),
     };
@@ -71,7 +74,7 @@ fn unescape(input: &[u8]) -> IResult<&[u8], Vec<u8>, ()> {
         take_while_m_n(1, most, move |byte: u8| byte.as_char().is_digit(radix))
             .map_opt(move |digits| u8::from_str_radix(str::from_utf8(digits).ok()?, radix).ok())
     };
-    let letter = anychar.map(|letter| match letter {
+    let letter = byte.map(|letter| match char::from(letter) {
         'a' => 7,
         'b' => 8,
         't' => 9,
@@ -80,10 +83,10 @@ fn unescape(input: &[u8]) -> IResult<&[u8], Vec<u8>, ()> {
         'f' => 12,
         'r' => 13,
         'e' => 27,
-        other => other as u8,
+        _ => letter,
     });
     let escape = alt((preceded(char('x'), digits(2, 16)), digits(3, 8), letter));
-    many0(alt((preceded(char('\\'), escape), anychar.map(|byte| byte as u8)))).parse(input)
+    many0(alt((preceded(char('\\'), escape), byte))).parse(input)
 }
 
 /// A string used as a number. MASM puts its last character in the low byte, and NASM its first.

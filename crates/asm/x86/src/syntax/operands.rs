@@ -11,6 +11,7 @@ use super::expression::expression;
 use super::input::{Input, Parsed, comma_list, expect, keyword, string, unexpected};
 use super::literal::string_bytes;
 use super::token::{Kind, Token, span_of};
+use crate::dialect::Dialect;
 use crate::encode::{Mnemonic, segment_prefix};
 use crate::statement::{Instruction, Item};
 
@@ -50,7 +51,11 @@ pub fn instruction(mut input: Input<'_>) -> Parsed<'_, Instruction> {
         [] => (rest, Vec::new()),
         _ => separated_list1(keyword(","), expression).parse(rest)?,
     };
-    Ok((rest, Instruction { prefixes, name: name.clone(), mnemonic, operands, span }))
+    let wants_brackets = input.dialect == Dialect::Ideal;
+    Ok((
+        rest,
+        Instruction { prefixes, name: name.clone(), mnemonic, operands, wants_brackets, span },
+    ))
 }
 
 pub fn data_items(input: Input<'_>) -> Parsed<'_, Vec<Item>> {
@@ -62,7 +67,7 @@ fn item(input: Input<'_>) -> Parsed<'_, Item> {
         .map(|token| Item::Text(string_bytes(token, input.dialect), token.span));
     let unset = keyword("?").map(|_| Item::Unset);
     let (rest, item) =
-        input.deeper(|input| alt((text, unset, real, fields, repeated)).parse(input))?;
+        input.deeper(|input| alt((text, unset, encoded, real, fields, repeated)).parse(input))?;
     Ok((Input { complexity: input.complexity, ..rest }, item))
 }
 
@@ -71,12 +76,30 @@ fn end_of_item(input: Input<'_>) -> Parsed<'_, ()> {
     alt((value((), eof), value((), closer))).parse(input)
 }
 
+/// MASM's `3F800000r`, and a hexadecimal number of ten bytes.
+fn encoded(input: Input<'_>) -> Parsed<'_, Item> {
+    let (rest, token) = input.next_if(|token| token.kind == Kind::Number)?;
+    let (digits, size) = match token.lower.split_at(token.lower.len() - 1) {
+        (digits, "r") if matches!(digits.len() / 2, 4 | 8 | 10) => (digits, digits.len() / 2),
+        (digits, "h") if digits.trim_start_matches('0').len() > 16 => (digits, 10),
+        _ => return input.no_match(),
+    };
+    match u128::from_str_radix(digits, 16) {
+        Ok(bits) if bits >> (8 * size) == 0 => {
+            Ok((rest, Item::Bytes(bits.to_le_bytes()[..size].into(), token.span)))
+        }
+        _ => input.no_match(),
+    }
+}
+
 fn real(input: Input<'_>) -> Parsed<'_, Item> {
     let has_point = |token: &Token| token.kind == Kind::Number && token.lower.contains('.');
-    let sign = opt(alt((value(-1.0, keyword("-")), value(1.0, keyword("+")))));
+    let sign = opt(alt((value("-", keyword("-")), value("", keyword("+")))));
     let (rest, (sign, token)) = (sign, |input| Input::next_if(input, has_point)).parse(input)?;
     match token.lower.parse::<f64>() {
-        Ok(number) => Ok((rest, Item::Real(sign.unwrap_or(1.0) * number, token.span))),
+        Ok(_) => {
+            Ok((rest, Item::Real(format!("{}{}", sign.unwrap_or(""), token.lower), token.span)))
+        }
         Err(_) => rest.refuse(Diagnostic::error(token.span, format!("`{token}` is not a number"))),
     }
 }

@@ -25,12 +25,14 @@ main proc
         mov ax, 1F                      ;! ends with `h`
         mov count, text                 ;! both operands are memory; move one into a register
         mov ax, bl                      ;! error: the operands differ in size
-        mov al, total                   ;! error: the operands differ in size
+        mov al, total                   ;! warning: the operands differ in size, so only the low byte
+        mov total, al                   ;! error: the operands differ in size
+        mov ax, total[1]                ;! warning: an index counts bytes
         mov dx, text                    ;! write `offset`
         mov al, 300                     ;! error: 300 does not fit in a byte
         mov al, offset text             ;! does not fit in a byte
         mov ds, @data                   ;! move it into AX first
-        mov ax, data                    ;! did you mean `@data`?
+        mov ax, data                    ;! warning: `data` is not defined, so it is taken to mean `@data`
         mov ds, es                      ;! go through AX
         mov cs, ax                      ;! CS cannot be set
         mov 5, ax                       ;! the first operand must be a register or memory

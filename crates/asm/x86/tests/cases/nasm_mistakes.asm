@@ -12,5 +12,7 @@ Start:  jmp start                       ;! did you mean `Start`?
 %macro one 1
 %endmacro
         one 1, 2                        ;! does not take 2 arguments
+        cmp ax, count                   ;! warning: in NASM this is the address of `count`
+%pop                                    ;! no context is open
 count   dw 0
 %if 1                                   ;! has no `endif`

@@ -1,0 +1,171 @@
+//! .obj and .lib files.
+
+use crate::{Build, build, bytes_at, object_of};
+
+const MAIN: &str = "
+.model small, c
+.stack 16
+extrn shared:word, limit:abs
+comm scratch:word:4
+helper proto :word
+.data
+        dd start, helper
+        dw 300 dup (offset shared - 1)
+        db low offset shared, high offset shared
+.code
+start:  invoke helper, limit
+        mov ax, seg shared
+        mov scratch, ax
+end start";
+
+const HELPER: &str = "
+.model small, c
+public shared, limit
+limit = -5
+.data
+shared  dw 7
+.code
+helper proc value:word
+        ret
+helper endp
+end";
+
+fn record(kind: u8, body: &[u8]) -> Vec<u8> {
+    [&[kind], &(body.len() as u16 + 1).to_le_bytes()[..], body, &[0]].concat()
+}
+
+fn library(sources: &[&str]) -> Vec<u8> {
+    let mut file = record(0xf0, &[0; 12]);
+    for source in sources {
+        file.extend(object_of(source));
+        file.resize(file.len().next_multiple_of(16), 0);
+    }
+    [file, record(0xf1, &[])].concat()
+}
+
+/// A module with one segment of 16 bytes, which is where the program starts.
+fn module_with(records: &[Vec<u8>]) -> Vec<u8> {
+    let start =
+        [record(0x80, b"\x01a"), record(0x96, b"\x01S"), record(0x98, &[0x28, 16, 0, 1, 0, 0])];
+    [start.concat(), records.concat(), record(0x8a, &[0xc1, 0x54, 1])].concat()
+}
+
+fn exe(build: &Build) -> Vec<u8> {
+    build.program().to_exe().unwrap()
+}
+
+#[test]
+fn objects_link_as_their_sources_do() {
+    let (main, helper) = (object_of(MAIN), object_of(HELPER));
+    let expected = exe(&build(&[("main.asm", MAIN.as_bytes()), ("helper.asm", HELPER.as_bytes())]));
+    assert_eq!(exe(&build(&[("main.obj", &main), ("helper.obj", &helper)])), expected);
+    assert_eq!(exe(&build(&[("main.obj", &main), ("helper.asm", HELPER.as_bytes())])), expected);
+    assert!(main.windows(7).any(|name| name == b"_helper"));
+}
+
+#[test]
+fn a_flat_program_stays_flat() {
+    for source in [
+        "org 100h\nmov dx, offset it\nit db 1",
+        "c segment\nassume cs:c\norg 100h\ns: mov dx, offset it\nit db 1\nc ends\nend s",
+    ] {
+        assert_eq!(build(&[("a.obj", &object_of(source))]).com(), [0xba, 3, 1, 1]);
+    }
+}
+
+#[test]
+fn a_library_gives_only_what_is_needed_and_is_found_unnamed() {
+    let members = [
+        "segment code\nglobal inner\ninner: db 1",
+        "segment code\nglobal unused\nunused: db 2",
+        "segment code\nglobal outer\nextern inner\n..start:\nouter: dw inner",
+    ];
+    let main = b"segment code\nextern outer\n..start: dw outer";
+    let image = build(&[("a.asm", main), ("Course.LIB", &library(&members))]).image();
+    assert_eq!(image.chunks[0].bytes, [3, 0, 1, 2, 0]);
+    assert_eq!(image.entry, 0x1010_0000);
+    let named = b"includelib lib\\course\ncode segment public\nassume cs:code\nextrn inner:near\njmp inner\ncode ends";
+    let image = build(&[("a.asm", named), ("lib/course.LIB", &library(&members))]).image();
+    assert_eq!(image.chunks[0].bytes, [0xe9, 0, 0, 1]);
+}
+
+#[test]
+fn repeated_data_and_threads_are_read() {
+    let twice_three_words = record(0xa2, &[1, 2, 0, 2, 0, 1, 0, 3, 0, 0, 0, 2, 5, 0]);
+    let threaded_fixup = record(0x9c, &[0x01, 1, 0x54, 0xc4, 9, 0x89, 2, 0]);
+    let image = build(&[("a.obj", &module_with(&[twice_three_words, threaded_fixup]))]).image();
+    assert_eq!(bytes_at(&image, 0x10100, 16), [0, 0, 7, 0, 7, 0, 7, 0, 7, 0, 7, 0, 7, 0, 0, 0]);
+}
+
+#[test]
+fn dos_order_puts_code_first_and_the_stack_last() {
+    let source = b"dosseg\n.model small\n.stack 2\n.fardata\ndb 1\n.data\ndb 2\n.code\nret\nend";
+    let map = String::from_utf8(build(&[("a.asm", source)]).program().to_map()).unwrap();
+    let segments: Vec<&str> = map.lines().skip(1).take(4).map(|line| &line[..31]).collect();
+    let expected = [
+        "00000  00011  00011   _TEXT    ",
+        "00020  00021  00001   FAR_DATA ",
+        "00022  00023  00001   _DATA    ",
+        "00030  00032  00002   STACK    ",
+    ];
+    assert_eq!(segments, expected);
+}
+
+#[test]
+fn errors_name_the_files() {
+    let (main, helper) = (object_of(MAIN), object_of(HELPER));
+    let missing = "main.obj uses `_helper`, but no file defines it";
+    assert!(build(&[("main.obj", &main)]).errors().contains(&missing));
+    let twice = build(&[("main.obj", &main), ("one.obj", &helper), ("two.obj", &helper)]);
+    assert_eq!(twice.errors()[0], "`_limit` is defined in two files: one.obj and two.obj");
+}
+
+#[test]
+fn a_damaged_object_is_refused() {
+    let huge = record(0xa2, &[1, 0, 0, 255, 255, 1, 0, 255, 255, 0, 0, 1, 9]);
+    let nested = record(0xa2, &[&[1, 0, 0], &[1, 0, 1, 0].repeat(9000)[..]].concat());
+    let cases = [
+        (module_with(&[huge]), "damaged: it has data outside its segment"),
+        (module_with(&[nested]), "damaged: its data is nested too deeply"),
+        (module_with(&[record(0xa0, &[2, 0, 0, 1])]), "refers to something that is not there"),
+        (module_with(&vec![record(0x98, &[0x2a, 0, 0, 1, 0, 0]); 9999]), "it is far too large"),
+        (module_with(&[record(0x42, &[])]), "a record of no known kind"),
+        (object_of(MAIN)[..200].to_vec(), "damaged: a record is cut short"),
+        (b"L\x01 a COFF file".to_vec(), "it is not in OMF"),
+    ];
+    for (file, expected) in cases {
+        let build = build(&[("a.obj", &file)]);
+        assert!(
+            matches!(build.errors()[..], [only] if only.contains(expected)),
+            "{:?}",
+            build.errors()
+        );
+    }
+}
+
+#[test]
+fn any_wrong_byte_gives_a_program_or_an_error() {
+    let (main, helper) = (object_of(&MAIN.replace("300", "2")), object_of(HELPER));
+    for (position, flip) in
+        (0..main.len()).flat_map(|position| [1, 0x10, 0x80, 0xff].map(|flip| (position, flip)))
+    {
+        let mut damaged = main.clone();
+        damaged[position] ^= flip;
+        let build = build(&[("main.obj", &damaged), ("helper.obj", &helper)]);
+        match &build.program {
+            Some(program) => assert!(
+                program.to_exe().is_ok() && !program.to_map().is_empty() && build.image().entry > 0
+            ),
+            None => assert!(!build.errors().is_empty()),
+        }
+    }
+}
+
+#[test]
+fn a_32_bit_segment_can_be_written_but_not_linked() {
+    let source = "wide segment use32 'CODE'\nassume cs:wide\ntop: push ebp\npush 1\nmov ax, [ebx]\nlodsd\nloop top\ncall top\nret\nwide ends";
+    let code = [0x55, 0x6a, 1, 0x66, 0x8b, 3, 0xad, 0xe2, 0xf7, 0xe8, 0xf2, 0xff, 0xff, 0xff, 0xc3];
+    let object = object_of(source);
+    assert!(object.windows(code.len()).any(|bytes| bytes == code));
+    assert!(build(&[("a.obj", &object)]).errors()[0].starts_with("a.obj has 32-bit code"));
+}
