@@ -3,36 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::samples::{ISAS, LC3, MIPS, X86};
-use crate::support::{Folder, assert_holds};
-
-fn assignment(solution: &str, tests: &str) -> Folder {
-    Folder::with(&[
-        ("lab/asmlab.toml", "sources = ['main.asm']"),
-        ("lab/main.asm", solution),
-        ("lab/tests.star", tests),
-    ])
-}
-
-/// The marks, which must be the same on both engines.
-#[track_caller]
-fn mark(folder: &Folder, hand_in: &str, status: i32) -> Value {
-    folder.write("main.asm", hand_in);
-    let marks = folder.marks("lab main.asm", status);
-    assert_eq!(folder.marks("lab main.asm --engine interpreter", status), marks);
-    marks
-}
-
-fn outcomes(marks: &Value) -> Vec<&str> {
-    let tests = marks["tests"].as_array().unwrap();
-    tests.iter().map(|test| test["outcome"].as_str().unwrap()).collect()
-}
-
-fn message(marks: &Value, test: usize) -> &str {
-    marks["tests"][test]["message"].as_str().unwrap()
-}
+use crate::support::{Folder, assert_holds, message, outcomes};
 
 #[test]
 fn every_example_gets_full_marks_and_an_empty_hand_in_none() {
@@ -60,8 +34,9 @@ fn every_example_gets_full_marks_and_an_empty_hand_in_none() {
 #[test]
 fn each_way_of_failing_has_its_outcome_and_says_where() {
     for isa in ISAS {
-        let folder = assignment(&isa.next_key(), "test('next', stdin = 'A', max_steps = 4000000)");
-        assert_eq!(outcomes(&mark(&folder, &isa.next_key(), 0)), ["passed"]);
+        let folder =
+            Folder::assignment(&isa.next_key(), "test('next', stdin = 'A', max_steps = 4000000)");
+        assert_eq!(outcomes(&folder.mark(&isa.next_key(), 0)), ["passed"]);
         let failures = [
             (isa.program(&[isa.read, isa.print]), "wrong", ["expected | B", "printed | A"]),
             (isa.program(&[isa.repeat]), "build-error", ["main.asm:2:", "`again`"]),
@@ -72,7 +47,7 @@ fn each_way_of_failing_has_its_outcome_and_says_where() {
             (isa.echo(), "starved", ["main.asm:", "waiting for input"]),
         ];
         for (hand_in, outcome, phrases) in failures {
-            let marks = mark(&folder, &hand_in, 1);
+            let marks = folder.mark(&hand_in, 1);
             assert_eq!((outcomes(&marks), &marks["score"]), (vec![outcome], &json!(0)));
             assert_holds(message(&marks, 0), &phrases);
             assert!(message(&marks, 0).len() < 2000);
@@ -89,12 +64,12 @@ for key in ["a", "b"]:
     test(f"like the solution on {key}", points = 0.1, stdin = key)
 test("after exact", stdin = "1", matches = ".", needs = "exact")
 "#;
-    let folder = assignment(&LC3.next_key(), tests);
+    let folder = Folder::assignment(&LC3.next_key(), tests);
     folder.write(
         "lab/hidden.star",
         "test('secret', stdin = 'x', matches = '.', needs = ['pattern'])",
     );
-    let marks = mark(&folder, &LC3.program(&[LC3.read, LC3.print]), 1);
+    let marks = folder.mark(&LC3.program(&[LC3.read, LC3.print]), 1);
     assert_eq!(outcomes(&marks), ["wrong", "passed", "wrong", "wrong", "wrong", "passed"]);
     assert_eq!((&marks["score"], &marks["max_score"]), (&json!(1.1), &json!(4.3)));
     assert_eq!(message(&marks, 4), "Not run, because \"exact\" must pass first.");
@@ -111,33 +86,33 @@ test("after exact", stdin = "1", matches = ".", needs = "exact")
 fn a_test_that_the_solution_fails_is_never_a_students_zero() {
     let tests = "test('good', stdin = 'A')\ntest('bad', points = 5, stdin = 'A', stdout = 'C')\n\
                  test('short', stdin = 'A', max_steps = 2)\ntest('after', stdin = 'A', needs = 'bad')";
-    let folder = assignment(&LC3.next_key(), tests);
-    let marks = mark(&folder, &LC3.next_key(), 2);
+    let folder = Folder::assignment(&LC3.next_key(), tests);
+    let marks = folder.mark(&LC3.next_key(), 2);
     assert_eq!(outcomes(&marks), ["passed", "test-error", "test-error", "test-error"]);
     assert_eq!((&marks["score"], &marks["max_score"]), (&json!(1), &json!(1)));
     assert_eq!(marks["tests"][1]["score"], json!(null));
     assert_holds(message(&marks, 1), &["tests.star:2", "expected | C"]);
 
     folder.write("lab/main.asm", LC3.program(&[LC3.repeat]));
-    assert_eq!(outcomes(&mark(&folder, &LC3.next_key(), 2)), ["test-error"; 4]);
+    assert_eq!(outcomes(&folder.mark(&LC3.next_key(), 2)), ["test-error"; 4]);
 }
 
 #[test]
 fn ending_while_waiting_is_fine_if_the_solution_does() {
     for isa in ISAS {
-        let folder = assignment(&isa.echo(), "test('echo', stdin = 'ab')");
-        assert_eq!(outcomes(&mark(&folder, &isa.echo(), 0)), ["passed"]);
+        let folder = Folder::assignment(&isa.echo(), "test('echo', stdin = 'ab')");
+        assert_eq!(outcomes(&folder.mark(&isa.echo(), 0)), ["passed"]);
         let twice = isa.program(&["again:", isa.read, isa.print, isa.print, isa.repeat]);
-        assert_eq!(outcomes(&mark(&folder, &twice, 1)), ["wrong"]);
+        assert_eq!(outcomes(&folder.mark(&twice, 1)), ["wrong"]);
     }
 }
 
 #[test]
 fn a_program_that_counts_while_it_polls_is_waiting() {
     let poll = ["again:", X86.count, "mov ah, 1", "int 16h", "jz again"];
-    let folder = assignment(&X86.program(&[]), "test('quiet', max_steps = 50000)");
-    assert_eq!(outcomes(&mark(&folder, &X86.program(&poll), 1)), ["starved"]);
-    let folder = assignment(&X86.program(&poll), "test('quiet')");
+    let folder = Folder::assignment(&X86.program(&[]), "test('quiet', max_steps = 50000)");
+    assert_eq!(outcomes(&folder.mark(&X86.program(&poll), 1)), ["starved"]);
+    let folder = Folder::assignment(&X86.program(&poll), "test('quiet')");
     assert_eq!(outcomes(&folder.marks("lab", 0)), ["passed"]);
 }
 
@@ -150,7 +125,7 @@ fn a_slow_but_right_program_passes() {
     for (solution, hand_in, outcome) in
         [(1, 4_900_000, "passed"), (1, 5_100_000, "limit"), (500_000, 9_000_000, "passed")]
     {
-        let folder = assignment(&dawdle(solution), "test('ends')");
+        let folder = Folder::assignment(&dawdle(solution), "test('ends')");
         folder.write("main.asm", dawdle(hand_in));
         let status = i32::from(outcome != "passed");
         assert_eq!(outcomes(&folder.marks("lab main.asm", status)), [outcome]);
@@ -165,12 +140,12 @@ fn every_test_gets_a_fresh_machine_with_its_own_arguments() {
     ]);
     let tests = "for n, args in enumerate([[], [], ['a', 'b'], ['a', 'b'], []]):\n\
                  \x20   test(str(n), args = args, stdout = str(len(args) + 1))";
-    assert_eq!(outcomes(&mark(&assignment(&solution, tests), &solution, 0)), ["passed"; 5]);
+    assert_eq!(outcomes(&Folder::assignment(&solution, tests).mark(&solution, 0)), ["passed"; 5]);
 }
 
 #[test]
 fn a_hand_in_never_chooses_the_machine() {
-    let folder = assignment(&LC3.next_key(), "test('next', stdin = 'A')");
+    let folder = Folder::assignment(&LC3.next_key(), "test('next', stdin = 'A')");
     folder.write("ann/main.asm", MIPS.next_key());
     folder.write("ann/asmlab.toml", "sources = ['main.asm']\nmachine = 'mars'");
     assert_eq!(outcomes(&folder.marks("lab ann", 1)), ["build-error"]);

@@ -1,4 +1,4 @@
-//! MIPS programs on the `mars` and `spim` machines, and `asmlab mars`.
+//! MIPS programs on the `mars` and `spim` machines.
 
 use crate::support::{Finished, Folder, assert_holds};
 
@@ -7,11 +7,11 @@ const MACROS: &str = ".macro call %n\nli $v0, %n\nsyscall\n.end_macro\n\
                       .macro space\nli $a0, ' '\ncall 11\n.end_macro";
 
 /// The first of `lines` is line 2.
-fn folder(lines: &str) -> Folder {
+pub fn folder(lines: &str) -> Folder {
     Folder::with(&[("a.s", &format!(".include \"m.inc\"\n{lines}\n")), ("m.inc", MACROS)])
 }
 
-fn run(lines: &str, input: &str) -> Finished {
+pub fn run(lines: &str, input: &str) -> Finished {
     folder(lines).asmlab_typing("run a.s --max-steps 9000000", input)
 }
 
@@ -84,14 +84,15 @@ fn a_fault_names_its_line_and_its_cause() {
         ("f: addi $sp, $sp, -4\nsw $ra, ($sp)\njal f", "the stack is full"),
         ("nop\njr $ra", "nothing has called this code"),
         ("li $t0, 0x400002\njr $t0", "where there is no instruction"),
-        ("li $a0, 7\ncall 4", "no string to print at address 0x00000007"),
+        ("li $a0, 7\ncall 4", "no string at address 0x00000007"),
         ("li $a1, 9\ncall 8", "no room for a buffer"),
         ("nop\ncall 5", "the input was \"3 4\""),
         ("li $a0, 0x400000\ncall 9", "the heap is full"),
         ("nop\ncall 42", "upper bound"),
         ("nop\ncall 99", "no syscall number 99"),
-        ("nop\ncall 51", "opens a dialog"),
-        ("nop\nlw $t0, 0xffff0000", "memory-mapped device"),
+        ("nop\ncall 51", "no string at address 0x00000000"),
+        ("li $a2, -1\ncall 15", "read or write -1 bytes"),
+        ("nop\nlw $t0, -8", "as a signed number that is -8"),
     ];
     for (lines, cause) in cases {
         run(lines, "3 4\n").expect(1, &["a.s:3:", cause]);
@@ -106,57 +107,124 @@ fn the_example_gets_full_marks() {
 }
 
 #[test]
-fn asmlab_mars_runs_several_files_and_gives_their_status() {
-    let folder = folder("jal answer\ncall 1\ncall 17");
-    folder.write("b.s", ".globl answer\nanswer: li $a0, 7\njr $ra");
-    assert_eq!(folder.asmlab("mars NC a.s b.s").expect(7, &[]).stdout, "7\n");
-    let banner = folder.asmlab("mars a a.s b.s").expect(0, &[]).stdout;
-    assert!(banner.starts_with("MARS 4.5 ") && banner.lines().count() == 2, "{banner}");
+fn the_choice_of_spim_is_explained() {
+    run("main: jr $ra", "").expect(0, &["machine `spim`, since its `main` returns"]);
+    assert_eq!(run("main: nop", "").expect(0, &[]).stderr, "");
 }
 
 #[test]
-fn asmlab_mars_reports_errors_in_the_shape_that_scripts_expect() {
-    let terminated = "\n\nProcessing terminated due to errors.\n";
-    let wrong = folder("  addd $t0");
-    wrong.asmlab("mars nc se3 a.s").expect(0, &[]);
-    let shown = wrong.asmlab("mars nc ae2 a.s").expect(2, &[]).stdout;
-    assert_holds(&shown, &["Error in ", "a.s line 2 column 3: `addd`", terminated]);
+fn spim_carries_on_after_an_exception_and_then_names_the_first() {
+    let program = "main: lw $t0, 1\nbreak\nli $a0, 5\ncall 1\njr $ra";
+    let finished = run(program, "").expect(1, &["a.s:2:", "cannot load from address 0x00000001"]);
+    let expected = "  Exception 4  [Address error in inst/data fetch]  occurred and ignored\n  \
+                    Exception 9  [Breakpoint]  occurred and ignored\n5";
+    assert_eq!(finished.stdout, expected);
+    folder("main: lw $t0, 1\nb main").asmlab("run a.s --machine spim").expect(1, &["a.s:2:"]);
+}
 
-    let cases = [
-        ("sw $t0, 1($gp)", "0x00400000: store address not aligned on word boundary 0x10008001"),
-        ("lb $t0, 3", "0x00400000: address out of range 0x00000003"),
-        ("break", "0x00400000: break instruction executed; no code given."),
-        ("call 5", "0x00400004: invalid integer input (syscall 5)"),
-    ];
-    for (line, cause) in cases {
-        let shown = folder(line).asmlab_typing("mars nc ae2 se3 a.s", "x\n").expect(3, &[]).stdout;
-        let ending = format!("a.s line 2: Runtime exception at {cause}{terminated}\n");
-        assert!(shown.ends_with(&ending), "{shown}");
+#[test]
+fn a_file_of_handlers_may_bring_its_own_start() {
+    let folder = folder(".globl main\nmain: call 1\njr $ra");
+    let start = ".globl __start\n__start: li $a0, 6\njal main\n.ktext 0x80000180\neret";
+    folder.write("b.s", start);
+    for machine in ["mars", "spim"] {
+        assert_eq!(folder.asmlab(&format!("run a.s b.s --machine {machine}")).stdout, "6");
     }
 }
 
 #[test]
-fn asmlab_mars_dumps_segments() {
-    let folder = folder("li $t0, 1\nsw $t0, x\n.data\n.asciiz \"Hi\\n\"\nx: .word 0");
-    let dumps = "dump .text HexText t dump .text HEX i dump .text Binary b dump .data AsciiText d";
-    folder.asmlab(&format!("mars nc {dumps} dump .data BinaryText x a.s")).expect(0, &[]);
-    assert_eq!(folder.read("t"), b"24080001\n3c011001\nac280004\n");
-    assert!(folder.read("i").ends_with(b":04000800AC2800041C\n:00000001FF\n"));
-    assert!(folder.read("b").starts_with(&[1, 0, 8, 0x24]));
-    assert!(folder.read("d").starts_with(b" \\0 \\n  i  H\n"));
-    let words = String::from_utf8(folder.read("x")).unwrap();
-    assert_eq!(
-        (words.lines().count(), words.lines().nth(1)),
-        (1024, Some(&*format!("{:032b}", 1)))
-    );
+fn files_are_written_appended_to_and_read() {
+    let program = "
+        .macro open %flags\n la $a0, name\n li $a1, %flags\n call 13\n move $a0, $v0\n call 1\n .end_macro
+        .macro pass %call %file %count
+        li $a0, %file\n la $a1, text\n li $a2, %count\n call %call\n move $a0, $v0\n call 1
+        .end_macro
+        .macro close\n li $a0, 3\n call 16\n space\n .end_macro
+        open 0\n open 2\n space
+        open 1\n open 0\n pass 15 3 2\n pass 14 3 2\n close
+        open 9\n pass 15 3 1\n close
+        open 0\n pass 15 3 1\n pass 14 3 9\n pass 14 3 9\n close
+        pass 15 1 3\n pass 14 0 9
+        .data\n name: .asciiz \"out.txt\"\n text: .asciiz \"abcdefghi\"";
+    let folder = folder(program);
+    assert_eq!(folder.asmlab("run a.s").expect(0, &[]).stdout, "-1-1 3-12-1 31 3-130 aba30");
+    assert_eq!(folder.read("out.txt"), b"aba");
 }
 
 #[test]
-fn asmlab_mars_refuses_what_it_cannot_do() {
-    let folder = folder("nop");
-    folder.asmlab("mars db a.s").expect(2, &["`db`", "the options are"]);
-    folder.asmlab("mars 100 a.s").expect(2, &["`100`"]);
-    folder.asmlab("mars nc b.s").expect(2, &["no file called b.s"]);
-    folder.asmlab("mars dump .text Octal out a.s").expect(2, &["HexText"]);
-    folder.asmlab("mars dump .text HexText m.inc a.s").expect(2, &["would overwrite"]);
+fn dialogs_are_answered_from_the_input() {
+    let program = "
+        .macro ask %n\n la $a0, message\n la $a1, buffer\n li $a2, 4\n call %n\n .end_macro
+        .macro status\n move $a0, $a1\n call 1\n .end_macro
+        ask 50\n call 1\n ask 51\n call 1\n status\n ask 51\n status\n ask 52\n status
+        ask 53\n mov.d $f12, $f0\n ask 58\n ask 54\n status\n ask 54\n status\n ask 59
+        .data\n message: .asciiz \"?\"\n buffer: .space 4";
+    let printed = run(program, "no\n42\nx\n\n2.5\ncancel\nlong\n").expect(0, &[]).stdout;
+    assert_eq!(printed, "? (yes, no or cancel)\n1?\n420?\n-1?\n-3?\n?2.5\n?\n-2?\n-4?lon\n");
+}
+
+#[test]
+fn settings_come_from_the_manifest_or_an_option() {
+    let folder = folder("b next\nla $a0, x\nnext: call 1\n.data\n.word 0\nx: .word 0");
+    let manifest = |settings: &str| {
+        folder.write(
+            "asmlab.toml",
+            format!("sources = ['a.s']\ndata = ['m.inc']\n[settings]\n{settings}"),
+        );
+    };
+    manifest("layout = 'CompactDataAtZero'\ndelayed_branches = true");
+    assert_eq!(folder.asmlab("run .").expect(0, &[]).stdout, "4");
+    assert_eq!(folder.asmlab("run . --set delayed_branches=false").stdout, "0");
+    folder.asmlab("run . --set pseudo_instructions=false").expect(1, &["a.s:2:", "no `b`"]);
+    folder.asmlab("run . --set layuot=x").expect(2, &["did you mean `layout`?"]);
+    folder.write("tests.star", "test('slot', stdout = '4')");
+    assert_holds(&folder.asmlab("test").expect(0, &[]).stdout, &["1/1"]);
+    manifest("bitmap = '64 at home'");
+    folder.asmlab("run .").expect(2, &["asmlab.toml:4:", "512x256/8 at gp"]);
+}
+
+#[test]
+fn a_program_changes_its_code_only_if_that_is_allowed() {
+    let folder = folder("lw $t0, x\naddi $t0, $t0, 5\nsw $t0, x\nx: li $a0, 1\ncall 1");
+    folder.asmlab("run a.s").expect(1, &["among the program's instructions"]);
+    assert_eq!(folder.asmlab("run a.s --set self_modifying").expect(0, &[]).stdout, "6");
+}
+
+fn elf_folder() -> Folder {
+    let folder = Folder::with(&[]);
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/elf")).unwrap()
+    {
+        let entry = entry.unwrap();
+        folder.write(entry.file_name(), std::fs::read(entry.path()).unwrap());
+    }
+    folder
+}
+
+#[test]
+fn elf_files_of_either_byte_order_run_with_their_source_lines() {
+    let folder = elf_folder();
+    let cases = [
+        ("little.elf", 7, "Hello: 0x00000004 0x00000102 0x08010203 0.5"),
+        ("show-big.o main-big.o", 0, "Hello: 0x00000001 0x00000304 0x02030405 0.5"),
+    ];
+    for (files, status, printed) in cases {
+        let finished = folder.asmlab(&format!("run {files} --exit-code")).expect(status, &[]);
+        assert_eq!(finished.stdout, printed);
+        folder.asmlab(&format!("run {files} --max-steps 14")).expect(1, &["show.s:"]);
+    }
+}
+
+#[test]
+fn elf_files_that_do_not_make_a_program_are_refused() {
+    let folder = elf_folder();
+    folder.write("cut.o", &folder.read("main-big.o")[..700]);
+    let cases = [
+        ("main-big.o", "uses `show`, which is not defined"),
+        ("main-big.o show.s", "show.s is source"),
+        ("little.elf show-big.o", "a whole program already"),
+        ("cut.o", "damaged"),
+    ];
+    for (files, cause) in cases {
+        folder.asmlab(&format!("run {files}")).expect(1, &[cause]);
+    }
 }

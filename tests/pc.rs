@@ -256,6 +256,26 @@ fn a_courses_own_routine_wins() {
 }
 
 #[test]
+fn a_library_routine_earns_no_marks_but_serves_the_stand_ins() {
+    let source = |body: &str| {
+        format!(
+            "extrn dspout:near, dosxit:near\ncseg segment public 'CODE'\nassume cs:cseg
+            start: call greet\ncall dosxit\n{body}\ncseg ends\nend start"
+        )
+    };
+    let greet = "greet proc\ncall kbdin\nret\ngreet endp";
+    let solution = format!("{greet}\nkbdin proc\nmov dl, '!'\ncall dspout\nret\nkbdin endp");
+    let folder = Folder::with(&[
+        ("asmlab.toml", "sources = ['a.asm']\nroutines = ['greet', 'kbdin']"),
+        ("a.asm", &source(&solution)),
+        ("tests.star", "for name in ['greet', 'kbdin']: test(name, routine = name, stdout = '!')"),
+        ("student/a.asm", &source(&format!("extrn kbdin:near\n{greet}"))),
+    ]);
+    let marks = folder.marks(". student/a.asm", 1);
+    assert_eq!([0, 1].map(|test| &marks["tests"][test]["outcome"]), ["passed", "missing"]);
+}
+
+#[test]
 fn irvine16_reads_and_writes_numbers_and_strings() {
     let source = "include Irvine16.inc|.data| text byte 130 dup (?)| copy byte 9 dup (?)|.code
         main proc| mov ax, @data| mov ds, ax| mov dx, offset text| call GetCommandTail

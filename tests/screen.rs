@@ -43,3 +43,22 @@ fn a_bundled_name_is_a_path_unless_something_on_disk_has_it() {
     folder.write("lc3-primes", "li $a0, 7\nli $v0, 1\nsyscall");
     assert_eq!(folder.asmlab("run lc3-primes").stdout, "7");
 }
+
+#[test]
+fn a_script_reads_pixels_and_parts_of_the_screen() {
+    let folder = drawing("HALT");
+    let run = |line: &str| {
+        let script = format!("def main(m):\n  before = m.screen()\n  m.run()\n  {line}\n");
+        folder.write("s.star", script);
+        folder.asmlab("run a.asm --machine lc3-2e --script s.star")
+    };
+    run("expect([m.pixel(5, 1), m.pixel(127, 123), before.width], [0xF80000, 0, 128])")
+        .expect(0, &[]);
+    run("expect(m.screen(0, 0, 5, 9), m.screen(6, 0, 5, 9))").expect(0, &[]);
+    run("expect(m.screen(), before)").expect(1, &["(5, 1) should be black, not 0xF80000"]);
+    run("expect(m.screen(3, 0, 8, 4), m.screen(4, 0, 8, 4))").expect(1, &["drawn 1 right"]);
+    run("expect(m.screen(0, 0, 2, 3), before)").expect(1, &["128 by 124 pixels, not 2 by 3"]);
+    run("m.pixel(128, 0)").expect(2, &["x goes from 0 to 127"]);
+    run("m.screen(-1, 0, 2, 2)").expect(2, &["is not all on the screen"]);
+    run("m.screen(1, 2)").expect(2, &["give all of"]);
+}

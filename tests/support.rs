@@ -29,6 +29,15 @@ impl Folder {
         folder
     }
 
+    /// With an assignment of one file in `lab`.
+    pub fn assignment(solution: &str, tests: &str) -> Folder {
+        Folder::with(&[
+            ("lab/asmlab.toml", "sources = ['main.asm']"),
+            ("lab/main.asm", solution),
+            ("lab/tests.star", tests),
+        ])
+    }
+
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.0.path().join(name)
     }
@@ -67,6 +76,15 @@ impl Folder {
         serde_json::from_str(&finished.stdout).expect(&finished.stderr)
     }
 
+    /// The marks that `lab` gives this text, which must be the same on both engines.
+    #[track_caller]
+    pub fn mark(&self, hand_in: &str, status: i32) -> Value {
+        self.write("main.asm", hand_in);
+        let marks = self.marks("lab main.asm", status);
+        assert_eq!(self.marks("lab main.asm --engine interpreter", status), marks);
+        marks
+    }
+
     pub fn asmlab_typing(&self, words: &str, input: impl AsRef<[u8]>) -> Finished {
         let mut stdin = tempfile::tempfile().unwrap();
         stdin.write_all(input.as_ref()).unwrap();
@@ -89,6 +107,15 @@ impl Finished {
         assert_holds(&self.stderr, phrases);
         self
     }
+}
+
+pub fn outcomes(marks: &Value) -> Vec<&str> {
+    let tests = marks["tests"].as_array().unwrap();
+    tests.iter().map(|test| test["outcome"].as_str().unwrap()).collect()
+}
+
+pub fn message(marks: &Value, test: usize) -> &str {
+    marks["tests"][test]["message"].as_str().unwrap()
 }
 
 /// Does what Ctrl-C does.

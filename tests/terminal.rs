@@ -108,6 +108,21 @@ fn a_program_that_reads_lines_gets_them_edited() {
 }
 
 #[test]
+fn mips_takes_one_key_for_a_character_and_then_a_line_for_a_number() {
+    let steps = ["li $a0, '>'", MIPS.print, "li $v0, 12\nsyscall", "addi $a0, $v0, 1", MIPS.print];
+    let number = "li $v0, 5\nsyscall\naddi $a0, $v0, 1\nli $v0, 1\nsyscall";
+    let mut terminal = Terminal::running(&MIPS.program(&[&steps.join("\n"), number]));
+    terminal.read_until(">");
+    assert!(!terminal.gives_lines());
+    terminal.type_text("a");
+    assert_eq!(terminal.read_until("b"), "ab");
+    assert!(terminal.gives_lines());
+    terminal.type_text("\n41\n");
+    terminal.read_until("42");
+    assert_eq!(terminal.status(), 0);
+}
+
+#[test]
 fn output_is_shown_in_the_machines_own_characters() {
     let mut terminal = Terminal::running(&X86.program(&["mov dl, 0C9h", X86.print]));
     assert_eq!(terminal.read_until("\n"), "╔\r\n");

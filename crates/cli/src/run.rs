@@ -140,7 +140,8 @@ fn run(session: &mut Session, seed: u64, options: &Options) -> (Report, u8) {
         messages::show(problem, session.program().sources());
     }
     let exit_code = if let Ending::Exited(code) = ending { Some(code) } else { None };
-    if exit_code.is_some() {
+    // With `--exit-code`, that is the answer.
+    if exit_code.is_some() && (!options.exit_code || session.manner_of_ending().is_some()) {
         crate::summary::show(session);
     }
     let status = exit_code.map_or(PROGRAM_AT_FAULT, |code| options.status_after_exit(code));

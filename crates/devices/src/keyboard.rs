@@ -10,6 +10,8 @@ pub enum Supply {
     /// A person, who may type at any time. A poll finds nothing, and the program goes on.
     #[default]
     Live,
+    /// A script, which may type more later. A poll finds nothing, and nobody is watching.
+    Script,
     /// A pipe. Even a poll waits for it, so that the run does not depend on the pipe's timing.
     OnDemand,
     /// Nowhere: the input has ended.
@@ -56,6 +58,10 @@ impl Keyboard {
 
     pub fn take(&mut self) -> Result<u8, Stop> {
         self.queue.pop_front().ok_or(Stop::Waiting)
+    }
+
+    pub fn has_line(&self) -> bool {
+        self.queue.contains(&b'\n')
     }
 
     /// A whole line, with its line feed. The last line of the input need not have one.

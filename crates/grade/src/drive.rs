@@ -49,7 +49,7 @@ impl Script {
         };
         let variables = session.program().variables().into_iter().map(|variable| variable.name);
         let rules = Rules { preserved: None, variables: variables.collect() };
-        session.set_supply(Supply::Live);
+        session.set_supply(Supply::Script);
         let mut trial = Trial::new(session, Arc::new(rules), Oracle::Absent, budget, seed);
         trial.onlooker = Some(onlooker);
         let mut trial = Lent::new(trial);
@@ -60,7 +60,7 @@ impl Script {
                 let message = story.lines().chain([message]).collect::<Vec<_>>().join("\n");
                 Halt::Failed { outcome, message, problem }
             }
-            Stop::Missing(mistake, _) | Stop::Mistaken(mistake) => Halt::Mistaken(mistake),
+            Stop::Mistaken(mistake) => Halt::Mistaken(mistake),
         });
         (session, interruption.map(Halt::Interrupted).or(halt))
     }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use asmlab_session::{
-    BackEnd, Build, Goal, Manifest, MemoryFiles, Outcome, Session, build, build_with_library,
+    BackEnd, Build, Goal, Manifest, MemoryFiles, Outcome, Session, build_with_library,
+    build_with_settings,
 };
 
 use crate::bench::{Bench, guarded};
@@ -46,7 +47,17 @@ impl<'a> Marker<'a> {
             })
         };
         let sources = &manifest.sources;
-        let alone = || bench(&|| build(sources, files, Some(&solution.machine), Goal::Link));
+        let alone = || {
+            bench(&|| {
+                build_with_settings(
+                    sources,
+                    files,
+                    Some(&solution.machine),
+                    solution.settings,
+                    Goal::Link,
+                )
+            })
+        };
         let (alone, with_library) = match &solution.library {
             None => (Some(alone()?), None),
             Some(library) => match bench(&|| build_with_library(sources, files, library)) {
@@ -116,7 +127,8 @@ impl<'a> Marker<'a> {
 /// In a test of the whole program, the routines that only the library has.
 fn unwritten<'a>(manifest: &'a Manifest, test: &Test, session: &Session) -> Vec<&'a String> {
     let is_borrowed = |name: &&String| {
-        session.program().image().symbol(name).is_none() && session.entry(name).is_ok()
+        session.program().image().symbol(name).is_none_or(|own| own.address.is_none())
+            && session.entry(name).is_ok()
     };
     manifest.routines.iter().filter(|_| test.routines.is_empty()).filter(is_borrowed).collect()
 }

@@ -133,9 +133,11 @@ impl Marks {
     /// its input.
     pub fn for_student(mut self) -> Marks {
         self.warnings.clear();
+        let unbuilt = self.tests.first().filter(|test| test.outcome == Outcome::BuildError);
+        let build_errors = unbuilt.map(|test| test.message.clone());
         for (number, test) in (1..).zip(self.tests.iter_mut().filter(|test| test.hidden)) {
             test.name = format!("test {number}");
-            if test.outcome != Outcome::BuildError {
+            if Some(&test.message) != build_errors.as_ref() {
                 test.message.clear();
             }
         }

@@ -7,11 +7,15 @@ mod call;
 mod checks;
 mod compare;
 mod declare;
+mod game;
 mod interpreter;
 mod lent;
+mod limits;
 mod machine;
 mod memory;
 mod numbers;
+mod picture;
+mod picture_difference;
 mod plain;
 mod random;
 mod running;
@@ -34,17 +38,20 @@ pub(crate) use self::random::seed_from;
 use crate::ManualMark;
 use crate::marks::Failure;
 use crate::test::Test;
-use crate::trial::Trial;
+use crate::trial::{Oracle, Trial};
 
-const VISIBLE_SCRIPT: &str = "tests.star";
-const HIDDEN_SCRIPT: &str = "hidden.star";
+pub(crate) const VISIBLE_SCRIPT: &str = "tests.star";
+pub(crate) const HIDDEN_SCRIPT: &str = "hidden.star";
 /// `m` is only its methods: they find the machine through [`trial`]. No script can write this name.
 const MACHINE: &str = "the machine";
 
+const EXTENSIONS: [LibraryExtension; 3] =
+    [LibraryExtension::Filter, LibraryExtension::Map, LibraryExtension::StructType];
+
 /// Making these takes milliseconds, which only commands that run a script should pay.
 static GLOBALS: LazyLock<Globals> = LazyLock::new(|| {
-    use LibraryExtension::{Filter, Map, StructType};
-    GlobalsBuilder::extended_by(&[Filter, Map, StructType])
+    GlobalsBuilder::extended_by(&EXTENSIONS)
+        .with(limits::functions)
         .with(declare::functions)
         .with(checks::functions)
         .with(random::functions)
@@ -53,6 +60,8 @@ static GLOBALS: LazyLock<Globals> = LazyLock::new(|| {
             memory::methods(builder);
             running::methods(builder);
             call::methods(builder);
+            game::methods(builder);
+            picture::methods(builder);
         })
         .build()
 });
@@ -77,8 +86,6 @@ pub(crate) struct Function {
 pub(crate) enum Stop {
     /// The program did not do as it should.
     Failed(Failure),
-    /// The program lacks a label that the script names.
-    Missing(Mistake, Failure),
     Mistaken(Mistake),
 }
 
@@ -141,6 +148,7 @@ impl Function {
             // It may be no routine at all, or one that this hand-in lacks.
             _ = trial.get().session.count_calls(name);
         }
+        let is_hand_in = matches!(trial.get().oracle, Oracle::Replaying(..));
         self.script.call(&self.value, trial.as_context()).map_err(|error| {
             let placed = |failure: Failure| {
                 let message = format!("{failure}\n({})", error.place);
@@ -151,9 +159,8 @@ impl Function {
                     Stop::Failed(placed(failure.clone()))
                 }
                 (Some(failure), _) => Stop::Failed(failure.clone()),
-                (_, Some(unknown @ Unknown::Symbol(..))) => {
-                    let failure = placed(unknown.clone().into());
-                    Stop::Missing(error.mistake, failure)
+                (_, Some(unknown @ Unknown::Symbol(..))) if is_hand_in => {
+                    Stop::Failed(placed(unknown.clone().into()))
                 }
                 _ => Stop::Mistaken(error.mistake),
             }
@@ -165,7 +172,7 @@ impl Stop {
     /// A script that works on the solution may still trip over what a hand-in gives it.
     pub fn into_failure(self) -> Failure {
         match self {
-            Stop::Failed(failure) | Stop::Missing(_, failure) => failure,
+            Stop::Failed(failure) => failure,
             Stop::Mistaken(mistake) => {
                 Failure::wrong(format!("The test could not go on.\n{mistake}"))
             }
@@ -183,4 +190,51 @@ fn trial<'a>(evaluator: &'a mut Evaluator) -> anyhow::Result<&'a mut Trial> {
 
 fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>, otherwise: &str) -> String {
     closest(word, known).map_or(otherwise.to_owned(), |near| format!("did you mean `{near}`?"))
+}
+
+#[cfg(test)]
+mod tests {
+    use starlark::docs::{DocItem, DocMember, DocModule};
+
+    use super::*;
+
+    const REFERENCE: &str = include_str!("../../../docs/scripts.md");
+
+    /// Each function's name as a script would write it, and the names of its parameters.
+    fn signatures(module: &DocModule, prefix: &str) -> Vec<(String, Vec<String>)> {
+        let of_member = |(name, item): (&String, &DocItem)| match item {
+            DocItem::Module(inner) if name == MACHINE => signatures(inner, "m."),
+            DocItem::Member(DocMember::Function(function)) if !name.starts_with('_') => {
+                let names = function.params.regular_params().map(|one| one.name.clone());
+                vec![(format!("{prefix}{name}"), names.collect())]
+            }
+            _ => Vec::new(),
+        };
+        module.members.iter().flat_map(of_member).collect()
+    }
+
+    #[test]
+    fn the_reference_names_every_function_and_parameter_and_no_others() {
+        let standard =
+            signatures(&GlobalsBuilder::extended_by(&EXTENSIONS).build().documentation(), "");
+        let mut ours = signatures(&GLOBALS.documentation(), "");
+        ours.retain(|(name, _)| standard.iter().all(|(other, _)| other != name) && name != "range");
+        let rows: Vec<&str> =
+            REFERENCE.lines().filter_map(|line| line.strip_prefix("| `")).collect();
+        for (name, parameters) in &ours {
+            let row = rows.iter().find(|row| row.contains(&format!("{name}(")));
+            let written = row.unwrap_or_else(|| panic!("`{name}` has no row")).split(" | ").next();
+            for parameter in parameters {
+                assert!(written.unwrap().contains(parameter), "`{name}` lacks `{parameter}`");
+            }
+        }
+        for after in REFERENCE.split("m.").skip(1) {
+            let name = after.split(|letter: char| !letter.is_ascii_lowercase()).next().unwrap();
+            let is_ours = ours.iter().any(|(own, _)| *own == format!("m.{name}"));
+            assert!(is_ours || !after[name.len()..].starts_with('('), "there is no `m.{name}`");
+        }
+        for setting in declare::SETTINGS {
+            assert!(rows.iter().any(|row| row.starts_with(&format!("{setting}`"))), "{setting}");
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use asmlab_session::{
     BackEnd, Build, Colour, Goal, Library, Manifest, MemoryFiles, Mistake, Program, Session,
-    Severity, Shared, build, build_with_library, fixed_setup, render,
+    Settings, Severity, Shared, build_with_library, build_with_settings, fixed_setup, render,
 };
 
 use crate::Reference;
@@ -21,6 +21,7 @@ const MOST_ERRORS_SHOWN: usize = 10;
 
 pub(crate) struct Solution {
     pub machine: String,
+    pub settings: Settings,
     pub rules: Arc<Rules>,
     /// Present if routines can stand in.
     pub library: Option<Library>,
@@ -31,7 +32,13 @@ pub(crate) struct Solution {
 impl Solution {
     /// It sees no more than a hand-in would, so a file left out of `data` shows at once.
     pub fn build(manifest: &Manifest, files: &MemoryFiles) -> Result<Program, Failure> {
-        let build = build(&manifest.sources, files, manifest.machine.as_deref(), Goal::Link);
+        let build = build_with_settings(
+            &manifest.sources,
+            files,
+            manifest.machine.as_deref(),
+            manifest.settings,
+            Goal::Link,
+        );
         built(build).map_err(|errors| {
             Failure::test_error(format!(
                 "The assignment's own files do not build from what `sources` and `data` name in \
@@ -48,6 +55,7 @@ impl Solution {
         tests: &[Test],
     ) -> Result<Solution, Mistake> {
         let program = bench.program().clone();
+        let (machine, settings) = (program.machine().to_owned(), program.settings());
         check_names(manifest, &program)?;
         let routines: Vec<String> = manifest.shared_routines().cloned().collect();
         let library_of = |variables: &[String]| {
@@ -62,20 +70,30 @@ impl Solution {
         let mut variables: Vec<String> =
             program.variables().into_iter().map(|variable| variable.name).collect();
         variables.retain(|name| !routines.contains(name));
-        if !routines.is_empty() || tests.iter().any(|test| test.script.is_some()) {
-            // A starter may call routines that it does not have yet.
-            let build = match library_of(&[])? {
-                Some(library) => build_with_library(&manifest.sources, starter, &library),
-                None => build(&manifest.sources, starter, Some(program.machine()), Goal::Link),
-            };
-            if let Some(starter) = build.program {
-                variables.retain(|name| starter.image().symbol(name).is_some());
+        let has_scripts = tests.iter().any(|test| test.script.is_some());
+        // A starter may call routines that it does not have yet.
+        let starter = match library_of(&[])? {
+            Some(library) => build_with_library(&manifest.sources, starter, &library).program,
+            None if has_scripts => {
+                build_with_settings(
+                    &manifest.sources,
+                    starter,
+                    Some(&machine),
+                    settings,
+                    Goal::Link,
+                )
+                .program
             }
-        }
+            None => None,
+        };
+        let is_given = |name: &String| {
+            starter.as_ref().is_none_or(|starter| starter.image().symbol(name).is_some())
+        };
+        variables.retain(is_given);
         let library = library_of(&variables)?;
         let rules = Arc::new(Rules { preserved: manifest.preserved.clone(), variables });
         let runs = tests.iter().map(|test| try_solution(&mut bench, &rules, test)).collect();
-        Ok(Solution { machine: program.machine().to_owned(), rules, library, runs })
+        Ok(Solution { machine, settings, rules, library, runs })
     }
 
     pub fn from_reference(
@@ -103,7 +121,13 @@ impl Solution {
             preserved: manifest.preserved.clone(),
             variables: reference.variables,
         });
-        Ok(Solution { machine: reference.machine, rules, library: reference.library, runs })
+        Ok(Solution {
+            machine: reference.machine,
+            settings: reference.settings,
+            rules,
+            library: reference.library,
+            runs,
+        })
     }
 }
 

@@ -42,8 +42,7 @@ impl Test {
             _ => Budget::for_solution(self.max_steps),
         };
         session.type_text(self.stdin.as_bytes());
-        // A script may type more.
-        session.set_supply(if self.script.is_some() { Supply::Live } else { Supply::Ended });
+        session.set_supply(if self.script.is_some() { Supply::Script } else { Supply::Ended });
         Trial::new(session, rules, oracle, budget, script::seed_from(&self.name) ^ self.seed)
     }
 

@@ -267,12 +267,16 @@ impl Trial {
         let stand_in = self.session.stand_in_at_work().map(str::to_owned);
         let explained =
             ending.explain(&mut self.session).expect("only an exit needs no explaining");
-        // Nothing of the solution's code is shown, not even the instruction.
-        let problem = match stand_in {
+        // Nothing of the solution's code is shown, not even the instruction. A loop that only passes
+        // through a stand-in has a line of its own.
+        let problem = match stand_in.filter(|_| explained.span.is_none()) {
             None => explained,
-            Some(name) => Diagnostic::unplaced(&explained.message)
-                .help(format!("this happened in the course's own `{name}`, or in code that it uses"))
-                .help("that code works when it is used as described: check what your routine gives it, in registers, on the stack and in variables"),
+            Some(name) => (self
+                .session
+                .diagnostic_at(self.session.stand_in_caller(), &explained.message))
+            .label("the course's code was last called from here")
+            .help(format!("this happened in the course's own `{name}`, or in code that it uses"))
+            .help("check what it is given: in registers, on the stack and in variables"),
         };
         let mut message = render(&problem, self.session.program().sources(), Colour::None);
         // An onlooker has seen it already.

@@ -76,7 +76,9 @@ impl Command {
             Command::Reload | Command::UseMachine(_) => document.is_some(),
             Command::Run => run.is_some_and(|run| !run.is_moving()),
             Command::Pause => run.is_some_and(|run| run.is_moving() || run.is_waiting()),
-            Command::Step | Command::StepInto => run.is_some_and(|run| !run.is_moving() && !run.has_ended()),
+            Command::Step | Command::StepInto => {
+                run.is_some_and(|run| !run.is_moving() && !run.has_ended())
+            }
             Command::Reset => run.is_some(),
         }
     }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use asmlab_session::{
-    BackEnd, Diagnostic, Ending, Home, Location, Motion, Pace, Program, Session, Setup, SourceFile, State,
-    Typing,
+    BackEnd, Diagnostic, Ending, Home, Location, Motion, Pace, Program, Session, Setup, SourceFile,
+    State, Typing,
 };
 
 use crate::transcript::Transcript;
@@ -188,6 +188,9 @@ impl Run {
         self.update_typing();
         self.show_output();
         if self.has_ended() {
+            if let Some(manner) = self.session.manner_of_ending() {
+                self.transcript.print(&format!("\nnote: {manner}"));
+            }
             self.save_files();
         }
         (self.line, self.problem) = match &self.activity {

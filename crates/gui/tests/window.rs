@@ -461,7 +461,8 @@ fn the_display_appears_with_the_first_pixel_and_takes_keys() {
     student.does_not_see("128 × 124");
     student.clicks("Step");
     student.sees("128 × 124");
-    student.clicks("Full speed");
+    student.clicks("Speed");
+    student.clicks("Full");
     student.clicks("Run");
     student.sees("Press a key");
     student.clicks("Enlarge");

@@ -48,6 +48,11 @@ pub(crate) trait Convention: Sync {
 
     fn is_call(&self, mnemonic: &str) -> bool;
 
+    /// The register that holds the upper half of a double whose lower half is in this one.
+    fn upper_half(&self, _register: &str) -> Option<String> {
+        None
+    }
+
     /// Gives a routine what the program's own start would have, such as a stack, if it is lacking.
     fn make_ready(&self, _core: &mut Core, _image: &Image) {}
 

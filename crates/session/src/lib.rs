@@ -8,6 +8,7 @@ mod ending;
 mod home;
 mod idle;
 mod library;
+mod loan;
 mod loop_watch;
 mod manifest;
 mod mistake;
@@ -29,9 +30,9 @@ pub use asmlab_asm_core::{
     Colour, Diagnostic, Files, MAX_FILE_BYTES, MemoryFiles, Severity, SourceFile, Sources, Span,
     closest, render,
 };
+pub use asmlab_devices::{AudioEvent, Cue, Mixer, Note, SAMPLE_RATE, Scene, sample_at};
 pub use asmlab_devices::{Change, Changes};
 pub use asmlab_devices::{Picture, Supply};
-pub use asmlab_devices::{AudioEvent, Cue, Mixer, Note, SAMPLE_RATE, Scene, sample_at};
 pub use asmlab_engine::BackEnd;
 pub use asmlab_machine::{
     Content, Description, FileId, Image, Line, Location, RegisterInfo, Setup, Symbol, Width,
@@ -44,10 +45,11 @@ pub use convention::Linkage;
 pub use ending::{Ending, Outcome};
 pub use home::{Home, Host, folder_of};
 pub use library::{Library, Shared};
+pub use loan::{Loan, read_handed_out};
 pub use manifest::Manifest;
 pub use mistake::{Mistake, TextFile};
 pub use naming::{Field, Place, Unknown, Variable};
-pub use pace::Pace;
+pub use pace::{Pace, Speed};
 pub use pennsim::{Desk, pennsim};
 pub use platform::{Typing, looks_like_source, machine_names};
 pub use program::Program;

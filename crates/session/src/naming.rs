@@ -151,6 +151,17 @@ impl Session {
         Err(Unknown::Invalid(format!("{} has no register `{name}`{advice}", description.name)))
     }
 
+    /// Where the rest of a double is.
+    pub fn upper_half(&self, lower: &Field) -> Result<Field, Unknown> {
+        let name = self.program().platform.convention.upper_half(&lower.name);
+        self.field(&name.ok_or_else(|| {
+            Unknown::Invalid(format!(
+                "no pair of registers that holds a double starts at `{}`",
+                lower.name
+            ))
+        })?)
+    }
+
     pub fn get(&self, field: &Field) -> u32 {
         self.runner.read_register(&self.machine.core, field.id) >> field.position & field.mask()
     }

@@ -20,11 +20,26 @@ const MOST_LAG: Duration = Duration::from_millis(100);
 /// Enough for a loop that counts while it waits to land anywhere in 16 bits.
 const MOST_STEPS_OF_WAITING: u64 = 1 << 18;
 
+/// How fast machine time passes for a program that keeps it. Delay loops are tuned to their
+/// author's computer, so no one speed suits them all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Speed {
+    /// Of real time, and above 0.
+    Percent(u32),
+    /// Only sleeps take any time.
+    Full,
+}
+
+impl Default for Speed {
+    fn default() -> Speed {
+        Speed::Percent(100)
+    }
+}
+
 /// Times are the host's, from any fixed moment.
 #[derive(Clone, Debug, Default)]
 pub struct Pace {
-    /// Never hold the program back, except for its sleeps.
-    pub is_flat_out: bool,
+    pub speed: Speed,
     has_drawn: bool,
     is_real_time: bool,
     /// When the moment that the machine has reached should come.
@@ -44,7 +59,7 @@ impl Pace {
 
     /// For a session that has been reset.
     pub fn restart(&mut self) {
-        *self = Pace { is_flat_out: self.is_flat_out, ..Pace::default() };
+        *self = Pace { speed: self.speed, ..Pace::default() };
     }
 
     /// Runs for a moment, and for at most `steps`. A sleep ends the slice, so that it comes
@@ -66,12 +81,13 @@ impl Pace {
     pub fn note_progress(&mut self, session: &Session, now: Duration) {
         let (micros, slept_micros) = (session.micros(), session.slept_micros());
         let slept = slept_micros.saturating_sub(self.slept_micros);
-        let (passed, earliest) = if self.is_real_time {
-            (micros.saturating_sub(self.micros), now.saturating_sub(MOST_LAG))
-        } else {
-            (slept, now)
+        self.due = match self.speed {
+            Speed::Percent(percent) if self.is_real_time => {
+                let passed = Duration::from_micros(micros.saturating_sub(self.micros));
+                self.due.max(now.saturating_sub(MOST_LAG)) + passed * 100 / percent
+            }
+            _ => self.due.max(now) + Duration::from_micros(slept),
         };
-        self.due = self.due.max(earliest) + Duration::from_micros(passed);
         (self.micros, self.slept_micros) = (micros, slept_micros);
 
         if slept > 0 {
@@ -84,7 +100,8 @@ impl Pace {
         let last_use = timer.last_used_micros().max(self.last_woke);
         let uses_clock = last_use.is_some_and(|then| micros < then + MICROS_AFTER_USING_CLOCK);
         let has_sounded = session.audio().count() > 0;
-        self.is_real_time = !self.is_flat_out && (self.has_drawn || has_sounded || uses_clock);
+        self.is_real_time =
+            self.speed != Speed::Full && (self.has_drawn || has_sounded || uses_clock);
     }
 
     /// How long the program must now be left alone.

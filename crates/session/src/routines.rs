@@ -4,13 +4,20 @@ use std::collections::BTreeMap;
 
 use asmlab_machine::Symbol;
 
-use crate::{Content, Session, Unknown};
+use crate::{Content, Location, Session, Unknown};
 
-/// Everything here is keyed by bus address, but for the stops.
+/// Everything here is keyed by bus address, unless it says otherwise.
 #[derive(Clone, Default)]
 pub(crate) struct Taps {
     /// The program counter to go to instead.
     redirects: BTreeMap<u32, u32>,
+    /// The chosen version of each routine that the program defines, by the name of its label.
+    entries: BTreeMap<String, u32>,
+    /// A routine that was left empty shares its address with the next label. Only the name that a
+    /// caller wrote tells them apart.
+    namesakes: BTreeMap<u32, Vec<String>>,
+    /// The program's line that was last sent to another version of a routine.
+    last_caller: Option<Location>,
     counts: BTreeMap<u32, u64>,
     /// Whether each has run. Unlike a count, it costs nothing after that.
     watched: BTreeMap<u32, bool>,
@@ -36,19 +43,26 @@ impl Session {
             .iter()
             .map(|name| self.own_routine(name).cloned())
             .collect::<Result<Vec<_>, _>>()?;
-        let mut redirects = BTreeMap::new();
+        let (mut redirects, mut entries, mut namesakes) =
+            (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
         for stand_in in &program.image().stand_ins {
             let Ok(label) = self.own_routine(&stand_in.name) else { continue };
             let is_own = own_labels.contains(label);
-            // An empty routine has the address of the one after it, which must still be reached.
+            let (from, to) = if is_own { (stand_in, label) } else { (label, stand_in) };
+            entries.insert(label.name.clone(), self.pc_of(to));
             if is_own || own_labels.iter().all(|chosen| chosen.address != label.address) {
-                let (from, to) = if is_own { (stand_in, label) } else { (label, stand_in) };
                 redirects.extend(from.address.zip(Some(self.pc_of(to))));
             }
+            let alike =
+                program.image().symbols.iter().filter(|other| other.address == label.address);
+            let names: Vec<String> = alike.map(|other| other.name.clone()).collect();
+            namesakes.extend(label.address.filter(|_| !is_own && names.len() > 1).zip(Some(names)));
         }
-        self.taps.redirects = redirects;
+        self.taps = Taps { redirects, entries, namesakes, ..std::mem::take(&mut self.taps) };
         self.place_breakpoints();
-        self.follow_redirect();
+        if !self.taps.namesakes.contains_key(&self.address_of(self.pc())) {
+            self.follow_redirect();
+        }
         Ok(())
     }
 
@@ -61,6 +75,11 @@ impl Session {
         self.use_own(&own).expect("the program has each of them");
     }
 
+    pub(crate) fn use_borrowed(&mut self) {
+        let borrowed = self.program().borrowed.clone();
+        self.use_own_except(&borrowed.iter().map(String::as_str).collect::<Vec<_>>());
+    }
+
     /// The program counter at which a call of `name` would now go on.
     pub fn entry(&self, name: &str) -> Result<u32, Unknown> {
         let stand_in = self
@@ -70,8 +89,7 @@ impl Session {
             .iter()
             .find(|stand_in| stand_in.name.eq_ignore_ascii_case(name));
         let label = self.own_routine(name).or_else(|unknown| stand_in.ok_or(unknown))?;
-        let redirect = label.address.and_then(|address| self.taps.redirects.get(&address));
-        Ok(redirect.copied().unwrap_or_else(|| self.pc_of(label)))
+        Ok(self.taps.entries.get(&label.name).copied().unwrap_or_else(|| self.pc_of(label)))
     }
 
     /// Starts counting the calls of a routine, if it is not counted already. A reset stops it.
@@ -120,6 +138,15 @@ impl Session {
         Some(&before.max_by_key(|stand_in| stand_in.address).filter(|_| is_library)?.name)
     }
 
+    /// The line that last called a stand-in in place of a routine that the program has.
+    pub fn stand_in_caller(&self) -> Option<Location> {
+        self.taps.last_caller
+    }
+
+    fn calling_line(&self) -> Option<Location> {
+        Some(self.program().image().line_at(self.address_of(self.machine.core.current))?.location)
+    }
+
     fn own_routine(&self, name: &str) -> Result<&Symbol, Unknown> {
         let label = self.program().symbol(name)?;
         label.address.map(|_| label).ok_or_else(|| Unknown::Symbol(name.to_owned(), None))
@@ -136,9 +163,10 @@ impl Session {
         let chosen = lines
             .filter(|line| self.breakpoints().contains(&line.location))
             .map(|line| line.address);
-        let Taps { redirects, counts, watched, stops, .. } = &self.taps;
+        let Taps { redirects, namesakes, counts, watched, stops, .. } = &self.taps;
         let awaited = watched.iter().filter(|(_, has_run)| !**has_run).map(|(address, _)| address);
-        let tapped = redirects.keys().chain(counts.keys()).chain(awaited).copied();
+        let tapped =
+            redirects.keys().chain(namesakes.keys()).chain(counts.keys()).chain(awaited).copied();
         let all: Vec<u32> =
             chosen.chain(tapped).chain(stops.iter().map(|&pc| self.address_of(pc))).collect();
         self.runner.set_breakpoints(&all);
@@ -162,9 +190,22 @@ impl Session {
     }
 
     fn follow_redirect(&mut self) {
-        if let Some(&pc) = self.taps.redirects.get(&self.address_of(self.pc())) {
+        let address = self.address_of(self.pc());
+        let named = self.taps.namesakes.get(&address).and_then(|names| self.named_by_caller(names));
+        if let Some(pc) = named.or(self.taps.redirects.get(&address).copied()) {
             self.machine.core.pc = pc;
+            self.taps.last_caller = self.calling_line().or(self.taps.last_caller);
         }
+    }
+
+    /// The entry of the first of `names` that the last instruction's line mentions.
+    fn named_by_caller(&self, names: &[String]) -> Option<u32> {
+        let at = self.calling_line()?;
+        let text = self.program().sources().file(at.file).line_text(at.line);
+        let mut words =
+            text.split(|letter: char| !letter.is_alphanumeric() && !"_.$@?".contains(letter));
+        let name = words.find_map(|word| names.iter().find(|name| name.eq_ignore_ascii_case(word)));
+        self.entry(name?).ok()
     }
 
     /// A routine whose loop starts at its own label has not been called again.

@@ -59,7 +59,7 @@ impl Session {
     pub fn new(program: &Program, setup: &Setup, back_end: BackEnd) -> Result<Session, String> {
         let mut machine = program.executable.boot(setup)?;
         let runner = (program.platform.runner)(back_end);
-        Ok(Session {
+        let mut session = Session {
             program: program.clone(),
             description: runner.describe(),
             runner,
@@ -71,7 +71,9 @@ impl Session {
             breakpoints: BTreeSet::new(),
             taps: Taps::default(),
             spare_used: 0,
-        })
+        };
+        session.use_borrowed();
+        Ok(session)
     }
 
     pub fn program(&self) -> &Program {
@@ -83,7 +85,7 @@ impl Session {
     pub fn reset(&mut self) {
         self.machine.restore(&self.booted);
         (self.ending, self.taps, self.spare_used) = (None, Taps::default(), 0);
-        self.place_breakpoints();
+        self.use_borrowed();
         self.note_outside_change();
     }
 

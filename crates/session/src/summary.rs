@@ -17,7 +17,7 @@ impl Session {
     }
 
     /// The last line that an ended program ran. It may have ended just after a service.
-    pub fn last_line(&self) -> Option<Location> {
+    pub fn final_line(&self) -> Option<Location> {
         let (core, image) = (&self.machine.core, self.program().image());
         let addresses = [self.address_of(core.current), self.address_of(core.pc).wrapping_sub(1)];
         addresses.into_iter().find_map(|address| Some(image.line_at(address)?.location))

@@ -83,3 +83,17 @@ fn a_routine_that_the_hand_in_lacks_is_the_librarys() {
         assert_eq!((count(&session), session.pc()), (2, 0x3000));
     }
 }
+
+#[test]
+fn a_routine_that_ends_with_rti_is_called_as_an_interrupt() {
+    for machine in MACHINES {
+        let mut session = session(machine, &[MAIN, &BUMP.replace("RET", "RTI")]);
+        session.use_own(&["BUMP"]).unwrap();
+        let linkage = session.linkage("BUMP").unwrap();
+        let call = Call { routine: "BUMP".into(), linkage, ..Call::default() };
+        let open = session.begin_call(&call).unwrap();
+        assert_eq!(session.run(100), State::Breakpoint);
+        let returned = session.end_call(open);
+        assert_eq!((count(&session), returned.stack_surplus), (1, 0), "{machine}");
+    }
+}

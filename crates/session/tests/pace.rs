@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use asmlab_session::{
-    BackEnd, Goal, MemoryFiles, Pace, Session, State, Typing, build, fixed_setup,
+    BackEnd, Goal, MemoryFiles, Pace, Session, Speed, State, Typing, build, fixed_setup,
 };
 
-/// About two seconds of an LC-3's time.
+/// Some seconds of an LC-3's time.
 const DELAY: &str = "
         LD R1, OUTER
 OVER    LD R2, INNER
@@ -29,7 +29,12 @@ fn session(source: &str) -> Session {
 
 /// The host's and the machine's milliseconds, at the end of the run.
 fn times(source: &str) -> (u64, u64) {
+    times_at(Speed::default(), source)
+}
+
+fn times_at(speed: Speed, source: &str) -> (u64, u64) {
     let (mut session, mut pace, mut now) = (session(source), Pace::default(), Duration::ZERO);
+    pace.speed = speed;
     while pace.run_slice(&mut session, u64::MAX) == State::Paused {
         pace.note_progress(&session, now);
         now += pace.rest_left(now);
@@ -40,8 +45,11 @@ fn times(source: &str) -> (u64, u64) {
 #[test]
 fn a_calculation_never_rests_and_a_drawing_keeps_real_time() {
     assert_eq!(times(&format!(".ORIG x3000 {DELAY}")).0, 0);
-    let (host, machine) = times(&format!(".ORIG x3000\nNOT R0, R1\nSTI R0, VIDEO {DELAY}"));
-    assert!(machine > 1000 && host.abs_diff(machine) < 100, "{host} and {machine}");
+    let drawing = format!(".ORIG x3000\nNOT R0, R1\nSTI R0, VIDEO {DELAY}");
+    let (host, machine) = times(&drawing);
+    assert!(machine > 1000 && host.abs_diff(machine) < machine / 20, "{host} and {machine}");
+    assert_eq!(times_at(Speed::Percent(25), &drawing).0 / 4, host);
+    assert_eq!(times_at(Speed::Full, &drawing).0, 0);
 }
 
 #[test]

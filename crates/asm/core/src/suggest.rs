@@ -17,7 +17,11 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .filter(|candidate| *candidate != word && candidate.len().abs_diff(word.len()) <= allowed)
         .map(|other| {
             let start = shared(word.bytes(), other.bytes());
-            (Reverse(start + shared(word.bytes().rev(), other.bytes().rev())), Reverse(start), other)
+            (
+                Reverse(start + shared(word.bytes().rev(), other.bytes().rev())),
+                Reverse(start),
+                other,
+            )
         })
         .collect();
     if likely.len() > MOST_COMPARED {

@@ -7,6 +7,48 @@
 
 exit    equ     <.exit>
 
+; Colours.
+black           = 0
+blue            = 1
+green           = 2
+cyan            = 3
+red             = 4
+magenta         = 5
+brown           = 6
+lightGray       = 7
+gray            = 8
+lightBlue       = 9
+lightGreen      = 10
+lightCyan       = 11
+lightRed        = 12
+lightMagenta    = 13
+yellow          = 14
+white           = 15
+LIGHT_GRAY      = lightGray
+LIGHT_BLUE      = lightBlue
+LIGHT_GREEN     = lightGreen
+LIGHT_CYAN      = lightCyan
+LIGHT_RED       = lightRed
+LIGHT_MAGENTA   = lightMagenta
+
+; For INT 21h function 716Ch: the access in BX, the action in DX, and what was done in CX.
+OPEN_ACCESS_READONLY    = 0
+OPEN_ACCESS_WRITEONLY   = 1
+OPEN_ACCESS_READWRITE   = 2
+FILE_OPEN               = 01h
+FILE_TRUNCATE           = 02h
+FILE_CREATE             = 10h
+ACTION_OPENED           = 1
+ACTION_CREATED_OPENED   = 2
+ACTION_REPLACED_OPENED  = 3
+
+TimeRecord struct
+hours   byte    ?
+minutes byte    ?
+seconds byte    ?
+hhss    byte    ?                       ; hundredths
+TimeRecord ends
+
 ; The console. Strings end with a zero.
 Clrscr          proto
 Crlf            proto

@@ -98,10 +98,17 @@ fn is_only_nasm(tokens: &[Token]) -> bool {
 /// Whether a source in MASM's syntax does something that only emu8086 allows.
 fn is_emu8086<'a>(statements: impl Iterator<Item = &'a [Token]>) -> bool {
     let (mut is_in_segment, mut is_in_macro, mut has_assume) = (false, false, false);
+    let mut open_structures = 0;
     for tokens in statements {
         let [first, rest @ ..] = tokens else { continue };
         let second = rest.first().map_or("", |second| &second.lower);
         match (&*first.lower, second) {
+            ("struc" | "struct" | "union", _) | (_, "struc" | "struct" | "union")
+                if first.mnemonic.is_none() && Type::stored_by(second).is_none() =>
+            {
+                open_structures += 1
+            }
+            ("ends", _) | (_, "ends") if open_structures > 0 => open_structures -= 1,
             ("ideal", "") => return false,
             ("#", _) | ("ends", "") => return true,
             ("name", _) if second.starts_with(['"', '\'']) => return true,

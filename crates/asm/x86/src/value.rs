@@ -43,6 +43,8 @@ pub struct Value {
     pub is_variable: bool,
     /// A number in brackets, which to MASM is still only a number.
     pub is_bracketed: bool,
+    /// An external that is declared to be a plain number, and so may fit in a byte.
+    pub is_absolute: bool,
     pub is_short: bool,
     pub is_strict: bool,
     /// Comes from a label further on, and so from the previous pass.
@@ -127,7 +129,7 @@ impl Value {
     pub fn fits(&self, size: u32) -> bool {
         match self.reference {
             Some(Reference { part: Part::LowByte | Part::HighByte, .. }) => true,
-            Some(_) => size >= 2,
+            Some(_) => size >= 2 || self.is_absolute,
             None => size >= 8 || matches!(self.number >> (8 * size), 0 | -1),
         }
     }

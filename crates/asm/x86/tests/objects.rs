@@ -16,6 +16,7 @@ helper proto :word
 start:  invoke helper, limit
         mov ax, seg shared
         mov scratch, ax
+        mov al, limit
 end start";
 
 const HELPER: &str = "
@@ -113,6 +114,9 @@ fn dos_order_puts_code_first_and_the_stack_last() {
 
 #[test]
 fn errors_name_the_files() {
+    let large =
+        build(&[("a.asm", MAIN.as_bytes()), ("b.obj", &object_of(&HELPER.replace("-5", "300")))]);
+    assert_eq!(large.errors(), ["this is 300, which does not fit in a byte"]);
     let (main, helper) = (object_of(MAIN), object_of(HELPER));
     let missing = "main.obj uses `_helper`, but no file defines it";
     assert!(build(&[("main.obj", &main)]).errors().contains(&missing));

@@ -73,7 +73,7 @@ pub fn boot(program: &Arc<Program>, setup: &Setup) -> Result<Machine, String> {
         // The run will show where it goes wrong.
         (None, Model::PennSim) if has_own_os => loaded_at(SYSTEM_START),
         (None, Model::ThirdEdition) if !has_own_os => {
-            loaded_at(supervisor_entry(image).unwrap_or(image.entry))
+            loaded_at(supervisor_entry(&program.linked).unwrap_or(image.entry))
         }
         (None, _) => with_our_settings(loaded_at(image.entry), program),
     };

@@ -41,7 +41,7 @@ pub fn likeliest_model(linked: &Linked, is_beside_pennsim: bool) -> Option<Model
     };
     let keyboard_vector = u32::from(INTERRUPT_TABLE) + 0x80;
     if linked.has_lc3tools_object
-        || count(RTI) > 0 && (supervisor_entry(image).is_some() || fills(0..keyboard_vector))
+        || count(RTI) > 0 && (supervisor_entry(linked).is_some() || fills(0..keyboard_vector))
     {
         return Some(Model::ThirdEdition);
     }
@@ -80,13 +80,14 @@ pub fn has_whole_os(image: &Image) -> bool {
 
 /// A block of code in system memory that nothing points at, so that it can only be meant to run
 /// first. The third edition's programs install their handlers from such a block.
-pub fn supervisor_entry(image: &Image) -> Option<u32> {
+pub fn supervisor_entry(linked: &Linked) -> Option<u32> {
+    let image = &linked.image;
     let pointers = words(image, Content::Data);
     let is_start = |chunk: &&Chunk| {
         SYSTEM_CODE.contains(&chunk.address)
             && !pointers.contains(&(chunk.address as u16))
             && image.line_at(chunk.address).is_none_or(|line| line.content == Content::Code)
-            && image.stand_ins.iter().all(|entry| !addresses_of(chunk).contains(&entry.value))
+            && !linked.library.contains(&chunk.address)
     };
     image.chunks.iter().find(is_start).map(|chunk| chunk.address)
 }

@@ -47,6 +47,10 @@ impl Input {
     /// One key, echoed, if a person is typing.
     pub fn key(&mut self, core: &mut Core) -> Result<Option<u8>, Stop> {
         let keyboard = keyboard(core);
+        // A script presses keys with no Enter after them.
+        if keyboard.supply == Supply::Script && self.unread.is_empty() && !keyboard.has_line() {
+            return keyboard.take().map(Some);
+        }
         if keyboard.supply != Supply::Live || !self.unread.is_empty() {
             return Ok(None);
         }

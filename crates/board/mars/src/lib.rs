@@ -16,5 +16,5 @@ mod tools;
 
 pub use bitmap::{Base, Bitmap};
 pub use boot::{Program, boot};
-pub use numbers::{show_double, show_single};
 pub use comp2611::{add_games, is_game};
+pub use numbers::{show_double, show_single};

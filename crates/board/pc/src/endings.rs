@@ -23,6 +23,7 @@ pub struct Outline {
     /// The returns that the first instruction leads to with no call on the way.
     outer_returns: BTreeSet<u32>,
     stack_top: u32,
+    has_segments: bool,
 }
 
 struct Label {
@@ -53,7 +54,8 @@ impl Outline {
         labels.sort_by_key(|label| label.address);
 
         // A near return from a .com program is proper, since DOS leaves an address for it.
-        let is_improper = |kind| kind == Return::Far || image.stack.is_some();
+        let has_segments = image.stack.is_some();
+        let is_improper = |kind| kind == Return::Far || has_segments;
         let is_code = |pc| holds(&code, X86::address_of(pc));
         let returns = asmlab_cpu_x86::returns_from(memory, image.entry, is_code);
         let outer_returns =
@@ -65,6 +67,7 @@ impl Outline {
             labels,
             outer_returns,
             stack_top,
+            has_segments,
         }
     }
 
@@ -96,11 +99,12 @@ impl Outline {
         let labels = self.labels_from(address).iter().take_while(|label| label.address == address);
         let (variables, places): (Vec<_>, Vec<_>) = labels.partition(|label| label.is_variable);
         let is_data = holds(&self.data, address);
+        let may_start_segment = self.has_segments && address.is_multiple_of(16);
         // Bytes with no name are an instruction spelt out, and so is a variable that is jumped to.
         let is_meant = is_data
             && !is_blank
             && places.is_empty()
-            && (variables.is_empty() || faults::has_jumped(core));
+            && (variables.is_empty() && !may_start_segment || faults::has_jumped(core));
         if !is_meant && self.is_end_of_code(core.pc, is_blank && !is_data) {
             return Err(ended(format!(
                 "the program ran past its last instruction\na real PC would run whatever comes next in memory: {HOW_TO_EXIT}"
@@ -165,6 +169,10 @@ pub fn halted() -> Stop {
 
 pub fn at_breakpoint() -> Stop {
     ended("the program stopped at INT 3".into())
+}
+
+pub fn restarted() -> Stop {
+    ended("the program restarted the computer".into())
 }
 
 pub fn resident(code: u8) -> Stop {

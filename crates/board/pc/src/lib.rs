@@ -45,6 +45,7 @@ impl Board for Pc {
             0x11 | 0x12 => bios::equipment(call),
             0x15 => bios::system(call),
             0x16 => bios::keyboard(call),
+            0x19 => Err(endings::restarted()),
             0x1a => calendar::bios(call),
             0x20 => Err(Stop::Exited(0)),
             0x21 => self.dos.call(call),

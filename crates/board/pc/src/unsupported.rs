@@ -14,8 +14,8 @@ pub fn interrupt(vector: u8) -> Stop {
         }
         0x13 | 0x25 | 0x26 => (", which reads and writes disk sectors", NO_DISKS.into()),
         0x17 => (", which is the printer's", NO_PRINTER.into()),
-        0x19 => (", which restarts the computer", crate::faults::HOW_TO_EXIT.into()),
         0x33 => (", which is the mouse's", "only the keyboard can be read here".into()),
+        0x5c => (", which is the network's", "this machine is not on a network".into()),
         _ => ("", "to answer it yourself, first set its vector with INT 21h function 25h".into()),
     };
     Stop::Fault(format!("nothing on this machine answers INT {vector:02X}h{purpose}\n{advice}"))

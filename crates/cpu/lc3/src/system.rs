@@ -62,9 +62,7 @@ pub fn interrupt(core: &mut Core, handler: u16, priority: u32) {
 
 fn enter(core: &mut Core, routine: u16) {
     let saved = [psr(core), core.pc];
-    if core.register(SUPERVISOR) == 0 {
-        swap_stacks(core);
-    }
+    swap_stacks_if_user(core);
     core.put(SUPERVISOR, 1);
     for word in saved {
         let top = core.register(R6).wrapping_sub(1) & 0xFFFF;
@@ -81,6 +79,11 @@ pub fn leave(core: &mut Core) {
     core.put(R6, top.wrapping_add(2).into());
     core.pc = word_at(core, top).into();
     change_psr(core, word_at(core, top.wrapping_add(1)).into());
+    swap_stacks_if_user(core);
+}
+
+/// PennSim has only one stack pointer.
+fn swap_stacks_if_user(core: &mut Core) {
     if core.register(SUPERVISOR) == 0 && Model::of(core) != Model::PennSim {
         swap_stacks(core);
     }

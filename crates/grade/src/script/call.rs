@@ -30,6 +30,7 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
         #[starlark(require = named)] returns: Option<Value<'v>>,
         #[starlark(require = named)] changes: Option<Value<'v>>,
         #[starlark(require = named, default = false)] signed: bool,
+        #[starlark(require = named, default = false)] double: bool,
         #[starlark(kwargs)] registers: SmallMap<String, Value<'v>>,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<Value<'v>> {
@@ -38,9 +39,9 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
             value.map(|value| Setting { key, value }.names()).transpose()
         };
         let returns = names("returns", returns)?.unwrap_or_default();
-        let call = prepare(trial, name, &registers, &stack.items, &returns)?;
+        let call = prepare(trial, name, &registers, &stack.items, &returns, double)?;
         let returned = make(trial, &call, names("changes", changes)?.as_deref())?;
-        Ok(results(trial, &returns, &returned, signed)?.to_value(evaluator.heap()))
+        Ok(results(trial, &returns, &returned, signed, double)?.to_value(evaluator.heap()))
     }
 }
 
@@ -50,24 +51,25 @@ fn prepare(
     registers: &SmallMap<String, Value>,
     stack: &[Value],
     returns: &[String],
+    double: bool,
 ) -> anyhow::Result<Call> {
     for name in registers.keys() {
         if let Err(unknown) = trial.session.field(name) {
-            let settings = [STACK, "returns", "changes", "signed"];
+            let settings = [STACK, "returns", "changes", "signed", "double"];
             bail!(
                 "{unknown}\n{}",
                 suggest(name, settings, "arguments are registers, or in `stack`")
             );
         }
     }
-    let (given, mut words) = assignments(trial, registers)?;
+    let (given, mut words) = assignments(trial, registers, double)?;
     let just_set =
         trial.set_registers.iter().map(|field| (field.clone(), trial.session.get(field)));
     let arguments = just_set.chain(given).map(|(field, value)| (field.name, value)).collect();
 
     let bits = trial.session.program().word().bits();
     let push = |&value: &Value| argument(trial, &Plain::of(value)?, bits, false);
-    let (stack, pushed): (Vec<u32>, Vec<String>) =
+    let (stack, pushed): (Vec<u64>, Vec<String>) =
         stack.iter().map(push).collect::<anyhow::Result<_>>()?;
     words.extend(
         (!stack.is_empty()).then(|| format!("{} pushed on the stack", listed(pushed.iter()))),
@@ -80,7 +82,7 @@ fn prepare(
         routine: routine.to_owned(),
         linkage: linkage(trial, routine)?,
         arguments,
-        stack,
+        stack: stack.into_iter().map(|word| word as u32).collect(),
         stack_results: (returns.len() - in_registers.len()) as u32,
         returns: in_registers,
         preserved: trial.rules.preserved.clone(),
@@ -203,13 +205,14 @@ fn results(
     returns: &[String],
     returned: &Returned,
     signed: bool,
+    double: bool,
 ) -> anyhow::Result<Plain> {
     let mut on_stack = returned.stack_results.iter();
     let result = |name: &String| match (name == STACK).then(|| on_stack.next()).flatten() {
         Some(&word) => {
             Reading { signed, float: false }.of(word.into(), trial.session.program().word().bits())
         }
-        None => read_register(trial, name, signed, None),
+        None => read_register(trial, name, signed, None, double),
     };
     let mut results: Vec<Plain> = returns.iter().map(result).collect::<Result<_, _>>()?;
     Ok(if results.len() > 1 { Plain::List(results) } else { results.pop().unwrap_or(Plain::None) })

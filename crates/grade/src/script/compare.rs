@@ -5,6 +5,8 @@ use super::plain::listed;
 use crate::difference::{clip, row, text_difference};
 
 const ITEMS_BEFORE: usize = 3;
+/// The eye finds an item in a list of this many.
+const SHORT_LIST: usize = 4;
 
 /// `None` if they are the same. Numbers may be `tolerance` apart.
 pub(super) fn difference(expected: &Plain, actual: &Plain, tolerance: f64) -> Option<String> {
@@ -13,6 +15,7 @@ pub(super) fn difference(expected: &Plain, actual: &Plain, tolerance: f64) -> Op
     }
     Some(match (expected, actual) {
         (Plain::Text(expected), Plain::Text(actual)) => text_difference(expected, actual),
+        (Plain::Picture(expected), Plain::Picture(actual)) => expected.difference(actual),
         _ => match expected.as_items().zip(actual.as_items()) {
             Some((expected, actual)) => list_difference(expected, actual, tolerance),
             None => rows(&in_full(expected), &in_full(actual)),
@@ -35,6 +38,14 @@ fn is_same(one: &Plain, other: &Plain, tolerance: f64) -> bool {
     match (one, other) {
         (Plain::None, Plain::None) => true,
         (Plain::Text(one), Plain::Text(other)) => one == other,
+        (Plain::Picture(one), Plain::Picture(other)) => one.looks_like(other),
+        (Plain::Struct(one), Plain::Struct(other)) => {
+            one.len() == other.len()
+                && one
+                    .iter()
+                    .zip(other)
+                    .all(|(one, other)| one.0 == other.0 && same(&one.1, &other.1))
+        }
         (Plain::Dict(one), Plain::Dict(other)) => {
             // Keys are nearly always in the same order, so the search starts there.
             let is_in_other = |(at, (key, value)): (usize, &(Plain, Plain))| {
@@ -69,12 +80,16 @@ fn list_difference(expected: &[Plain], actual: &[Plain], tolerance: f64) -> Stri
     lines.push(match pairs().filter(differs).count() {
         1 => format!("Item [{first}] is wrong:"),
         count => {
-            format!("{count} of the {} items are wrong. The first is [{first}]:", pairs().len())
+            format!("{count} items are wrong. The first is [{first}]:")
         }
     });
-    lines.extend(difference(&expected[first], &actual[first], tolerance));
-    if expected[first].as_float().is_some() && expected.len() > 1 {
-        lines.push(format!("With those around it:\n{}", rows(&shown(expected), &shown(actual))));
+    let in_place = rows(&shown(expected), &shown(actual));
+    let by_itself = difference(&expected[first], &actual[first], tolerance);
+    match (expected[first].as_float(), expected.len()) {
+        (Some(_), 2..=SHORT_LIST) => lines.push(in_place),
+        (Some(_), 2..) => lines
+            .extend(by_itself.into_iter().chain([format!("With those around it:\n{in_place}")])),
+        _ => lines.extend(by_itself),
     }
     lines.join("\n")
 }

@@ -2,18 +2,16 @@
 
 use anyhow::{Context, ensure};
 use asmlab_session::{AudioEvent, Cue, Scene};
-use starlark::environment::MethodsBuilder;
+use starlark::environment::GlobalsBuilder;
 use starlark::eval::Evaluator;
 use starlark::starlark_module;
 use starlark::values::Value;
 
-use super::machine::Machine;
 use super::{Plain, suggest, trial};
 
 #[starlark_module]
-pub(super) fn methods(builder: &mut MethodsBuilder) {
+pub(super) fn methods(builder: &mut GlobalsBuilder) {
     fn objects<'v>(
-        #[starlark(this)] _m: &Machine,
         kind: Option<&str>,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<Value<'v>> {
@@ -24,7 +22,8 @@ pub(super) fn methods(builder: &mut MethodsBuilder) {
             let advice = || suggest(kind, kinds.iter().copied(), &all);
             ensure!(kinds.contains(&kind), "no kind of object is called `{kind}`\n{}", advice());
         }
-        let chosen = objects.into_iter().filter(|object| kind.is_none_or(|kind| kind == object.kind));
+        let chosen =
+            objects.into_iter().filter(|object| kind.is_none_or(|kind| kind == object.kind));
         let listed = chosen.map(|object| {
             record([
                 ("kind", text(object.kind)),
@@ -38,10 +37,7 @@ pub(super) fn methods(builder: &mut MethodsBuilder) {
         Ok(Plain::List(listed.collect()).to_value(evaluator.heap()))
     }
 
-    fn quiz<'v>(
-        #[starlark(this)] _m: &Machine,
-        evaluator: &mut Evaluator<'v, '_, '_>,
-    ) -> anyhow::Result<Value<'v>> {
+    fn quiz<'v>(evaluator: &mut Evaluator<'v, '_, '_>) -> anyhow::Result<Value<'v>> {
         let quiz = scene(evaluator)?.quiz.map_or(Plain::None, |quiz| {
             record([
                 ("question", text(quiz.question)),
@@ -53,10 +49,7 @@ pub(super) fn methods(builder: &mut MethodsBuilder) {
         Ok(quiz.to_value(evaluator.heap()))
     }
 
-    fn sounds<'v>(
-        #[starlark(this)] _m: &Machine,
-        evaluator: &mut Evaluator<'v, '_, '_>,
-    ) -> anyhow::Result<Value<'v>> {
+    fn sounds<'v>(evaluator: &mut Evaluator<'v, '_, '_>) -> anyhow::Result<Value<'v>> {
         let sounds = trial(evaluator)?.session.audio().events_after(0).map(sound).collect();
         Ok(Plain::List(sounds).to_value(evaluator.heap()))
     }
@@ -87,7 +80,7 @@ fn sound(AudioEvent { micros, cue }: AudioEvent) -> Plain {
 }
 
 fn record<const N: usize>(fields: [(&str, Plain); N]) -> Plain {
-    Plain::Struct(fields.map(|(name, value)| (name.to_owned(), value)).into())
+    Plain::record(fields.map(|(name, value)| (name.to_owned(), value)).into())
 }
 
 fn text(text: &str) -> Plain {

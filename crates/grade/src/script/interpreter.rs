@@ -12,12 +12,12 @@ use starlark::any::AnyLifetime;
 use starlark::codemap::{CodeMap, FileSpan, FileSpanRef, Span};
 use starlark::environment::{FrozenModule, Module};
 use starlark::eval::{BeforeStmtFunc, BeforeStmtFuncDyn, Evaluator};
-use starlark::syntax::{AstModule, Dialect};
+use starlark::syntax::Dialect;
 use starlark::values::dict::{AllocDict, FrozenDictRef};
 use starlark::values::{OwnedFrozenValue, Value};
 use starlark_syntax::lexer::{Lexer, Token};
 
-use super::{GLOBALS, MACHINE};
+use super::{GLOBALS, MACHINE, limits};
 use crate::difference::clip;
 
 /// A tick is a call, or a turn of a loop.
@@ -65,12 +65,15 @@ impl Loaded {
         earlier: Option<Arc<Loaded>>,
         context: &mut dyn AnyLifetime<'a>,
     ) -> Result<Loaded, Mistake> {
-        let source = Source { name: name.to_owned(), file: TextFile::new(path, bytes), earlier };
-        let map = CodeMap::new(String::new(), source.file.text().to_owned());
-        let tokens: Vec<_> =
-            Lexer::new(source.file.text(), &DIALECT, map).map_while(Result::ok).collect();
-        check_depth(&source.file, &tokens)?;
-        let script = AstModule::parse(name, source.file.text().to_owned(), &DIALECT)
+        let mut file = TextFile::new(path, bytes);
+        let map = CodeMap::new(String::new(), file.text().to_owned());
+        let tokens: Vec<_> = Lexer::new(file.text(), &DIALECT, map).map_while(Result::ok).collect();
+        check_depth(&file, &tokens)?;
+        if let Some(text) = limits::spell_out_assignments(file.text(), &DIALECT) {
+            file = TextFile::new(path, text.as_bytes());
+        }
+        let source = Source { name: name.to_owned(), file, earlier };
+        let script = limits::parse(name, source.file.text(), &DIALECT)
             .map_err(|error| source.explain(error, None).mistake)?;
         let module = Module::with_temp_heap(|module| {
             source.earlier.iter().for_each(|earlier| module.import_public_symbols(&earlier.module));

@@ -1,6 +1,5 @@
 //! The methods of `m` for registers, keys and the console.
 
-use anyhow::Context;
 use asmlab_session::Field;
 use starlark::collections::SmallMap;
 use starlark::environment::GlobalsBuilder;
@@ -21,18 +20,20 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
         name: &str,
         #[starlark(require = named, default = false)] signed: bool,
         #[starlark(require = named)] float: Option<bool>,
+        #[starlark(require = named, default = false)] double: bool,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<Value<'v>> {
-        let value = read_register(trial(evaluator)?, name, signed, float)?;
+        let value = read_register(trial(evaluator)?, name, signed, float, double)?;
         Ok(value.to_value(evaluator.heap()))
     }
 
     fn set<'v>(
+        #[starlark(require = named, default = false)] double: bool,
         #[starlark(kwargs)] registers: SmallMap<String, Value<'v>>,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<NoneType> {
         let trial = trial(evaluator)?;
-        let (values, words) = assignments(trial, &registers)?;
+        let (values, words) = assignments(trial, &registers, double)?;
         trial.story.tell(format!("Set {}", words.join(", ")));
         for (field, value) in values {
             trial.session.set(&field, value);
@@ -81,10 +82,16 @@ pub(super) fn read_register(
     name: &str,
     signed: bool,
     float: Option<bool>,
+    double: bool,
 ) -> anyhow::Result<Plain> {
     let field = trial.session.field(name)?;
     let reading = Reading { signed, float: float.unwrap_or(field.float) };
-    reading.of(trial.session.get(&field).into(), field.bits)
+    let lower = u64::from(trial.session.get(&field));
+    if double && field.float {
+        let upper = trial.session.get(&trial.session.upper_half(&field)?);
+        return reading.of(u64::from(upper) << 32 | lower, 64);
+    }
+    reading.of(lower, field.bits)
 }
 
 type Assignments = (Vec<(Field, u32)>, Vec<String>);
@@ -93,17 +100,25 @@ type Assignments = (Vec<(Field, u32)>, Vec<String>);
 pub(super) fn assignments(
     trial: &mut Trial,
     registers: &SmallMap<String, Value>,
+    double: bool,
 ) -> anyhow::Result<Assignments> {
-    let assign = |(name, &value): (&String, &Value)| {
+    let (mut values, mut words) = (Vec::new(), Vec::new());
+    for (name, &value) in registers {
         let field = trial.session.field(name)?;
-        let (value, words) = match (Plain::of(value)?, field.name.as_str()) {
-            (Plain::Text(label), "pc") => (trial.session.entry(&label)?, label),
-            (value, _) => argument(trial, &value, field.bits, field.float)?,
+        let is_pair = double && field.float;
+        let (raw, told) = match Plain::of(value)? {
+            Plain::Text(label) if field.name == "pc" => {
+                (trial.session.entry(&label)?.into(), label)
+            }
+            value => argument(trial, &value, if is_pair { 64 } else { field.bits }, field.float)?,
         };
-        let words = format!("{} = {words}", field.name);
-        Ok(((field, value), words))
-    };
-    registers.iter().map(assign).collect()
+        words.push(format!("{} = {told}", field.name));
+        if is_pair {
+            values.push((trial.session.upper_half(&field)?, (raw >> 32) as u32));
+        }
+        values.push((field, raw as u32));
+    }
+    Ok((values, words))
 }
 
 /// A number, a label, or a list to be put in spare memory: its bits, and how to tell of it.
@@ -112,7 +127,7 @@ pub(super) fn argument(
     value: &Plain,
     bits: u32,
     float: bool,
-) -> anyhow::Result<(u32, String)> {
+) -> anyhow::Result<(u64, String)> {
     let (number, words) = match value {
         Plain::Text(expression) => {
             let number = trial.session.evaluate(expression).map_err(|unknown| {
@@ -127,6 +142,5 @@ pub(super) fn argument(
         }
         number => (number, number.to_string()),
     };
-    let raw = to_bits(number, bits, float)?;
-    Ok((raw.try_into().context("no register is that wide")?, words))
+    Ok((to_bits(number, bits, float)?, words))
 }

@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 use starlark::values::dict::{AllocDict, DictRef};
 use starlark::values::float::StarlarkFloat;
 use starlark::values::list::{AllocList, ListRef};
+use starlark::values::structs::{AllocStruct, StructRef};
 use starlark::values::tuple::{AllocTuple, TupleRef};
 use starlark::values::{Heap, UnpackValue, Value, ValueLike};
 
+use super::picture::Shot;
 use crate::difference::quoted;
 
 /// Roughly in bytes.
@@ -26,6 +28,9 @@ pub(crate) enum Plain {
     Float(u64),
     Tuple(Vec<Plain>),
     Dict(Vec<(Plain, Plain)>),
+    /// Sorted by name.
+    Struct(Vec<(String, Plain)>),
+    Picture(Box<Shot>),
     // A new kind of value goes above these, which JSON tells apart by itself.
     #[serde(untagged)]
     Int(i64),
@@ -46,7 +51,9 @@ impl Plain {
     }
 
     fn within(value: Value, depth: usize, weight: &mut usize) -> anyhow::Result<Plain> {
+        let shot = Shot::from_value(value);
         *weight += size_of::<Plain>() + value.unpack_str().map_or(0, str::len);
+        *weight += shot.as_ref().map_or(0, Shot::byte_count);
         if *weight > MOST_WEIGHT || depth > DEEPEST {
             bail!("this is too much, or too deeply nested, for a test to compare or keep");
         }
@@ -59,6 +66,8 @@ impl Plain {
             Plain::Text(text.to_owned())
         } else if let Some(number) = value.downcast_ref::<StarlarkFloat>() {
             Plain::float(number.0)
+        } else if let Some(shot) = shot {
+            Plain::Picture(Box::new(shot))
         } else if let Some(list) = ListRef::from_value(value) {
             Plain::List(list.iter().map(inner).collect::<Result<_, _>>()?)
         } else if let Some(tuple) = TupleRef::from_value(value) {
@@ -66,6 +75,10 @@ impl Plain {
         } else if let Some(dict) = DictRef::from_value(value) {
             let pair = |(key, value)| anyhow::Ok((inner(key)?, inner(value)?));
             Plain::Dict(dict.iter().map(pair).collect::<Result<_, _>>()?)
+        } else if let Some(record) = StructRef::from_value(value) {
+            let fields =
+                record.iter().map(|(name, value)| Ok((name.as_str().to_owned(), inner(value)?)));
+            Plain::record(fields.collect::<anyhow::Result<_>>()?)
         } else if value.get_type() == "int" {
             Plain::Int(
                 i64::unpack_value(value)
@@ -85,6 +98,11 @@ impl Plain {
         Plain::Float(number.to_bits())
     }
 
+    pub(super) fn record(mut fields: Vec<(String, Plain)>) -> Plain {
+        fields.sort_by(|one, other| one.0.cmp(&other.0));
+        Plain::Struct(fields)
+    }
+
     pub(super) fn to_value<'v>(&self, heap: Heap<'v>) -> Value<'v> {
         let inner = |plain: &Plain| plain.to_value(heap);
         match self {
@@ -93,7 +111,11 @@ impl Plain {
             Plain::Int(number) => heap.alloc(*number),
             Plain::Float(bits) => heap.alloc(f64::from_bits(*bits)),
             Plain::Text(text) => heap.alloc(text.as_str()),
+            Plain::Picture(shot) => shot.to_value(heap),
             Plain::List(items) => heap.alloc(AllocList(items.iter().map(inner))),
+            Plain::Struct(fields) => heap.alloc(AllocStruct(
+                fields.iter().map(|(name, value)| (name.as_str(), inner(value))),
+            )),
             Plain::Tuple(items) => heap.alloc(AllocTuple(items.iter().map(inner))),
             Plain::Dict(pairs) => {
                 heap.alloc(AllocDict(pairs.iter().map(|(key, value)| (inner(key), inner(value)))))
@@ -133,7 +155,12 @@ impl fmt::Display for Plain {
             Plain::Bool(truth) => out.write_str(if *truth { "True" } else { "False" }),
             Plain::Int(number) => write!(out, "{number}"),
             Plain::Float(bits) => write!(out, "{:?}", f64::from_bits(*bits)),
+            Plain::Picture(shot) => shot.fmt(out),
             Plain::Text(text) => out.write_str(&quoted(text)),
+            Plain::Struct(fields) => {
+                let fields = fields.iter().map(|(name, value)| format!("{name} = {value}"));
+                write!(out, "struct({})", listed(fields))
+            }
             Plain::List(items) | Plain::Tuple(items) => write!(out, "[{}]", listed(items.iter())),
             Plain::Dict(pairs) => {
                 write!(

@@ -1,15 +1,16 @@
 //! The program's pixel screen, and the keys typed at it.
 
-use asmlab_session::Picture;
+use asmlab_session::{Picture, Speed};
 use egui::{
-    Align, ColorImage, Id, Layout, Pos2, Rect, Role, Sense, Stroke, StrokeKind, TextureFilter,
-    TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
+    Align, ColorImage, ComboBox, Id, Layout, Pos2, Rect, Role, Sense, Stroke, StrokeKind,
+    TextureFilter, TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
 };
 
 use super::keys::{self, KeyTaker};
 use crate::run::Run;
 use crate::theme::{self, Palette};
 
+const PERCENTAGES: [u32; 7] = [5, 10, 25, 50, 100, 200, 500];
 const MARGIN: f32 = 6.0;
 /// Shrinking without blending would lose thin lines.
 const CRISP: TextureOptions =
@@ -61,9 +62,14 @@ impl DisplayPane {
             ui.spacing_mut().item_spacing.x = 2.0;
             ui.toggle_value(&mut self.is_enlarged, "Enlarge")
                 .on_hover_text("Give the display the whole window");
-            ui.toggle_value(&mut run.pace.is_flat_out, "Full speed")
-                .on_hover_text("Run as fast as possible, and not at the machine's own speed");
-            if run.is_typed_at_display() && (run.is_waiting() || run.is_moving()) {
+            let speed = run.pace.speed;
+            show_speeds(ui, &mut run.pace.speed);
+            if run.pace.speed != speed {
+                self.focus();
+            }
+            let takes_keys = run.is_typed_at_display() && (run.is_waiting() || run.is_moving());
+            // There is no room for both this and a pixel's place.
+            if takes_keys && pointed.is_none() {
                 match (self.keys.has_focus(), run.is_waiting()) {
                     (false, _) => keys::show_badge(ui, "Click to type"),
                     (true, true) => keys::show_badge(ui, "Press a key"),
@@ -82,6 +88,20 @@ impl DisplayPane {
         });
         texture
     }
+}
+
+fn show_speeds(ui: &mut Ui, speed: &mut Speed) {
+    let name = |speed| match speed {
+        Speed::Percent(percent) => format!("{percent}%"),
+        Speed::Full => "Full".to_owned(),
+    };
+    let list = ComboBox::from_id_salt("speed").width(64.0).selected_text(name(*speed));
+    let list = list.show_ui(ui, |ui| {
+        for choice in PERCENTAGES.map(Speed::Percent).into_iter().chain([Speed::Full]) {
+            ui.selectable_value(speed, choice, name(choice));
+        }
+    });
+    list.response.accessible_name("Speed").on_hover_text("How fast the machine runs");
 }
 
 /// As large as fits with every pixel the same whole number of the monitor's, so that none is

@@ -279,14 +279,23 @@ impl SourceLine<'_> {
 
 /// The lines on either side of `current`, in the machine's own operating system.
 fn show_system(ui: &mut Ui, file: &SourceFile, current: u32) {
-    let title = format!("{}: F11 steps on, and F10 goes back to your program", file_name(&file.path));
+    let title =
+        format!("{}: F11 steps on, and F10 goes back to your program", file_name(&file.path));
     theme::heading(ui, &title, |_| {});
     ui.spacing_mut().item_spacing.y = 0.0;
     let rows = (ui.available_height() / ROW_HEIGHT) as u32;
-    for number in (current.saturating_sub(rows / 2).max(1)..=file.line_count()).take(rows as usize) {
+    for number in (current.saturating_sub(rows / 2).max(1)..=file.line_count()).take(rows as usize)
+    {
         let is_current = number == current;
-        SourceLine { file, number, is_current, is_selected: false, has_breakpoint: false, problem: None }
-            .show(ui);
+        SourceLine {
+            file,
+            number,
+            is_current,
+            is_selected: false,
+            has_breakpoint: false,
+            problem: None,
+        }
+        .show(ui);
     }
 }
 

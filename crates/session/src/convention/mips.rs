@@ -38,6 +38,11 @@ impl Convention for MipsConvention {
         matches!(mnemonic, "jal" | "jalr" | "bgezal" | "bltzal")
     }
 
+    fn upper_half(&self, register: &str) -> Option<String> {
+        let number: u32 = register.strip_prefix('f')?.parse().ok()?;
+        number.is_multiple_of(2).then(|| format!("f{}", number + 1))
+    }
+
     fn push(&self, core: &mut Core, value: u32) -> Option<()> {
         core.put(SP, core.register(SP).wrapping_sub(4));
         core.bus.memory.write(core.register(SP), &value.to_le_bytes())

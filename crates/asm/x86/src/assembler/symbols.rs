@@ -10,6 +10,7 @@ use asmlab_machine::Location;
 use rustc_hash::FxHashMap;
 
 use super::Assembler;
+use crate::dialect::Dialect;
 use crate::module::{self, External, Module, Part, Target, Visibility};
 use crate::statement::{Definition, Expression, Scope, Type};
 use crate::syntax::Token;
@@ -299,8 +300,9 @@ impl Assembler {
         let index = u16::try_from(self.module.externals.len())
             .map_err(|_| Diagnostic::error(name.span, "there are too many external names"))?;
         let mut value = Value::address(Target::External(index), Part::Offset, 0);
-        if let Some(kind) = kind {
-            value = value.labelled(self.type_of(kind)?);
+        match kind {
+            Some(kind) => value = value.labelled(self.type_of(kind)?),
+            None => value.is_absolute = self.dialect != Dialect::Nasm,
         }
         let segment = self.pass.segment.filter(|_| !may_be_defined);
         let (is_optional, external) = (may_be_defined, External::default());

@@ -208,6 +208,12 @@ impl Linker<'_> {
                     "this is more than 64 KB from the start of its segment or group",
                 ));
             }
+            Part::Offset if size == 1 && !(-256..256).contains(&(offset as i16)) => {
+                return Err(error(
+                    span,
+                    &format!("this is {}, which does not fit in a byte", offset as u16),
+                ));
+            }
             Part::HighByte => offset >> 8,
             Part::Offset | Part::LowByte => offset,
         };

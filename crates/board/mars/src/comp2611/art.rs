@@ -40,11 +40,11 @@ pub fn paint(game: &Pacman) -> Picture {
     for ghost in game.ghosts.values() {
         draw_ghost(&mut around(&mut picture, ghost.spot, 2 * CELL), ghost, game);
     }
-    typeface.write(&mut picture, "Score", (12, 21), Style::bold(15.0, DIM));
-    typeface.write(&mut picture, &game.score.to_string(), (62, 21), Style::bold(21.0, WHITE));
     if let Some(quiz) = &game.quiz {
         draw_quiz(&mut picture, quiz, game, &typeface);
     }
+    typeface.write(&mut picture, "Score", (12, 21), Style::bold(15.0, DIM));
+    typeface.write(&mut picture, &game.score.to_string(), (62, 21), Style::bold(21.0, WHITE));
     for (spot, text) in game.texts.values() {
         draw_text(&mut picture, text, *spot, &typeface);
     }
@@ -140,9 +140,8 @@ fn draw_player(canvas: &mut Canvas, player: &Player, game: &Pacman) {
     let (across, down) = (across / length(across, down), down / length(across, down));
     let facing = |x: f32, y: f32| (x * across + y * down, y * across.abs() + x * down.abs());
     let is_shielded = game.shield != Shield::Off;
-    let colour = if is_shielded { mix(GOLD, SHIELD, 0.6) } else { GOLD };
-    canvas.glow(colour, 27.0, 0.45);
-    canvas.shade(colour, |x, y| {
+    canvas.glow(if is_shielded { SHIELD } else { GOLD }, 27.0, 0.45);
+    canvas.shade(GOLD, |x, y| {
         let (ahead, aside) = facing(x, y);
         disc(x, y, 13.0).max((ahead + 2.5) * gape.sin() - aside.abs() * gape.cos())
     });
@@ -226,7 +225,7 @@ fn draw_quiz(picture: &mut Picture, quiz: &Quiz, game: &Pacman, typeface: &Typef
         true => (ALARM, "Hurry! Time is nearly up"),
         false => (wall_colours(&game.maze).0, "Caught! Answer to earn a shield"),
     };
-    whole(picture).paint(|_, y| (BLACK, if y < CELL as f32 { 0.0 } else { 0.55 }));
+    whole(picture).paint(|_, _| (BLACK, 0.55));
     draw_panel(picture, (WIDTH / 2, HEIGHT / 2), (HALF_WIDTH, half_height), accent);
 
     let mut y = HEIGHT / 2 - half_height + 42;
