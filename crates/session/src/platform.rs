@@ -101,9 +101,7 @@ pub(crate) trait Executable: Send + Sync {
     fn export(&self, format: &str) -> Result<Vec<u8>, String>;
 
     /// The program as a [`Library`] holds it.
-    fn object(&self, _shared: &Shared) -> Result<serde_json::Value, String> {
-        Err("routines cannot stand in on this machine".into())
-    }
+    fn object(&self, shared: &Shared) -> Result<serde_json::Value, String>;
 }
 
 pub fn machine_names() -> impl Iterator<Item = &'static str> {

@@ -1,0 +1,31 @@
+//! Times the built binary. `cargo bench -p asmlab` runs every topic, and
+//! `cargo bench -p asmlab -- marking` only the one named.
+
+mod marking;
+mod support;
+
+use std::env;
+use std::process::ExitCode;
+
+/// Each prints a table.
+const TOPICS: &[(&str, fn())] = &[
+    // One module to a topic.
+    ("marking", marking::measure),
+];
+
+fn main() -> ExitCode {
+    // Cargo adds options of its own, such as `--bench`.
+    let wanted: Vec<String> = env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let names: Vec<&str> = TOPICS.iter().map(|&(name, _)| name).collect();
+    if let Some(unknown) = wanted.iter().find(|word| !names.contains(&word.as_str())) {
+        eprintln!("There is no topic `{unknown}`. The topics are: {}", names.join(", "));
+        return ExitCode::from(2);
+    }
+    for (name, measure) in TOPICS {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            println!("\n## {name}\n");
+            measure();
+        }
+    }
+    ExitCode::SUCCESS
+}
