@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use asmlab_session::{Mistake, Picture, encode_png};
 
@@ -24,8 +25,10 @@ impl Screenshot<'_> {
     }
 }
 
+/// Only once, however often the program goes between text and pixels.
 pub fn point_to_window() {
-    if io::stderr().is_terminal() {
+    static HAS_POINTED: AtomicBool = AtomicBool::new(false);
+    if io::stderr().is_terminal() && !HAS_POINTED.swap(true, Ordering::Relaxed) {
         messages::say(
             "note: this program draws pixels, which cannot be shown here\n      \
              to see them, open it in the window: `asmlab FILE`, without `run`",

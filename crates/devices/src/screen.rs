@@ -2,10 +2,11 @@
 //! a program no more than any other store.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use asmlab_machine::{Bus, Core, Device, Register};
 
-use crate::Picture;
+use crate::{Picture, TextScreen};
 
 /// A stack has no more zero words together than this.
 const WIDEST_GAP_IN_A_STACK: usize = 48;
@@ -20,9 +21,42 @@ pub enum Screen {
     /// The board paints it, from state that it keeps in a device of its own. The board switches
     /// to this when the program first draws.
     Painted(fn(&Bus) -> Picture),
+    Card(&'static Card),
 }
 
 impl Device for Screen {}
+
+/// A video card. It is on from the start, and shows either text or pixels.
+#[derive(Debug)]
+pub struct Card {
+    pub paint: fn(&Bus, Blink) -> Picture,
+    pub shows_text: fn(&Bus) -> bool,
+    /// `None` while it shows pixels.
+    pub text: fn(&Bus) -> Option<TextScreen>,
+    pub mode: fn(&Bus) -> u32,
+    /// Whether it shows anything that the console's stream of text does not.
+    pub is_in_use: fn(&Bus) -> bool,
+}
+
+/// Which of the things that blink are lit. It is up to whoever looks, and no part of a machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Blink {
+    pub shows_cursor: bool,
+    pub shows_text: bool,
+}
+
+impl Blink {
+    /// For pictures that are kept or compared. Where the cursor was left makes no difference.
+    pub const STILL: Blink = Blink { shows_cursor: false, shows_text: true };
+    /// How long the cursor stays on, or off. Text takes twice as long.
+    pub const BEAT: Duration = Duration::from_millis(229);
+
+    /// For a person who has been watching for this long.
+    pub fn after(time: Duration) -> Blink {
+        let beats = time.as_millis() / Blink::BEAT.as_millis();
+        Blink { shows_cursor: beats & 1 == 0, shows_text: beats & 2 == 0 }
+    }
+}
 
 /// Plain RAM, row by row from the top.
 #[derive(Clone, Copy, Debug)]
@@ -45,11 +79,20 @@ pub enum PixelFormat {
 
 impl Screen {
     pub fn picture(&self, bus: &Bus) -> Option<Picture> {
+        self.blinking_picture(bus, Blink::STILL)
+    }
+
+    pub fn blinking_picture(&self, bus: &Bus, blink: Blink) -> Option<Picture> {
         match self {
             Screen::Off => None,
             Screen::Framebuffer(framebuffer) => framebuffer.picture(bus),
             Screen::Painted(paint) => Some(paint(bus)),
+            Screen::Card(card) => Some((card.paint)(bus, blink)),
         }
+    }
+
+    pub fn card(&self) -> Option<&'static Card> {
+        if let Screen::Card(card) = self { Some(card) } else { None }
     }
 
     /// Whether there is anything to see just now. Much cheaper than the picture.
@@ -58,6 +101,7 @@ impl Screen {
             Screen::Off => false,
             Screen::Framebuffer(framebuffer) => framebuffer.shows_something(core),
             Screen::Painted(_) => true,
+            Screen::Card(card) => (card.is_in_use)(&core.bus),
         }
     }
 }

@@ -1,6 +1,6 @@
-//! Looking at the pixel screen.
+//! Looking at the screen.
 
-use asmlab_devices::{Picture, Screen};
+use asmlab_devices::{Blink, Picture, Screen, Scrollback, TextScreen};
 
 use crate::Session;
 
@@ -8,6 +8,31 @@ impl Session {
     /// `None` if the machine has no screen, or has not turned it on.
     pub fn picture(&self) -> Option<Picture> {
         self.screen().picture(&self.machine.core.bus)
+    }
+
+    /// For a person to watch. Unlike [`Session::picture`], it has a cursor and text that blinks.
+    pub fn blinking_picture(&self, blink: Blink) -> Option<Picture> {
+        self.screen().blinking_picture(&self.machine.core.bus, blink)
+    }
+
+    /// Much cheaper than the text itself.
+    pub fn shows_text(&self) -> bool {
+        self.screen().card().is_some_and(|card| (card.shows_text)(&self.machine.core.bus))
+    }
+
+    /// `None` unless the machine has a text screen, and shows it just now.
+    pub fn text_screen(&self) -> Option<TextScreen> {
+        (self.screen().card()?.text)(&self.machine.core.bus)
+    }
+
+    /// `None` if the machine has no video card.
+    pub fn video_mode(&self) -> Option<u32> {
+        Some((self.screen().card()?.mode)(&self.machine.core.bus))
+    }
+
+    /// The rows of text that have gone off the top of the screen since this was last called.
+    pub fn take_scrollback(&mut self) -> Vec<String> {
+        self.machine.core.bus.devices.get_mut::<Scrollback>().take()
     }
 
     /// Whether the screen shows anything just now. Cheap enough to ask for every frame.

@@ -1,122 +1,209 @@
-//! INT 10h. Text goes to the console as a stream, so the mode and the cursor are only kept track
-//! of, and colours and scrolling have nothing to act on.
+//! Text from DOS and the BIOS. It goes both to the screen and, as a stream, to the console.
 
-use asmlab_cpu_x86::registers::{AX, BP, BX, CX, DI, DX, ES};
-use asmlab_devices::Console;
-use asmlab_machine::{Device, Stop};
+use asmlab_cpu_x86::registers::{BP, BX, CX, DX, ES};
+use asmlab_devices::{Console, Scrollback};
+use asmlab_machine::{Bus, Device};
 
-use crate::bios::{COLUMNS, CURSOR, CURSOR_SHAPE, DATA, LAST_ROW, MODE};
 use crate::call::Call;
-use crate::unsupported;
+use crate::vga::Vga;
+use crate::vga::font::CHARACTERS;
+use crate::video::page::{Page, Place};
 
-/// Functions 09h and 0Ah paint a character and leave the cursor on it. Programs then either move
-/// the cursor on, or print there, having painted only for the colour.
-#[derive(Clone, Default)]
+/// Grey on black.
+pub const PLAIN: u8 = 0x07;
+const COLUMNS: usize = 80;
+const CELL_COUNT: usize = COLUMNS * 25;
+const TAB_WIDTH: u8 = 8;
+
+#[derive(Clone)]
 pub struct Teletype {
+    /// Functions 09h and 0Ah paint a character and leave the cursor on it. Programs then either
+    /// move the cursor on, or print there, having painted only for the colour.
     painted: Option<(u8, u32)>,
+    /// What the screen holds if it has only been printed on. Video memory is plain RAM, so this is
+    /// how to tell that a program has written there.
+    printed: [u8; CELL_COUNT],
+}
+
+impl Default for Teletype {
+    fn default() -> Teletype {
+        Teletype { painted: None, printed: [b' '; CELL_COUNT] }
+    }
 }
 
 impl Device for Teletype {}
 
-pub fn video(call: &mut Call) -> Result<(), Stop> {
-    match call.function() {
-        0x00 => {
-            let mode = call.al() & 0x7f;
-            let columns = if matches!(mode, 0 | 1 | 4 | 5 | 0x0d | 0x13) { 40 } else { 80 };
-            call.write(DATA, MODE, &[mode]);
-            call.write(DATA, COLUMNS, &[columns]);
-            move_cursor(call, [0, 0]);
-        }
-        0x01 => call.write(DATA, CURSOR_SHAPE, &[call.low(CX), call.high(CX)]),
-        0x02 => move_cursor(call, [call.low(DX), call.high(DX)]),
-        0x03 => {
-            call.set_word(DX, call.read_word(DATA, CURSOR));
-            call.set_word(CX, call.read_word(DATA, CURSOR_SHAPE));
-        }
-        0x05 | 0x06 | 0x07 | 0x0b => {}
-        0x09 | 0x0a => paint(call),
-        0x0e => call.print(&[call.al()]),
-        0x0f => {
-            let [mode, columns] = call.read(DATA, MODE);
-            call.set_bytes(AX, columns, mode);
-            call.set_bytes(BX, 0, call.low(BX));
-        }
-        // Whether colours blink.
-        0x10 if call.al() == 0x03 => {}
-        function @ (0x10 | 0x11) => {
-            return Err(unsupported::subfunction(call.vector, function, call.al()));
-        }
-        0x13 => write_string(call),
-        0x1b => describe_state(call),
-        _ => return Err(call.unsupported()),
-    }
-    Ok(())
+/// Whether the screen holds nothing but plain text that the console has too.
+pub fn accounts_for_screen(bus: &Bus) -> bool {
+    let address = bus.devices.get::<Vga>().registers.text_address();
+    let cells = bus.memory.bytes_from(address).as_chunks().0;
+    let printed = &bus.devices.get::<Teletype>().printed;
+    cells.iter().zip(printed).all(|(&cell, &code)| cell == [code, PLAIN])
 }
 
+/// As DOS prints. Tabs are expanded, and as in DOSBox a line feed alone starts a line.
 pub fn print(call: &mut Call, bytes: &[u8]) {
-    let painted = call.device::<Teletype>().painted.take();
-    let is_shown = painted.is_some_and(|(painted, _)| !is_blank(painted) && bytes == [painted]);
-    if !is_shown {
-        call.device::<Console>().print(bytes);
-    }
-    let ([columns], [last_row]) = (call.read(DATA, COLUMNS), call.read(DATA, LAST_ROW));
-    let advance = |[column, row]: [u8; 2], byte: &u8| {
-        let next_row = row.saturating_add(1).min(last_row);
+    let bus = &mut call.core.bus;
+    stream(bus, bytes);
+    let page = Page::shown(bus);
+    let mut pen = Pen::at_cursor(bus, &page);
+    for &byte in bytes {
         match byte {
-            0x07 => [column, row],
-            0x08 => [column.saturating_sub(1), row],
-            b'\r' => [0, row],
-            b'\n' => [column, next_row],
-            _ if column.saturating_add(1) >= columns => [0, next_row],
-            _ => [column + 1, row],
+            b'\t' => (pen.place[0] % TAB_WIDTH..TAB_WIDTH).for_each(|_| pen.write(b' ')),
+            b'\n' => b"\r\n".iter().for_each(|&byte| pen.write(byte)),
+            _ => pen.write(byte),
         }
-    };
-    call.write(DATA, CURSOR, &bytes.iter().fold(call.read(DATA, CURSOR), advance));
+    }
+    pen.leave_cursor();
 }
 
-fn paint(call: &mut Call) {
-    let (character, count) = (call.al(), call.word(CX));
-    if !is_blank(character) {
-        call.device::<Console>().print(&vec![character; count as usize]);
+/// Function 0Eh.
+pub fn write_character(call: &mut Call) {
+    let (code, colour) = (call.al(), call.low(BX));
+    let bus = &mut call.core.bus;
+    stream(bus, &[code]);
+    let page = Page::shown(bus);
+    let mut pen = Pen { colour, ..Pen::at_cursor(bus, &page) };
+    pen.write(code);
+    pen.leave_cursor();
+}
+
+/// Function 13h.
+pub fn write_string(call: &mut Call, page: &Page) {
+    let (moves_cursor, has_attributes) = (call.al() & 1 != 0, call.al() & 2 != 0);
+    let cells: Vec<[u8; 2]> = {
+        let mut bytes = call.bytes(call.word(ES), call.word(BP));
+        let mut next =
+            || Some([bytes.next()?, if has_attributes { bytes.next()? } else { call.low(BX) }]);
+        (0..call.word(CX)).map_while(|_| next()).collect()
+    };
+    let start = [call.low(DX), call.high(DX)];
+    let bus = &mut call.core.bus;
+    let before = page.cursor(bus);
+    move_cursor(bus, page, start);
+    stream(bus, &cells.iter().map(|cell| cell[0]).collect::<Vec<u8>>());
+    let mut pen = Pen { sets_attribute: true, ..Pen::at_cursor(bus, page) };
+    for [code, attribute] in cells {
+        pen.colour = attribute;
+        pen.write(code);
     }
-    call.device::<Teletype>().painted = (count > 0).then_some((character, count));
+    pen.leave_cursor();
+    if !moves_cursor {
+        move_cursor(bus, page, before);
+    }
+}
+
+/// Functions 09h and 0Ah.
+pub fn paint(call: &mut Call, page: &Page) {
+    let (code, colour, count) = (call.al(), call.low(BX), call.word(CX));
+    let sets_attribute = call.function() == 0x09;
+    let bus = &mut call.core.bus;
+    if !is_blank(code) {
+        bus.devices.get_mut::<Console>().print(&vec![code; count as usize]);
+    }
+    bus.devices.get_mut::<Teletype>().painted = (count > 0).then_some((code, count));
+    let mut pen = Pen { colour, sets_attribute, ..Pen::at_cursor(bus, page) };
+    let (first, end) = (page.index(pen.place), page.index(page.whole().last) + 1);
+    // Text runs on into later pages, but pixels would come round to the top.
+    let end = if page.is_text() { first + count } else { end.min(first + count) };
+    (first..end).for_each(|index| pen.put(index, code));
 }
 
 /// Blanks that were painted are printed once the cursor steps over them.
-fn move_cursor(call: &mut Call, to: [u8; 2]) {
-    let [column, row] = call.read(DATA, CURSOR);
-    if let Some((character, count)) = call.device::<Teletype>().painted.take()
-        && is_blank(character)
-        && (u32::from(to[0]), to[1]) == (u32::from(column) + count, row)
+pub fn move_cursor(bus: &mut Bus, page: &Page, to: Place) {
+    let [column, row] = page.cursor(bus);
+    let painted = bus.devices.get_mut::<Teletype>().painted.take();
+    match painted.filter(|(_, count)| (u32::from(to[0]), to[1]) == (u32::from(column) + count, row))
     {
-        call.device::<Console>().print(&vec![b' '; count as usize]);
+        Some((code, count)) if is_blank(code) => {
+            bus.devices.get_mut::<Console>().print(&vec![b' '; count as usize]);
+        }
+        Some(_) => {}
+        None => bus.devices.get_mut::<Vga>().is_in_use |= to != [column, row],
     }
-    call.write(DATA, CURSOR, &to);
+    page.set_cursor(bus, to);
 }
 
-fn is_blank(character: u8) -> bool {
-    matches!(character, 0 | b' ')
+fn stream(bus: &mut Bus, bytes: &[u8]) {
+    let painted = bus.devices.get_mut::<Teletype>().painted.take();
+    if !painted.is_some_and(|(painted, _)| !is_blank(painted) && bytes == [painted]) {
+        bus.devices.get_mut::<Console>().print(bytes);
+    }
 }
 
-/// As much of the card's 64 bytes of state as the BIOS's variables tell.
-fn describe_state(call: &mut Call) {
-    let (variables, [last_row]) = (call.read::<30>(DATA, MODE), call.read(DATA, LAST_ROW));
-    let mut state = [0; 64];
-    state[4..0x22].copy_from_slice(&variables);
-    state[0x22] = last_row.wrapping_add(1);
-    call.write(call.word(ES), call.word(DI), &state);
-    call.set_al(call.function());
+fn is_blank(code: u8) -> bool {
+    matches!(code, 0 | b' ')
 }
 
-fn write_string(call: &mut Call) {
-    let (moves_cursor, has_attributes) = (call.al() & 1 != 0, call.al() & 2 != 0);
-    let characters =
-        call.bytes(call.word(ES), call.word(BP)).step_by(1 + usize::from(has_attributes));
-    let text: Vec<u8> = characters.take(call.word(CX) as usize).collect();
-    let before = call.read(DATA, CURSOR);
-    move_cursor(call, [call.low(DX), call.high(DX)]);
-    call.print(&text);
-    if !moves_cursor {
-        move_cursor(call, before);
+/// Writes on the screen as a teletype does.
+struct Pen<'a> {
+    bus: &'a mut Bus,
+    page: &'a Page,
+    place: Place,
+    colour: u8,
+    /// Otherwise the colour is only for graphics modes.
+    sets_attribute: bool,
+}
+
+impl<'a> Pen<'a> {
+    fn at_cursor(bus: &'a mut Bus, page: &'a Page) -> Pen<'a> {
+        Pen { place: page.cursor(bus), bus, page, colour: PLAIN, sets_attribute: false }
+    }
+
+    fn leave_cursor(self) {
+        self.page.set_cursor(self.bus, self.place);
+    }
+
+    fn write(&mut self, code: u8) {
+        match code {
+            0x07 => {}
+            0x08 => self.place[0] = self.place[0].saturating_sub(1),
+            b'\r' => self.place[0] = 0,
+            b'\n' => self.feed_line(),
+            _ => {
+                self.put(self.page.index(self.place), code);
+                self.place[0] = self.place[0].saturating_add(1);
+                if self.place[0] >= self.page.columns {
+                    self.place[0] = 0;
+                    self.feed_line();
+                }
+            }
+        }
+    }
+
+    fn put(&mut self, index: u32, code: u8) {
+        if self.sets_attribute {
+            self.page.put_cell(self.bus, index, code, self.colour);
+        } else {
+            self.page.put_character(self.bus, index, code, self.colour);
+        }
+        if self.page.number == 0
+            && let Some(cell) =
+                self.bus.devices.get_mut::<Teletype>().printed.get_mut(index as usize)
+        {
+            *cell = code;
+        }
+    }
+
+    fn feed_line(&mut self) {
+        let Pen { bus, page, place, .. } = self;
+        if place[1] < page.last_row {
+            place[1] += 1;
+            return;
+        }
+        place[1] = page.last_row;
+        let mut attribute = 0;
+        if page.is_text() {
+            [_, attribute] = page.cell(bus, page.index(*place));
+            if bus.devices.get::<Scrollback>().is_kept() {
+                let codes = (0..page.columns.into()).map(|index| page.cell(bus, index)[0]);
+                let row = codes.map(|code| CHARACTERS[usize::from(code)]).collect();
+                bus.devices.get_mut::<Scrollback>().push(row);
+            }
+        }
+        page.scroll(bus, page.whole(), 1, attribute);
+        let printed = &mut bus.devices.get_mut::<Teletype>().printed;
+        printed.copy_within(COLUMNS.., 0);
+        printed[CELL_COUNT - COLUMNS..].fill(b' ');
     }
 }

@@ -1,0 +1,263 @@
+//! A page of the screen as the BIOS draws on it: characters, pixels, scrolling and its cursor.
+
+use std::ops::Range;
+
+use asmlab_machine::{Bus, Width};
+
+use super::{fonts, variables};
+use crate::boot::put;
+use crate::vga::modes::{Format, Mode};
+use crate::vga::registers::crtc;
+use crate::vga::{TEXT_MEMORY_SIZE, Vga, WINDOW};
+
+/// A column and a row.
+pub type Place = [u8; 2];
+
+/// In a colour, outside the modes that have 256.
+const EXCLUSIVE_OR: u8 = 0x80;
+
+pub struct Page {
+    pub mode: Mode,
+    pub number: u8,
+    pub columns: u8,
+    pub last_row: u8,
+    character_height: u32,
+    /// From the start of video memory.
+    offset: u32,
+    text_address: u32,
+    is_shown: bool,
+}
+
+/// The cells from one corner to the other, both included.
+#[derive(Clone, Copy)]
+pub struct Area {
+    pub first: Place,
+    pub last: Place,
+}
+
+impl Page {
+    pub fn shown(bus: &Bus) -> Page {
+        Page::numbered(bus, variables::byte(bus, variables::PAGE))
+    }
+
+    pub fn numbered(bus: &Bus, number: u8) -> Page {
+        let Vga { mode, registers, .. } = bus.devices.get();
+        let number = number % mode.page_count();
+        Page {
+            mode: *mode,
+            number,
+            columns: variables::byte(bus, variables::COLUMNS).max(1),
+            last_row: variables::byte(bus, variables::LAST_ROW),
+            character_height: variables::byte(bus, variables::CHARACTER_HEIGHT).min(32).into(),
+            offset: u32::from(number) * variables::word(bus, variables::PAGE_SIZE),
+            text_address: registers.text_address(),
+            is_shown: number == variables::byte(bus, variables::PAGE),
+        }
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.mode.format == Format::Text
+    }
+
+    pub fn whole(&self) -> Area {
+        Area { first: [0, 0], last: [self.columns - 1, self.last_row] }
+    }
+
+    pub fn show(mut self, bus: &mut Bus) {
+        variables::set(bus, variables::PAGE, &[self.number]);
+        variables::set_word(bus, variables::PAGE_START, self.offset);
+        let start = if self.is_text() { self.offset / 2 } else { self.offset };
+        bus.devices.get_mut::<Vga>().registers.set_address(crtc::START_ADDRESS, start);
+        self.is_shown = true;
+        self.set_cursor(bus, self.cursor(bus));
+    }
+
+    pub fn cursor(&self, bus: &Bus) -> Place {
+        variables::get(bus, variables::CURSORS + 2 * u32::from(self.number))
+    }
+
+    pub fn set_cursor(&self, bus: &mut Bus, place: Place) {
+        variables::set(bus, variables::CURSORS + 2 * u32::from(self.number), &place);
+        if self.is_shown {
+            let address = self.offset / 2 + self.index(place);
+            bus.devices.get_mut::<Vga>().registers.set_address(crtc::CURSOR_ADDRESS, address);
+        }
+    }
+
+    /// How many cells come before this one.
+    pub fn index(&self, [column, row]: Place) -> u32 {
+        u32::from(row) * u32::from(self.columns) + u32::from(column)
+    }
+
+    /// Text keeps the attribute that is there. Only pixels take the colour.
+    pub fn put_character(&self, bus: &mut Bus, index: u32, code: u8, colour: u8) {
+        if self.is_text() {
+            return put(&mut bus.memory, self.cell_address(index), &[code]);
+        }
+        let (left, top) = self.corner(index);
+        let is_exclusive = self.is_exclusive(colour);
+        for (y, dots) in (top..).zip(fonts::glyph(bus, code, self.character_height)) {
+            for dot in 0..8 {
+                match dots << dot & 0x80 {
+                    0 if is_exclusive => {}
+                    0 => self.set_pixel(bus, left + dot, y, 0),
+                    _ => self.set_pixel(bus, left + dot, y, colour),
+                }
+            }
+        }
+    }
+
+    pub fn put_cell(&self, bus: &mut Bus, index: u32, code: u8, attribute: u8) {
+        if self.is_text() {
+            put(&mut bus.memory, self.cell_address(index), &[code, attribute]);
+        } else {
+            self.put_character(bus, index, code, attribute);
+        }
+    }
+
+    /// A character and its attribute. Among pixels, it is the glyph that they match, or else 0.
+    pub fn cell(&self, bus: &Bus, index: u32) -> [u8; 2] {
+        if self.is_text() {
+            let bytes = bus.memory.bytes_from(self.cell_address(index));
+            return [bytes[0], bytes[1]];
+        }
+        let (left, top) = self.corner(index);
+        let dots = |y| (left..left + 8).fold(0, |high, x| high << 1 | self.pixel(bus, x, y).min(1));
+        let seen: Vec<u8> = (top..top + self.character_height).map(dots).collect();
+        let matches = |&code: &u8| fonts::glyph(bus, code, self.character_height) == seen;
+        [(0..=u8::MAX).find(matches).unwrap_or(0), 0]
+    }
+
+    /// Moves an area up by `distance` rows, or down if that is negative, and blanks what is left.
+    pub fn scroll(&self, bus: &mut Bus, area: Area, distance: i32, attribute: u8) {
+        let [left, top] = area.first.map(u32::from);
+        let right = u32::from(area.last[0].min(self.columns - 1)) + 1;
+        let bottom = u32::from(area.last[1].min(self.last_row)) + 1;
+        if left >= right || top >= bottom {
+            return;
+        }
+        if self.is_text() {
+            return self.scroll_text(bus, left..right, top..bottom, distance, attribute);
+        }
+        let height = self.character_height;
+        let colour =
+            if self.is_exclusive(attribute) { attribute ^ EXCLUSIVE_OR } else { attribute };
+        for (y, from) in moves(top * height..bottom * height, distance * height as i32) {
+            for x in left * 8..right * 8 {
+                let colour = from.map_or(colour, |from| self.pixel(bus, x, from));
+                self.set_pixel(bus, x, y, colour);
+            }
+        }
+    }
+
+    fn scroll_text(
+        &self,
+        bus: &mut Bus,
+        columns: Range<u32>,
+        rows: Range<u32>,
+        distance: i32,
+        attribute: u8,
+    ) {
+        let pitch = usize::from(self.columns) * 2;
+        let start = self.cell_address(0);
+        // Code on the screen is left as it is.
+        let Some(bytes) = bus.memory.data_mut(start, rows.end as usize * pitch) else { return };
+        let span = |row: u32| {
+            let start = row as usize * pitch + columns.start as usize * 2;
+            start..start + columns.len() * 2
+        };
+        for (row, from) in moves(rows, distance) {
+            match from {
+                Some(from) => bytes.copy_within(span(from), span(row).start),
+                None => bytes[span(row)].as_chunks_mut().0.fill([b' ', attribute]),
+            }
+        }
+    }
+
+    pub fn pixel(&self, bus: &Bus, x: u32, y: u32) -> u8 {
+        let (vga, place) = (bus.devices.get::<Vga>(), y * u32::from(self.mode.width) + x);
+        let byte = |address| bus.peek(Width::W8, address).unwrap_or(0) as u8;
+        match self.mode.format {
+            Format::Text => 0,
+            Format::Cga { bits } => {
+                let (address, shift) = self.cga_place(x, y, bits);
+                byte(address) >> shift & ((1 << bits) - 1)
+            }
+            Format::Planar => vga.planar_pixel(self.offset * 8 + place),
+            Format::Chained => byte(WINDOW.start + (place & 0xffff)),
+            Format::Vesa { .. } => {
+                let offset = self.vesa_offset(vga, x, y);
+                vga.banked_address(offset).map_or_else(|| vga.memory.read(offset, 1)[0], byte)
+            }
+        }
+    }
+
+    /// As on a real PC, a pixel past the end of a row lands on a later one.
+    pub fn set_pixel(&self, bus: &mut Bus, x: u32, y: u32, mut colour: u8) {
+        if self.is_exclusive(colour) {
+            colour ^= self.pixel(bus, x, y);
+        }
+        let place = y * u32::from(self.mode.width) + x;
+        let (address, byte) = match self.mode.format {
+            Format::Text => return,
+            Format::Cga { bits } => {
+                let (address, shift) = self.cga_place(x, y, bits);
+                let mask = ((1 << bits) - 1) << shift;
+                (address, bus.memory.bytes_from(address)[0] & !mask | colour << shift & mask)
+            }
+            Format::Planar => {
+                let planes =
+                    bus.devices.get_mut::<Vga>().memory.planes_mut(self.offset + place / 8);
+                let bit = 0x80 >> (place % 8);
+                for (plane, byte) in planes.iter_mut().enumerate() {
+                    *byte = *byte & !bit | ((colour >> plane & 1) * bit);
+                }
+                return;
+            }
+            Format::Chained => (WINDOW.start + (place & 0xffff), colour),
+            Format::Vesa { bits: 8 } if y < self.mode.height.into() => {
+                let vga = bus.devices.get_mut::<Vga>();
+                let offset = self.vesa_offset(vga, x, y);
+                let Some(address) = vga.banked_address(offset) else {
+                    return vga.memory.write(offset, &[colour]);
+                };
+                (address, colour)
+            }
+            Format::Vesa { .. } => return,
+        };
+        // Either RAM or the planes are there, and neither refuses a byte.
+        _ = bus.store(Width::W8, address, byte.into());
+    }
+
+    fn is_exclusive(&self, colour: u8) -> bool {
+        colour & EXCLUSIVE_OR != 0 && self.mode.bits_per_pixel() < 8
+    }
+
+    fn cell_address(&self, index: u32) -> u32 {
+        self.text_address + (self.offset + index * 2) % TEXT_MEMORY_SIZE as u32
+    }
+
+    fn corner(&self, index: u32) -> (u32, u32) {
+        let columns = u32::from(self.columns);
+        (index % columns * 8, index / columns * self.character_height)
+    }
+
+    /// A byte's address, and the pixel's position in it.
+    fn cga_place(&self, x: u32, y: u32, bits: u8) -> (u32, u32) {
+        let bits = u32::from(bits);
+        let offset = y % 2 * 0x2000 + y / 2 * 80 + x * bits / 8;
+        (self.text_address + offset % TEXT_MEMORY_SIZE as u32, 8 - bits - x * bits % 8)
+    }
+
+    fn vesa_offset(&self, vga: &Vga, x: u32, y: u32) -> usize {
+        y as usize * vga.vesa.pitch + x as usize
+    }
+}
+
+/// Each row, and the one that it is copied from unless it is blanked, in an order that is safe.
+fn moves(rows: Range<u32>, distance: i32) -> impl Iterator<Item = (u32, Option<u32>)> {
+    (0..rows.len() as u32).map(move |count| {
+        let row = if distance < 0 { rows.end - 1 - count } else { rows.start + count };
+        (row, row.checked_add_signed(distance).filter(|from| rows.contains(from)))
+    })
+}
