@@ -26,6 +26,7 @@ pub use export::export;
 pub use library::Library;
 pub use link::{Externals, FarOperand, Linked, Part, addressed_words, addresses_of, build};
 pub use object::is_object;
+pub use parse::operand_kinds;
 pub use recognise::source_evidence;
 pub use symbol_file::{is_symbol_file, pennsim_symbol_file};
 

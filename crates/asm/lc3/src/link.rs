@@ -139,6 +139,7 @@ pub fn build(
         }
         _ => Placed::default(),
     };
+    diagnostics.check(check_labels_are_loaded(&linked.image.symbols, &extents));
     check_extents(extents, diagnostics);
     (linked.image.stand_ins, linked.far_operands) = (entries, far_operands);
     linked.library = block.as_ref().map_or(0..0, Loaded::addresses);
@@ -208,6 +209,21 @@ fn entry(extents: &[Extent]) -> u32 {
         (!extent.may_be_code, extent.origin != USUAL_ENTRY, extent.origin < VECTORS_END)
     });
     best.map_or(USUAL_ENTRY, |extent| extent.origin)
+}
+
+/// A plain object does not record its length, so only its symbols can show that its end is lost.
+fn check_labels_are_loaded(labels: &[Symbol], extents: &[Extent]) -> Result<(), Diagnostic> {
+    let stray = labels.iter().find_map(|label| {
+        let below =
+            extents.iter().filter(|extent| extent.length > 0 && extent.origin <= label.value);
+        let nearest = below.max_by_key(|extent| extent.end())?;
+        (nearest.end() < label.value).then_some((label, nearest))
+    });
+    let Some((Symbol { name, value, .. }, extent)) = stray else { return Ok(()) };
+    let message = format!("the label `{name}` is at x{value:04X}, beyond {}", extent.describe());
+    Err(Diagnostic::unplaced(message)
+        .with_severity(Severity::Warning)
+        .help("the object is cut short, or its .sym file is out of date: assemble it again"))
 }
 
 fn check_extents(mut extents: Vec<Extent>, diagnostics: &mut Diagnostics) {

@@ -96,6 +96,21 @@ fn statement(
     Some(Statement { span, line, labels, body })
 }
 
+/// A line's operation and what its operands are, as PennSim puts it: `ADD Reg Reg Num`.
+pub fn operand_kinds(file: &SourceFile, line: u32) -> Option<String> {
+    let span = file.line_span(line);
+    let (tokens, _) = tokenise(&file.text[span.range()], span);
+    let start = (0..tokens.len()).find(|&index| is_operation(&tokens[index..]))?;
+    let kinds = tokens[start + 1..].iter().map(|token| match token.kind {
+        Kind::Word(word) if register(word).is_some() => " Reg",
+        Kind::Word(word) if Number::parse(word).is_some() => " Num",
+        Kind::Word(_) | Kind::Label(_) => " Label",
+        Kind::String(_) => " String",
+        Kind::Character(_) => " Num",
+    });
+    Some(tokens[start].word()?.to_uppercase() + &kinds.collect::<String>())
+}
+
 fn operation_of(token: &Token) -> Option<&'static Operation> {
     token.word().and_then(Operation::named)
 }

@@ -1,44 +1,60 @@
 //! Tells LC-3 source from other files, without assembling it.
 
-use asmlab_asm_core::{Diagnostic, SourceFile, Span};
+use asmlab_asm_core::{Diagnostic, SourceFile};
 
-use crate::number::register;
+use crate::number::{Number, register};
 use crate::operation::Operation;
 
 const LC3_ONLY: [&str; 7] = [".ORIG", ".FILL", ".BLKW", ".STRINGZ", "HALT", "GETC", "PUTS"];
-const LC4_ONLY: [&str; 4] = [".ADDR", ".FALIGN", ".OS", "HICONST"];
+const LC4_LOADS: [&str; 2] = ["CONST", "HICONST"];
 
 /// How many lines are plainly written for the LC-3, or for the LC-4, which we then refuse by name.
 pub fn source_evidence(text: &[u8]) -> usize {
-    let is_evidence = |line: &&[u8]| {
-        let [first, second, third] = first_words(line);
-        let is_instruction =
-            |name, operand| register(operand).is_some() && Operation::named(name).is_some();
-        [first, second].iter().any(|word| is_any(word, &LC3_ONLY) || is_any(word, &LC4_ONLY))
+    let lines = || text.split(|byte| matches!(byte, b'\n' | b'\r')).map(first_words);
+    // These settle it, however many other lines, such as `HLT` or `CMP`, would pass for x86.
+    if lines().any(|words| places(".ORIG", words) || is_lc4(words)) {
+        return lines().count() + 1;
+    }
+    let is_instruction =
+        |name: &str, operand: &str| register(operand).is_some() && Operation::named(name).is_some();
+    let is_evidence = |&[first, second, third]: &[&str; 3]| {
+        [first, second].iter().any(|word| is_any(word, &LC3_ONLY))
             || is_instruction(first, second)
             || is_instruction(second, third)
     };
-    text.split(|byte| matches!(byte, b'\n' | b'\r')).filter(is_evidence).count()
+    lines().filter(is_evidence).count()
 }
 
 /// One error for a file that would otherwise get one on every line.
 pub fn check_is_lc3(file: &SourceFile) -> Result<(), Diagnostic> {
-    let line_with = |names: &[&str]| -> Option<Span> {
-        let has_name = |line| first_words(line)[..2].iter().any(|word| is_any(word, names));
-        file.lines().find(|(_, line)| has_name(line)).map(|(span, _)| span)
-    };
-    if line_with(&[".ORIG"]).is_some() {
+    let lines = || file.lines().map(|(span, line)| (span, first_words(line)));
+    if lines().any(|(_, words)| words[..2].iter().any(|word| is_any(word, &[".ORIG"]))) {
         return Ok(());
     }
     if file.text.contains(&0) {
         let message = format!("{} is not LC-3 source or an LC-3 object", file.path.display());
         return Err(Diagnostic::unplaced(message).help("source must be saved as plain text"));
     }
-    match line_with(&LC4_ONLY) {
-        Some(span) => Err(Diagnostic::error(span, "this is a program for the LC-4, not the LC-3")
-            .help("the LC-4 is a different machine, which asmlab does not run")),
+    match lines().find(|&(_, words)| is_lc4(words)) {
+        Some((span, _)) => {
+            Err(Diagnostic::error(span, "this is a program for the LC-4, not the LC-3")
+                .help("the LC-4 is a different machine, which asmlab does not run"))
+        }
         None => Ok(()),
     }
+}
+
+/// Whether a line is `directive` and an address. Without one, it may be a local label in NASM.
+fn places(directive: &str, [first, second, _]: [&str; 3]) -> bool {
+    first.eq_ignore_ascii_case(directive) && Number::parse(second).is_some()
+}
+
+fn is_lc4(words @ [first, second, third]: [&str; 3]) -> bool {
+    let is_load = |name, operand| is_any(name, &LC4_LOADS) && register(operand).is_some();
+    places(".ADDR", words)
+        || first.eq_ignore_ascii_case(".FALIGN")
+        || is_load(first, second)
+        || is_load(second, third)
 }
 
 /// A line's first three words, or empty strings.

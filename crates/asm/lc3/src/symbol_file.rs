@@ -23,7 +23,8 @@ pub fn symbol_file(image: &Image) -> String {
 pub fn pennsim_symbol_file(image: &Image) -> String {
     let labels = image.symbols.iter().map(|label| row(&label.name.to_uppercase(), label.value));
     let code = image.lines.iter().filter(|line| line.content == Content::Code);
-    let rows: String = labels.chain(code.map(|line| row(INSTRUCTION, line.address))).collect();
+    let code = code.map(|line| format!("//\t{INSTRUCTION:16}{:04X}\n", line.address));
+    let rows: String = labels.chain(code).collect();
     format!("{HEADING}{rows}\n")
 }
 

@@ -167,9 +167,10 @@ fn a_file_reads_the_same_however_it_was_saved() {
     ];
     for text in saved {
         assert_eq!(files(&[text]).says(&[]).words(), [0x92BF]);
-        assert_eq!(source_evidence(text), 2);
+        assert!(source_evidence(text) >= 3, "with an origin, every line counts");
     }
     assert_eq!(source_evidence(b".code\nadd ax, 1 ; halt\nadd $t0, $t0, 1\n.end main"), 0);
+    assert_eq!(source_evidence(b".addr: dw 0\njmp .addr\nCONST segment"), 0);
 }
 
 #[test]
