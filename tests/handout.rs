@@ -51,6 +51,13 @@ fn a_library_runs_what_is_unwritten_but_earns_nothing() {
     for (language, source, answer) in BLANKS {
         let folder = with_blank(language);
         folder.asmlab("handout lab -o out --with-library").expect(0, &["library.json"]);
+        // A comment beside a stub's instruction does not make it written.
+        let (leave, comment) = match language {
+            "mips" => ("jr      $ra", '#'),
+            "lc3" => ("RET", ';'),
+            _ => ("ret", ';'),
+        };
+        edit(&folder, &format!("out/{source}"), leave, &format!("{leave} {comment} to do"));
         let run = folder.asmlab_typing("run out", "2\n").expect(0, &["the library stands in"]);
         assert_eq!(run.stdout, "4");
         assert_eq!(folder.marks("out", 1)["score"], 0);
@@ -154,4 +161,60 @@ fn the_guide_to_a_first_assignment_works_as_written() {
     folder.write("ann.s", folder.read("lab/main.s"));
     edit(&folder, "ann.s", "addu    $v0, $a0, $a0", "move $v0, $a0");
     assert_eq!(folder.marks("lab ann.s", 1)["score"], 3);
+}
+
+#[test]
+fn the_names_of_the_solutions_own_variables_are_not_handed_out() {
+    let solution = ".data\nshown: .word 1\n# BEGIN SOLUTION\nsieve: .word 2\n# END SOLUTION\n.text\n\
+                    main: li $v0, 10\nsyscall\n";
+    let scripted = "test('it', script = lambda m: expect(m.read('shown'), 1))";
+    let unbuildable = [solution, "la $t0, sieve2\n# Begin solution\nsieve2: nop\n# End solution"];
+    for (solution, tests) in
+        [(solution, "test('it')"), (solution, scripted), (&unbuildable.concat(), scripted)]
+    {
+        let folder = Folder::assignment(solution, tests);
+        folder.asmlab("handout lab -o out").expect(0, &[]);
+        let reference = folder.json("out/reference.json");
+        assert!(!reference.to_string().contains("sieve"), "{reference}");
+        assert_eq!(reference["variables"][0] == "shown", tests == scripted);
+    }
+}
+
+#[test]
+fn students_run_on_the_solutions_machine() {
+    let solution = "main:\n# BEGIN SOLUTION\nli $v0, 10\nsyscall\n# END SOLUTION\n";
+    let folder = Folder::assignment(solution, "test('it')");
+    folder.write("lab/asmlab.toml", "\u{feff}sources = ['main.asm']\r\n[settings]\r\n");
+    folder.asmlab("handout lab -o out").expect(0, &[]);
+    assert_holds(
+        &String::from_utf8_lossy(&folder.read("out/asmlab.toml")),
+        &["machine = \"mars\""],
+    );
+    assert_eq!(folder.marks("out lab", 0)["score"], 1);
+}
+
+#[test]
+fn what_students_would_be_unable_to_use_is_warned_of() {
+    let folder = with_blank("mips");
+    let one = "one:\n# BEGIN SOLUTION\nli $v0, 1\n# END SOLUTION\njr $ra\n";
+    folder.write("lab/one.s", one);
+    let manifest = "sources = ['main.s', 'one.s']\nsubmit = ['main.s']\nroutines = ['double']\n";
+    folder.write("lab/asmlab.toml", manifest);
+    folder.asmlab("test lab").expect(0, &["only a part of one.s", "`submit`"]);
+
+    folder.write("lab/asmlab.toml", format!("{manifest}given = ['one']"));
+    folder.asmlab("handout lab -o a").expect(0, &["`one` is `given`", "--with-library"]);
+    let is_quiet = |words| !folder.asmlab(words).expect(0, &[]).stderr.contains("warning");
+    assert!(is_quiet("handout lab -o b --with-library"));
+    folder.write("lab/one.s", one.replace(" SOLUTION", ""));
+    assert!(is_quiet("handout lab -o c"));
+}
+
+#[test]
+fn a_mistake_beside_a_library_is_the_only_error() {
+    let folder = with_blank("mips");
+    folder.asmlab("handout lab -o out --with-library").expect(0, &[]);
+    folder.write("out/main.s", "main: jal double\nj mian\n");
+    let stderr = folder.asmlab("run out").expect(1, &["`mian`"]).stderr;
+    assert!(!stderr.contains("`double`"), "{stderr}");
 }

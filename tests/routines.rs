@@ -280,6 +280,7 @@ fn a_misspelt_routine_or_register_is_an_error_at_its_line() {
         ("routines = ['twice', 'four']\ngiven = ['mian']", "asmlab.toml:3:", "`main`"),
         ("routines = ['twice', 'four']\npreserved = ['s9']", "asmlab.toml:3:", "no register `s9`"),
         ("routines = ['twice', 'four']\ngiven = ['four']", "asmlab.toml:3:", "listed twice"),
+        ("[settings]\nroutines = ['four']", "asmlab.toml:3:", "move it above"),
         ("routines = 'four'", "asmlab.toml:2:", "a list"),
         ("routines = ['twice', 'fore']", "tests.star:4:", "`four` is not among the `routines`"),
     ];

@@ -405,3 +405,83 @@ fn a_test_chooses_the_programs_seed() {
     assert_ne!(printed(0), printed(7));
     assert_eq!(outcomes(&folder.marks("lab", 0)), ["passed"; 2]);
 }
+
+#[test]
+fn random_cases_do_not_depend_on_how_many_calls_came_before() {
+    let body = "[m.call('down', a0 = 1) for _ in range(m.read('count'))]\n\
+                expect_same(randint(0, 1000000))";
+    let hand_in = MIPS_ROUTINES.replace("count: .word 3", "count: .word 5");
+    assert_eq!(outcomes(&assignment(MIPS_ROUTINES, body).mark(&hand_in, 0)), ["passed"]);
+}
+
+#[test]
+fn a_script_that_waits_for_what_never_happens_ends() {
+    let solution = "main: li $s0, 1\nagain: addiu $t0, $t0, 1\nj again";
+    let tests = "def check(m):\n  for _ in range(1000000):\n    m.run(steps = 10000000)\n\
+                 \x20   if m.reg('s0'): return\ntest('it', script = check)";
+    let folder = Folder::assignment(solution, tests);
+    folder.write("main.asm", solution.replace("$s0, 1", "$s0, 0"));
+    assert_eq!(outcomes(&folder.marks("lab main.asm", 1)), ["limit"]);
+}
+
+#[test]
+fn a_student_sees_nothing_of_a_solution_that_fails() {
+    let folder = Folder::assignment("main: lw $t0, 3 # secret", "test('it')");
+    folder.write("main.asm", "main: li $v0, 10\nsyscall");
+    assert_holds(message(&folder.marks("lab main.asm", 2), 0), &["secret"]);
+    let marks = folder.marks("lab main.asm --for-student", 2);
+    assert_eq!(outcomes(&marks), ["test-error"]);
+    assert!(!marks.to_string().contains("secret"), "{marks:#}");
+}
+
+#[test]
+fn a_function_that_gives_false_fails() {
+    let body = "return m.read('count') == 3";
+    assert_fails(MIPS_ROUTINES, body, (".word 3", ".word 4"), "wrong", &["False", "tests.star:2"]);
+}
+
+#[test]
+fn a_routine_that_does_not_come_back_is_shown_where() {
+    let (body, leave) = ("m.call('both', a0 = 1)", "jr $t9");
+    assert_fails(MIPS_ROUTINES, body, (leave, "jr $ra"), "limit", &["a call overwrites `ra`"]);
+    let phrases = ["ended before `both` returned", "| sub $a0, $a0, $a0"];
+    assert_fails(MIPS_ROUTINES, body, (leave, "sub $a0, $a0, $a0"), "wrong", &phrases);
+
+    let lc3 = ".ORIG x3000\nHALT\nf ST R7, back\nJSR g\nLD R7, back\ng RET\nback .BLKW 1\n.END";
+    assert_fails(lc3, "m.call('f')", ("LD R7, back", ""), "limit", &["a call overwrites `r7`"]);
+    let marks = assignment(lc3, "m.call('f')").mark(&lc3.replace("LD R7, back", "BRnzp f"), 1);
+    assert!(!message(&marks, 0).contains("overwrites"), "{marks:#}");
+    let marks = assignment(lc3, "m.call('f')").mark(".ORIG x3000\nHALT\nf\n.END", 1);
+    assert!(!message(&marks, 0).contains("| HALT"), "{marks:#}");
+}
+
+#[test]
+fn pythons_habits_work_or_are_explained() {
+    let body = "print(sum([1, 2.5]), pow(2, 40), divmod(-7, 2), round(2.5), hex(-255), bin(5))\n\
+                print(len(set([1, 1, 2])))";
+    run(MIPS_ROUTINES, body).expect(0, &["3.5 1099511627776 (-4, 1) 2 -0xff 0b101\n2\n"]);
+    for (line, advice) in [
+        ("while True: pass", "`for _ in range"),
+        ("print(m is None)", "`==`"),
+        ("assert True", "`expect("),
+        ("import random", "`randint`"),
+        ("from random import randint", "`randint`"),
+        ("print(2 ** 3)", "`pow(a, b)`"),
+        ("print(1 < 2 < 3)", "`a < b and b < c`"),
+        ("print('%04x' % 1)", "no width"),
+        ("print('{:04x}'.format(1))", "no width"),
+    ] {
+        run(MIPS_ROUTINES, line).expect(2, &["a.star:2:", advice]);
+    }
+}
+
+#[test]
+fn tabs_indent_unless_their_width_would_matter() {
+    let run = |script| {
+        Folder::with(&[("a.asm", MIPS_ROUTINES), ("a.star", script)])
+            .asmlab("run a.asm --script a.star")
+    };
+    run("def main(m):\n\tfor n in [1,\n   2]:\t# two\n\t\tprint('''a\n\tb''',\tf'{n}\t.')\n")
+        .expect(0, &["a\n\tb 1\t.\n"]);
+    run("def main(m):\n  if False:\n    pass\n\t\tprint(1)\n").expect(2, &["both tabs and spaces"]);
+}

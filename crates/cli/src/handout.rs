@@ -39,6 +39,12 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     for warning in assignment.mark_own().warnings {
         messages::say(&format!("warning: {warning}"));
     }
+    for name in assignment.withheld_routines().iter().filter(|_| !options.with_library) {
+        messages::say(&format!(
+            "warning: `{name}` is `given`, but the starter lacks its code, so students cannot run \
+             it: leave it in the starter, or add --with-library"
+        ));
+    }
     messages::say(&format!("Wrote {} in {}.", folder.fill(&files)?, options.output.display()));
     Ok(ExitCode::SUCCESS)
 }

@@ -69,7 +69,7 @@ impl Assignment {
                 let solution = match Solution::build(&manifest, &all) {
                     Ok(program) => {
                         let bench = Bench::new(program, all, back_end);
-                        Ok(Solution::run(&manifest, bench, &starter.files, &suite.tests)?)
+                        Ok(Solution::run(&manifest, bench, &starter, &suite.tests)?)
                     }
                     Err(failure) => Err(failure),
                 };
@@ -115,6 +115,11 @@ impl Assignment {
         Ok(reference)
     }
 
+    /// The `given` routines that students can have only from the library.
+    pub fn withheld_routines(&self) -> &[String] {
+        self.solution.as_ref().map_or(&[], |solution| &solution.withheld)
+    }
+
     fn no_solution() -> Mistake {
         Mistake::new("this folder is what students get, and holds no solution").help(format!(
             "name the folder that it was made from, which has no {}",
@@ -134,6 +139,15 @@ impl Assignment {
                 files.insert(name, starter.files.read(name).expect("the starter has every file"));
             }
             marks.warnings = starter_warnings(&self.mark_files(Ok(files), solution));
+        }
+        // Such a file is the place for `given` routines, and has no other use.
+        let withheld = self.starter.iter().flat_map(|starter| &starter.withheld);
+        for name in withheld.filter(|_| self.manifest.given.is_empty()) {
+            marks.warnings.push(format!(
+                "students get only a part of {}, but what they write there is never marked: add it \
+                 to `submit`",
+                name.display()
+            ));
         }
         marks
     }

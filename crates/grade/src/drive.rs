@@ -45,7 +45,7 @@ impl Script {
             steps: max_steps,
             output_bytes: MOST_OUTPUT_BYTES,
             may_wait: true,
-            is_waiting_free: false,
+            free_steps: 0,
         };
         let variables = session.program().variables().into_iter().map(|variable| variable.name);
         let rules = Rules { preserved: None, variables: variables.collect() };

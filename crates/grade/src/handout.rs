@@ -38,15 +38,15 @@ impl Assignment {
             }
             handout.push((name.clone(), starter.read(name).expect("the starter has every file")));
         }
-        for name in [Manifest::FILE_NAME, VISIBLE_SCRIPT] {
-            let path = files.resolve(&manifest.folder, name);
-            match files.read(&path) {
-                Ok(bytes) => handout.push((name.into(), bytes)),
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                Err(error) => return Err(Mistake::unreadable(&path, &error)),
-            }
-        }
         let reference = self.reference()?;
+        let text = manifest.text_for(&reference.machine);
+        handout.push((Manifest::FILE_NAME.into(), text.into_bytes()));
+        let path = files.resolve(&manifest.folder, VISIBLE_SCRIPT);
+        match files.read(&path) {
+            Ok(bytes) => handout.push((VISIBLE_SCRIPT.into(), bytes)),
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            Err(error) => return Err(Mistake::unreadable(&path, &error)),
+        }
         handout.push(as_json(Reference::FILE_NAME, &reference)?);
         if lending == Lending::Library {
             let library = reference.library.ok_or_else(|| {

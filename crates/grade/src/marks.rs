@@ -130,7 +130,7 @@ impl Marks {
     }
 
     /// With nothing that comes from the hidden script but the marks. Even a test's name may hold
-    /// its input.
+    /// its input. Nor is a test error explained, since that shows lines of the solution.
     pub fn for_student(mut self) -> Marks {
         self.warnings.clear();
         let unbuilt = self.tests.first().filter(|test| test.outcome == Outcome::BuildError);
@@ -140,6 +140,9 @@ impl Marks {
             if Some(&test.message) != build_errors.as_ref() {
                 test.message.clear();
             }
+        }
+        for test in self.tests.iter_mut().filter(|test| test.outcome == Outcome::TestError) {
+            test.message = "The fault is not in your program. Tell your course's staff.".into();
         }
         self
     }

@@ -39,6 +39,8 @@ pub(crate) struct Recorded {
     pub output: Option<String>,
     /// Whether it was left waiting for input.
     pub waits: bool,
+    /// The steps that a program which never sleeps would have spent passing the time.
+    pub waited_steps: u64,
     /// What was given to `reference` at each call site, in order.
     pub values: BTreeMap<String, Vec<Plain>>,
     /// Of each routine that the script called.

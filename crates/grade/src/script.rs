@@ -8,6 +8,7 @@ mod checks;
 mod compare;
 mod declare;
 mod game;
+mod hardware;
 mod interpreter;
 mod lent;
 mod limits;
@@ -16,7 +17,9 @@ mod memory;
 mod numbers;
 mod picture;
 mod picture_difference;
+mod picture_text;
 mod plain;
+mod python;
 mod random;
 mod running;
 
@@ -45,23 +48,30 @@ pub(crate) const HIDDEN_SCRIPT: &str = "hidden.star";
 /// `m` is only its methods: they find the machine through [`trial`]. No script can write this name.
 const MACHINE: &str = "the machine";
 
-const EXTENSIONS: [LibraryExtension; 3] =
-    [LibraryExtension::Filter, LibraryExtension::Map, LibraryExtension::StructType];
+const EXTENSIONS: [LibraryExtension; 4] = [
+    LibraryExtension::Filter,
+    LibraryExtension::Map,
+    LibraryExtension::SetType,
+    LibraryExtension::StructType,
+];
 
 /// Making these takes milliseconds, which only commands that run a script should pay.
 static GLOBALS: LazyLock<Globals> = LazyLock::new(|| {
     GlobalsBuilder::extended_by(&EXTENSIONS)
         .with(limits::functions)
+        .with(python::functions)
         .with(declare::functions)
         .with(checks::functions)
         .with(random::functions)
         .with_namespace(MACHINE, |builder| {
             machine::methods(builder);
+            hardware::methods(builder);
             memory::methods(builder);
             running::methods(builder);
             call::methods(builder);
             game::methods(builder);
             picture::methods(builder);
+            picture_text::methods(builder);
         })
         .build()
 });

@@ -13,6 +13,7 @@ use crate::bench::Bench;
 use crate::marks::Failure;
 use crate::reference::Recorded;
 use crate::script::Suite;
+use crate::starter::Starter;
 use crate::test::Test;
 use crate::trial::{Oracle, Rules, Trial};
 
@@ -25,6 +26,8 @@ pub(crate) struct Solution {
     pub rules: Arc<Rules>,
     /// Present if routines can stand in.
     pub library: Option<Library>,
+    /// The `given` routines that the starter does not have in full.
+    pub withheld: Vec<String>,
     /// For each test, its run, or why the test cannot be used.
     pub runs: Vec<Result<Arc<Recorded>, Failure>>,
 }
@@ -51,7 +54,7 @@ impl Solution {
     pub fn run(
         manifest: &Manifest,
         mut bench: Bench,
-        starter: &MemoryFiles,
+        starter: &Starter,
         tests: &[Test],
     ) -> Result<Solution, Mistake> {
         let program = bench.program().clone();
@@ -62,38 +65,42 @@ impl Solution {
             let shared = Shared { routines: routines.clone(), variables: variables.to_vec() };
             let library = (!routines.is_empty()).then(|| Library::of(&program, shared));
             library.transpose().map_err(|reason| {
-                Mistake::new(format!(
-                    "the solution's routines cannot stand in for others: {reason}"
-                ))
+                let message =
+                    format!("the solution's routines cannot stand in for others: {reason}");
+                let culprit = routines.iter().find(|name| reason.contains(&format!("`{name}`")));
+                manifest.mistake_about(culprit.unwrap_or(&routines[0]), message)
             })
         };
         let mut variables: Vec<String> =
             program.variables().into_iter().map(|variable| variable.name).collect();
         variables.retain(|name| !routines.contains(name));
         let has_scripts = tests.iter().any(|test| test.script.is_some());
+        let (sources, files) = (&manifest.sources, &starter.files);
         // A starter may call routines that it does not have yet.
-        let starter = match library_of(&[])? {
-            Some(library) => build_with_library(&manifest.sources, starter, &library).program,
-            None if has_scripts => {
-                build_with_settings(
-                    &manifest.sources,
-                    starter,
-                    Some(&machine),
-                    settings,
-                    Goal::Link,
-                )
-                .program
+        let build = match library_of(&[])? {
+            Some(library) => Some(build_with_library(sources, files, &library)),
+            None => has_scripts
+                .then(|| build_with_settings(sources, files, Some(&machine), settings, Goal::Link)),
+        };
+        let built_starter = build.map(|build| build.program);
+        let is_withheld = |name: &&String| {
+            let code = |program: &Program| program.instructions_of(name, &routines);
+            built_starter.iter().flatten().any(|starter| code(starter) != code(&program))
+        };
+        let withheld = manifest.given.iter().filter(is_withheld).cloned().collect();
+        // The names that are left get handed out, so none may be private to the solution.
+        match built_starter {
+            Some(Some(starter)) => variables.retain(|name| starter.image().symbol(name).is_some()),
+            Some(None) => {
+                let is_mentioned = starter.mentions(manifest);
+                variables.retain(|name| is_mentioned(name));
             }
-            None => None,
-        };
-        let is_given = |name: &String| {
-            starter.as_ref().is_none_or(|starter| starter.image().symbol(name).is_some())
-        };
-        variables.retain(is_given);
+            None => variables.clear(),
+        }
         let library = library_of(&variables)?;
         let rules = Arc::new(Rules { preserved: manifest.preserved.clone(), variables });
         let runs = tests.iter().map(|test| try_solution(&mut bench, &rules, test)).collect();
-        Ok(Solution { machine, settings, rules, library, runs })
+        Ok(Solution { machine, settings, rules, library, withheld, runs })
     }
 
     pub fn from_reference(
@@ -126,6 +133,7 @@ impl Solution {
             settings: reference.settings,
             rules,
             library: reference.library,
+            withheld: Vec::new(),
             runs,
         })
     }

@@ -1,5 +1,6 @@
 //! What students start from: the assignment's files with the solution cut out.
 
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -15,6 +16,8 @@ pub(crate) struct Starter {
     pub files: MemoryFiles,
     /// The files to submit that nothing was cut from or put in place of.
     pub whole: Vec<PathBuf>,
+    /// The files not to submit that students nevertheless get only a part of.
+    pub withheld: Vec<PathBuf>,
 }
 
 impl Starter {
@@ -38,12 +41,25 @@ impl Starter {
                 }
                 Err(error) => return Err(Mistake::unreadable(&path, &error)),
             };
-            if replacement.is_none() && manifest.submit.contains(name) {
-                starter.whole.push(name.clone());
+            match (&replacement, manifest.submit.contains(name)) {
+                (None, true) => starter.whole.push(name.clone()),
+                (Some(other), false) if *other != bytes => starter.withheld.push(name.clone()),
+                _ => {}
             }
             starter.files.insert(name, replacement.unwrap_or(bytes));
         }
         Ok(starter)
+    }
+
+    /// Whether a name is a word of any of its files, in any case.
+    pub fn mentions(&self, manifest: &Manifest) -> impl Fn(&str) -> bool + use<> {
+        let is_gap = |letter: char| !letter.is_alphanumeric() && !"_.$@?".contains(letter);
+        let mut words = BTreeSet::new();
+        for name in manifest.files() {
+            let file = TextFile::new(name, &self.files.read(name).expect("it has every file"));
+            words.extend(file.text().split(is_gap).map(str::to_ascii_lowercase));
+        }
+        move |name| words.contains(&name.to_ascii_lowercase())
     }
 
     /// Fails if that would give away a solution.
@@ -102,11 +118,20 @@ fn cut(path: &Path, bytes: &[u8]) -> Result<Option<Vec<u8>>, Mistake> {
     Ok((from > 0).then(|| [&kept, &file.text[from..]].concat()))
 }
 
-/// Where `words` start, if they are in a comment. Prose may use them in lower case.
+/// Where `words` start, if they are in a comment. A marker that went unnoticed would give a solution
+/// away, so anything may part them, and they may be in any case unless they are part of a sentence.
 fn marker(line: &[u8], words: &str) -> Option<usize> {
     let comment = line.iter().position(|byte| b";#/".contains(byte))?;
-    let found = line[comment..].windows(words.len()).position(|part| part == words.as_bytes());
-    Some(comment + found?)
+    let (columns, letters): (Vec<usize>, Vec<u8>) = line
+        .iter()
+        .enumerate()
+        .skip(comment)
+        .filter(|(_, byte)| byte.is_ascii_alphabetic())
+        .unzip();
+    let wanted: Vec<u8> = words.bytes().filter(u8::is_ascii_alphabetic).collect();
+    let alone = letters.eq_ignore_ascii_case(&wanted).then_some(0);
+    let first = alone.or_else(|| letters.windows(wanted.len()).position(|part| part == wanted))?;
+    Some(columns[first])
 }
 
 #[cfg(test)]
@@ -123,6 +148,21 @@ mod tests {
         let starter = b"db '\xc9'\r\n  ; Write your code here.\r\nret";
         assert_eq!(cut_text(solution), Ok(Some(starter.to_vec())));
         assert_eq!(cut_text(b"ret"), Ok(None));
+    }
+
+    #[test]
+    fn a_marker_counts_however_it_is_typed_but_a_sentence_does_not() {
+        for (begin, end) in [
+            ("Begin Solution", "end solution"),
+            ("BEGIN  SOLUTION", "END\tSOLUTION"),
+            ("BEGIN_SOLUTION (part 2)", "END-SOLUTION (part 2)"),
+            ("BEGIN\u{a0}SOLUTION", "--- End solution ---"),
+        ] {
+            let solution = format!("# {begin}\nsecret\n# {end}\nret");
+            let starter = b"# Write your code here.\nret".to_vec();
+            assert_eq!(cut_text(solution.as_bytes()), Ok(Some(starter)), "{begin}");
+        }
+        assert_eq!(cut_text(b"ret # we begin solution of the maze here"), Ok(None));
     }
 
     #[test]

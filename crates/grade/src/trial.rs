@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 
-use asmlab_session::{Colour, Diagnostic, Ending, Field, Session, State, render};
+use asmlab_session::{Colour, Diagnostic, Ending, Field, Outcome, Session, State, render};
 
 use crate::difference::excerpt;
 use crate::marks::Failure;
@@ -17,6 +17,7 @@ const USES_PER_SLICE: u64 = 64;
 const MICROS_PER_IDLE_SLICE: u64 = 50_000;
 /// A program that has printed nothing for this many steps, and looks for a key, is waiting.
 const QUIET_STEPS: u64 = 10_000_000;
+const LEAST_FREE_STEPS: u64 = 500_000_000;
 
 pub(crate) struct Trial {
     pub session: Session,
@@ -29,6 +30,8 @@ pub(crate) struct Trial {
     /// The part of the marks that the script has given, and why.
     pub credit: (f64, String),
     pub random: fastrand::Rng,
+    /// Apart from `random`, whose numbers must not depend on how many calls a hand-in led to.
+    pub junk: fastrand::Rng,
     /// Those that the script has set since the machine last ran. They are a call's arguments too.
     pub set_registers: Vec<Field>,
     /// Whether the script has let the program itself run yet.
@@ -77,8 +80,9 @@ pub(crate) struct Budget {
     /// Whether it may well end up waiting for a key, in a loop that counts or reads the clock and
     /// so cannot be proved idle.
     pub may_wait: bool,
-    /// Steps that only pass the time are not charged, since the solution may have slept instead.
-    pub is_waiting_free: bool,
+    /// So many steps that only pass the time are not charged, since the solution may have slept
+    /// instead. They run out, or a script that waits for what never happens would never end.
+    pub free_steps: u64,
 }
 
 impl Budget {
@@ -87,7 +91,7 @@ impl Budget {
             steps: max_steps.unwrap_or(500_000_000),
             output_bytes: 4 << 20,
             may_wait: max_steps.is_none(),
-            is_waiting_free: false,
+            free_steps: 0,
         }
     }
 
@@ -97,7 +101,8 @@ impl Budget {
             steps: max_steps.unwrap_or(solution.steps.saturating_mul(20).max(10_000_000)),
             output_bytes: solution.output_bytes.saturating_mul(4).max(256 << 10),
             may_wait: max_steps.is_none() && solution.waits,
-            is_waiting_free: max_steps.is_none(),
+            free_steps: max_steps
+                .map_or(solution.waited_steps.saturating_mul(20).max(LEAST_FREE_STEPS), |_| 0),
         }
     }
 }
@@ -119,6 +124,7 @@ impl Trial {
             notes: Vec::new(),
             credit: (1.0, String::new()),
             random: fastrand::Rng::with_seed(seed),
+            junk: fastrand::Rng::with_seed(!seed),
             set_registers: Vec::new(),
             has_started: false,
             problem: None,
@@ -135,8 +141,9 @@ impl Trial {
     /// Runs until the program exits or waits for input.
     pub fn run_to_end(&mut self) -> Result<State, Failure> {
         let state = self.run_on(self.budget.may_wait)?;
-        if let Oracle::Recording(recorded) = &mut self.oracle {
-            recorded.waits |= state == State::Waiting;
+        if let (Oracle::Recording(recorded), State::Waiting) = (&mut self.oracle, &state) {
+            recorded.waits = true;
+            recorded.waited_steps = recorded.waited_steps.saturating_add(QUIET_STEPS);
         }
         Ok(state)
     }
@@ -200,6 +207,12 @@ impl Trial {
                 _ => self.idle(end.saturating_sub(self.session.micros()))?,
             }
         }
+        if state == State::Paused {
+            let finished = self.session.finish_handler();
+            if let exited @ State::Exited(_) = self.checked(finished)? {
+                return Ok(exited);
+            }
+        }
         self.overslept_micros = self.session.micros() - end;
         Ok(if state == State::Waiting { state } else { State::Paused })
     }
@@ -257,16 +270,27 @@ impl Trial {
     }
 
     fn forgive(&mut self, steps: u64) {
-        if self.budget.is_waiting_free {
-            self.budget.steps = self.budget.steps.saturating_add(steps);
+        if let Oracle::Recording(recorded) = &mut self.oracle {
+            recorded.waited_steps = recorded.waited_steps.saturating_add(steps);
         }
+        let free = steps.min(self.budget.free_steps);
+        self.budget.free_steps -= free;
+        self.budget.steps = self.budget.steps.saturating_add(free);
     }
 
     /// For any ending but an exit.
     pub fn failure(&mut self, ending: Ending) -> Failure {
         let stand_in = self.session.stand_in_at_work().map(str::to_owned);
-        let explained =
+        let mut explained =
             ending.explain(&mut self.session).expect("only an exit needs no explaining");
+        if ending.outcome() == Outcome::Limit
+            && let Some(register) = self.session.lost_link_register()
+        {
+            explained = explained.help(format!(
+                "it keeps returning to the same place: a call overwrites `{register}`, so a routine \
+                 that makes one must save that first, and restore it before returning"
+            ));
+        }
         // Nothing of the solution's code is shown, not even the instruction. A loop that only passes
         // through a stand-in has a line of its own.
         let problem = match stand_in.filter(|_| explained.span.is_none()) {

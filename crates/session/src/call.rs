@@ -33,6 +33,7 @@ pub struct OpenCall {
     /// What to put back, whatever the routine does.
     outer: Vec<(Field, u32)>,
     outer_pc: u32,
+    outer_instruction: u32,
     outer_ending: Option<State>,
     outer_stops: Vec<u32>,
 }
@@ -123,6 +124,8 @@ impl Session {
         let preserved = preserved.into_iter().map(|field| self.with_value(field)).collect();
         let return_pc =
             convention.enter(&mut self.machine.core, entry, call.linkage).ok_or_else(no_stack)?;
+        // The line that ran last has nothing to do with how this call goes.
+        let outer_instruction = std::mem::replace(&mut self.machine.core.current, entry);
         let outer_stops = self.taps.stops.clone();
         self.set_stops(vec![return_pc]);
         self.taps.note_call(self.address_of(entry));
@@ -135,6 +138,7 @@ impl Session {
             junk,
             outer,
             outer_pc,
+            outer_instruction,
             outer_ending: self.ending.take(),
             outer_stops,
         })
@@ -173,10 +177,36 @@ impl Session {
         }
         call.outer.iter().for_each(|(field, value)| self.set(field, *value));
         self.machine.core.pc = call.outer_pc;
+        self.machine.core.current = call.outer_instruction;
         self.ending = call.outer_ending;
         self.set_stops(call.outer_stops);
         self.note_outside_change();
         returned
+    }
+
+    /// The link register, if the program keeps returning without calling: a routine has let a call
+    /// of its own overwrite its return address.
+    pub fn lost_link_register(&mut self) -> Option<&'static str> {
+        const STEPS_TO_LOOK: u32 = 500;
+        let convention = self.program().platform.convention;
+        let register = convention.link_register()?;
+        self.try_out(|session| {
+            let mut returns = 0;
+            for _ in 0..STEPS_TO_LOOK {
+                if session.location().is_some() {
+                    let instruction = session.disassemble_next().to_ascii_lowercase();
+                    let words: Vec<&str> = instruction.split_whitespace().collect();
+                    if convention.is_call(words.first()?) {
+                        return None;
+                    }
+                    returns += u32::from(convention.is_return_by_link(&words));
+                }
+                if !matches!(session.run(1), State::Paused | State::Stuck) {
+                    return None;
+                }
+            }
+            (returns > 1).then_some(register)
+        })
     }
 
     /// Against whichever is nearer, since either side may pop the arguments.

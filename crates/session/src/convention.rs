@@ -48,6 +48,16 @@ pub(crate) trait Convention: Sync {
 
     fn is_call(&self, mnemonic: &str) -> bool;
 
+    /// The words that open and close a routine in the source, where there are any.
+    fn routine_brackets(&self) -> Option<(&'static str, &'static str)> {
+        None
+    }
+
+    /// Whether an instruction, in lower case, jumps to where the link register points.
+    fn is_return_by_link(&self, _words: &[&str]) -> bool {
+        false
+    }
+
     /// The register that holds the upper half of a double whose lower half is in this one.
     fn upper_half(&self, _register: &str) -> Option<String> {
         None

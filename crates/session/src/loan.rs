@@ -34,7 +34,7 @@ impl Loan {
     /// `starter` was built with the library.
     pub fn new(library: Library, given: &[String], starter: &Program) -> Loan {
         let routines = &library.shared.routines;
-        let stub = |name: &String| Some((name.clone(), instructions_of(starter, name, routines)?));
+        let stub = |name: &String| Some((name.clone(), starter.instructions_of(name, routines)?));
         let stubs = routines.iter().filter_map(stub).collect();
         Loan { format: FORMAT, given: given.to_vec(), stubs, library }
     }
@@ -44,13 +44,22 @@ impl Loan {
         read_handed_out(&folder.join(Loan::FILE_NAME), files, FORMAT)
     }
 
-    /// `None` if the program needs nothing from the library, or does not build even with it.
-    pub(crate) fn build(&self, paths: &[PathBuf], files: &dyn Files) -> Option<Build> {
+    /// The program with the library, unless it needs nothing from that or builds only `alone`.
+    pub(crate) fn build(
+        &self,
+        paths: &[PathBuf],
+        files: &dyn Files,
+        alone: impl FnOnce() -> Build,
+    ) -> Build {
         let mut build = build_with_library(paths, files, &self.library);
-        let program = build.program.as_mut()?;
+        let Some(program) = &mut build.program else {
+            // The errors of the other build would include every routine that is not yet written.
+            return Some(alone()).filter(|alone| alone.program.is_some()).unwrap_or(build);
+        };
         let routines = &self.library.shared.routines;
         let is_unwritten = |name: &&String| {
-            instructions_of(program, name, routines)
+            program
+                .instructions_of(name, routines)
                 .is_none_or(|own| Some(&own) == self.stubs.get(*name))
         };
         let unwritten: Vec<&String> = routines
@@ -67,28 +76,42 @@ impl Loan {
             );
             build.diagnostics.push(Diagnostic::new(Severity::Warning, None, message));
         }
-        (!program.borrowed.is_empty()).then_some(build)
+        if program.borrowed.is_empty() { alone() } else { build }
     }
 }
 
-/// The text of the code from a routine's label to the next routine, or to data.
-fn instructions_of(program: &Program, name: &str, routines: &[String]) -> Option<Vec<String>> {
-    let image = program.image();
-    let label = image.symbol(name)?;
-    let mut address = label.address?;
-    let place = |label: &crate::Symbol| (label.address, label.defined_at);
-    let others = routines.iter().filter_map(|other| image.symbol(other));
-    let next =
-        others.filter(|other| place(other) > place(label)).filter_map(|other| other.address).min();
-    let mut instructions = Vec::new();
-    while let Some(line) =
-        image.line_at(address).filter(|line| line.content == Content::Code && Some(address) != next)
-    {
-        let text = program.sources().file(line.location.file).line_text(line.location.line);
-        instructions.push(text.split_whitespace().collect());
-        address = line.address + line.length;
+impl Program {
+    /// The text of the code from a routine's label to the next routine, or to data.
+    pub fn instructions_of(&self, name: &str, routines: &[String]) -> Option<Vec<String>> {
+        let image = self.image();
+        let label = image.symbol(name)?;
+        let mut address = label.address?;
+        let place = |label: &crate::Symbol| (label.address, label.defined_at);
+        let others = routines.iter().filter_map(|other| image.symbol(other));
+        let next = others
+            .filter(|other| place(other) > place(label))
+            .filter_map(|other| other.address)
+            .min();
+        let mut instructions = Vec::new();
+        while let Some(line) = image
+            .line_at(address)
+            .filter(|line| line.content == Content::Code && Some(address) != next)
+        {
+            let text = self.sources().file(line.location.file).line_text(line.location.line);
+            instructions.push(without_comment(&text).split_whitespace().collect());
+            address = line.address + line.length;
+        }
+        Some(instructions)
     }
-    Some(instructions)
+}
+
+/// `#` starts a comment, unless it starts a number.
+fn without_comment(line: &str) -> &str {
+    let is_comment = |&(at, sign): &(usize, &str)| {
+        sign == ";"
+            || !line[at + 1..].starts_with(|next: char| next.is_ascii_digit() || next == '-')
+    };
+    line.match_indices([';', '#']).find(is_comment).map_or(line, |(at, _)| &line[..at])
 }
 
 /// Reads a JSON file that `asmlab handout` wrote, whose `format` must be the one given.

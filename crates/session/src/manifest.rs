@@ -85,6 +85,13 @@ impl Manifest {
         self.routines.iter().chain(&self.given)
     }
 
+    /// The file's text, naming this machine if it names none. A starter may have too little code
+    /// to tell which machine its solution is for.
+    pub fn text_for(&self, machine: &str) -> String {
+        let line = self.machine.is_none().then(|| format!("machine = \"{machine}\"\n"));
+        format!("{}{}\n", line.unwrap_or_default(), self.file.text().trim_end())
+    }
+
     /// An error at the place where a routine or a register is named.
     pub fn mistake_about(&self, name: &str, message: String) -> Mistake {
         let mention = self.mentions.iter().find(|mention| mention.get_ref() == name);
@@ -219,6 +226,13 @@ impl Reader<'_> {
     ) -> Result<Settings, Mistake> {
         let mut settings = Settings::default();
         for (name, value) in written {
+            if KEYS.contains(&name.as_str()) {
+                let message = format!("`{name}` does not belong under `[settings]`");
+                return Err(self
+                    .file
+                    .mistake(value.span(), message)
+                    .help("move it above that line"));
+            }
             let text = value.get_ref().as_str().map_or_else(|| value.to_string(), str::to_owned);
             settings
                 .set(name, &text)

@@ -36,10 +36,12 @@ impl Project {
     }
 
     pub fn build(&self, files: &dyn Files, goal: Goal) -> Build {
-        let loan = self.loan.as_ref().filter(|_| goal == Goal::Link);
-        loan.and_then(|loan| loan.build(&self.paths, files)).unwrap_or_else(|| {
-            build_with_settings(&self.paths, files, self.machine.as_deref(), self.settings, goal)
-        })
+        let machine = self.machine.as_deref();
+        let alone = || build_with_settings(&self.paths, files, machine, self.settings, goal);
+        match &self.loan {
+            Some(loan) if goal == Goal::Link => loan.build(&self.paths, files, alone),
+            _ => alone(),
+        }
     }
 
     fn add(&mut self, path: PathBuf) {

@@ -143,7 +143,8 @@ impl Session {
         self.taps.last_caller
     }
 
-    fn calling_line(&self) -> Option<Location> {
+    /// The line of the instruction that ran last.
+    pub fn last_line(&self) -> Option<Location> {
         Some(self.program().image().line_at(self.address_of(self.machine.core.current))?.location)
     }
 
@@ -194,13 +195,13 @@ impl Session {
         let named = self.taps.namesakes.get(&address).and_then(|names| self.named_by_caller(names));
         if let Some(pc) = named.or(self.taps.redirects.get(&address).copied()) {
             self.machine.core.pc = pc;
-            self.taps.last_caller = self.calling_line().or(self.taps.last_caller);
+            self.taps.last_caller = self.last_line().or(self.taps.last_caller);
         }
     }
 
     /// The entry of the first of `names` that the last instruction's line mentions.
     fn named_by_caller(&self, names: &[String]) -> Option<u32> {
-        let at = self.calling_line()?;
+        let at = self.last_line()?;
         let text = self.program().sources().file(at.file).line_text(at.line);
         let mut words =
             text.split(|letter: char| !letter.is_alphanumeric() && !"_.$@?".contains(letter));

@@ -1,7 +1,7 @@
 //! `m.call`, and the rules that a routine must keep.
 
 use anyhow::{bail, ensure};
-use asmlab_session::{Call, Linkage, Returned, Session, Variable};
+use asmlab_session::{Call, Colour, Linkage, Returned, Session, Variable, render};
 use starlark::collections::SmallMap;
 use starlark::environment::GlobalsBuilder;
 use starlark::eval::Evaluator;
@@ -86,7 +86,7 @@ fn prepare(
         stack_results: (returns.len() - in_registers.len()) as u32,
         returns: in_registers,
         preserved: trial.rules.preserved.clone(),
-        seed: trial.random.u64(..),
+        seed: trial.junk.u64(..),
     })
 }
 
@@ -111,10 +111,7 @@ fn make(trial: &mut Trial, call: &Call, changes: Option<&[String]>) -> anyhow::R
     let kept = changes.map(|changes| kept_variables(trial, changes)).transpose()?;
     let result = trial.run_to_stop().and_then(|has_returned| {
         if !has_returned {
-            let advice = "Check that every path through it ends with a return.";
-            return Err(Failure::wrong(format!(
-                "The program ended before `{name}` returned.\n{advice}"
-            )));
+            return Err(ended_early(name, &trial.session));
         }
         let returned = trial.session.end_call(open);
         let mut broken = broken_conventions(name, &returned);
@@ -127,6 +124,14 @@ fn make(trial: &mut Trial, call: &Call, changes: Option<&[String]>) -> anyhow::R
         }
         failure.into()
     })
+}
+
+fn ended_early(routine: &str, session: &Session) -> Failure {
+    let message = format!("the program ended before `{routine}` returned");
+    let problem = (session.diagnostic_at(session.last_line(), &message))
+        .label("this was the last line to run")
+        .help("check that every path through it ends with a return, and pops all that it pushed");
+    Failure::wrong(render(&problem, session.program().sources(), Colour::None))
 }
 
 fn broken_conventions(routine: &str, returned: &Returned) -> Vec<String> {

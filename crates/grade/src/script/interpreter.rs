@@ -17,8 +17,9 @@ use starlark::values::dict::{AllocDict, FrozenDictRef};
 use starlark::values::{OwnedFrozenValue, Value};
 use starlark_syntax::lexer::{Lexer, Token};
 
-use super::{GLOBALS, MACHINE, limits};
+use super::{GLOBALS, MACHINE, limits, python};
 use crate::difference::clip;
+use crate::marks::Failure;
 
 /// A tick is a call, or a turn of a loop.
 const MOST_TICKS: u64 = 2_000_000;
@@ -66,6 +67,9 @@ impl Loaded {
         context: &mut dyn AnyLifetime<'a>,
     ) -> Result<Loaded, Mistake> {
         let mut file = TextFile::new(path, bytes);
+        if let Some(text) = python::without_tabs(file.text(), &DIALECT) {
+            file = TextFile::new(path, text.as_bytes());
+        }
         let map = CodeMap::new(String::new(), file.text().to_owned());
         let tokens: Vec<_> = Lexer::new(file.text(), &DIALECT, map).map_while(Result::ok).collect();
         check_depth(&file, &tokens)?;
@@ -121,7 +125,13 @@ impl Loaded {
             let machine = GLOBALS.iter().find(|(name, _)| *name == MACHINE);
             let machine = machine.expect("it is among the globals").1.to_value();
             self.source.evaluate(&module, context, |evaluator| {
-                evaluator.eval_function(function, &[machine], &[])
+                let result = evaluator.eval_function(function, &[machine], &[])?;
+                // Or `lambda m: m.reg("v0") == 6` would pass every hand-in.
+                if result.unpack_bool() == Some(false) {
+                    let failure = Failure::wrong("The test's function gave False.");
+                    return Err(starlark::Error::new_native(failure));
+                }
+                Ok(result)
             })
         })
     }
@@ -179,7 +189,7 @@ impl Source {
             format!("{}: {}", line_of(&at), clip(&words.join(" "), 0))
         });
         ScriptError {
-            mistake: lines.fold(mistake, Mistake::help),
+            mistake: lines.chain(python::advice_for(&text)).fold(mistake, Mistake::help),
             place: place.unwrap_or_default(),
             kind: error.into_kind(),
         }

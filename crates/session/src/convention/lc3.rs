@@ -39,6 +39,10 @@ impl Convention for Lc3Convention {
         matches!(mnemonic, "jsr" | "jsrr" | "trap")
     }
 
+    fn is_return_by_link(&self, words: &[&str]) -> bool {
+        words == ["ret"]
+    }
+
     fn make_ready(&self, core: &mut Core, image: &Image) {
         if core.register(R6) == 0 {
             core.put(R6, self.spare_memory(core, image).0);

@@ -38,6 +38,10 @@ impl Convention for MipsConvention {
         matches!(mnemonic, "jal" | "jalr" | "bgezal" | "bltzal")
     }
 
+    fn is_return_by_link(&self, words: &[&str]) -> bool {
+        matches!(words, ["jr", "$ra" | "$31"])
+    }
+
     fn upper_half(&self, register: &str) -> Option<String> {
         let number: u32 = register.strip_prefix('f')?.parse().ok()?;
         number.is_multiple_of(2).then(|| format!("f{}", number + 1))
