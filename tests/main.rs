@@ -5,7 +5,9 @@ mod comp2611;
 mod files;
 mod hand_ins;
 mod handout;
+mod interrupts;
 mod lc3;
+mod litecycles;
 mod marking;
 mod mars;
 mod mips;
@@ -23,4 +25,5 @@ mod support;
 #[cfg(unix)]
 mod terminal;
 mod tictactoe;
+mod vga;
 mod x86_sources;

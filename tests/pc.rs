@@ -108,11 +108,11 @@ fn painted_text_reaches_the_console_once_with_its_spaces() {
 #[test]
 fn a_call_that_is_not_supported_is_named() {
     for (lines, phrase) in [
-        ("mov ah, 0Ch| int 10h", "INT 10h has no function 0Ch, which draws a pixel"),
+        ("mov ah, 2Ch| int 10h", "INT 10h has no function 2Ch"),
         ("dos 4B00h", "function 4Bh, which runs another program"),
         ("dos 440Dh", "function 440Dh"),
         ("mov ah, 9| int 21", "did you mean `int 21h`"),
-        ("int 33h", "INT 33h, which is the mouse's"),
+        ("mov ah, 3| int 33h", "INT 33h has no function 0300h"),
         ("mov bx, 4| dos 4000h", "handle 4 is the printer"),
     ] {
         run_in(&Folder::with(&[]), lines, "").expect(1, &[phrase, "main.asm:"]);

@@ -12,6 +12,8 @@ use signal_hook::consts::TERM_SIGNALS;
 
 use crate::screenshot::point_to_window;
 use crate::terminal::SingleKeys;
+use crate::terminal_keys;
+use crate::text_screen::ScreenView;
 
 /// Output is written, and Ctrl-C noticed, between slices.
 const STEPS_PER_SLICE: u64 = 1 << 20;
@@ -43,7 +45,7 @@ pub fn run(session: &mut Session, max_steps: u64) -> Result<Ending, Interruption
     // Until the program first asks, standard input and the terminal are left alone.
     session.set_supply(Supply::OnDemand);
     let result = console.drive(session, max_steps);
-    let shown = console.show_output(session);
+    let shown = console.show_output(session).and_then(|()| Ok(console.screen.finish(session)?));
     console.end_line();
     result.and_then(|ending| shown.map(|()| ending))
 }
@@ -67,6 +69,7 @@ struct Console {
     last_shown: Instant,
     started: Instant,
     pace: Pace,
+    screen: ScreenView,
 }
 
 impl Console {
@@ -81,6 +84,7 @@ impl Console {
             last_shown: Instant::now(),
             started: Instant::now(),
             pace: Pace::default(),
+            screen: ScreenView::default(),
         }
     }
 
@@ -116,8 +120,10 @@ impl Console {
         }
         if self.pace.has_drawn() && !had_drawn {
             self.show_output(session)?;
-            self.end_line();
-            point_to_window();
+            if !session.shows_text() {
+                self.end_line();
+                point_to_window();
+            }
         }
         Ok(state)
     }
@@ -157,6 +163,7 @@ impl Console {
                 return Ok(true);
             }
             self.check_signal()?;
+            self.show_output(session)?;
         }
         Ok(false)
     }
@@ -178,6 +185,11 @@ impl Console {
     }
 
     fn show_output(&mut self, session: &mut Session) -> Result<(), Interruption> {
+        if self.is_watched && self.screen.is_wanted(session) {
+            self.end_line();
+            self.last_shown = Instant::now();
+            return Ok(self.screen.show(session)?);
+        }
         let mut output = session.take_output();
         let Some(&last) = output.last() else { return Ok(()) };
         self.is_mid_line = last != b'\n';
@@ -240,6 +252,9 @@ impl Keyboard {
 
     fn deliver(&mut self, arrival: Arrival, session: &mut Session) {
         match arrival {
+            Arrival::Text(text) if self.single_keys.is_some() => {
+                terminal_keys::strokes(&text).into_iter().for_each(|stroke| session.strike(stroke));
+            }
             Arrival::Text(text) => session.type_text(&text),
             Arrival::End => {
                 self.supply = Supply::Ended;

@@ -19,7 +19,9 @@ mod screenshot;
 mod script;
 mod summary;
 mod terminal;
+mod terminal_keys;
 mod test;
+mod text_screen;
 mod window;
 
 use std::path::PathBuf;

@@ -1,6 +1,7 @@
 //! The sound device. It holds no samples, only what was played and when, so sound costs a run
 //! nothing until someone listens through a [`Mixer`].
 
+mod beeper;
 mod mixer;
 mod synthesiser;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use asmlab_machine::{Clock, Device};
 
+pub use beeper::Beep;
 pub use mixer::{Mixer, SAMPLE_RATE, sample_at};
 
 /// A program may play notes as fast as it can for ever, so the oldest of this many is forgotten.
@@ -37,6 +39,8 @@ pub enum Cue {
     Play(&'static Tune),
     Loop(&'static Tune),
     Stop(&'static Tune),
+    /// It lasts until the next one.
+    Beep(Beep),
 }
 
 /// As in General MIDI, everything but the length is from 0 to 127.

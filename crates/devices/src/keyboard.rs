@@ -1,8 +1,10 @@
-//! A queue of typed bytes, with Enter as a line feed. Key releases are not modelled.
+//! A queue of what has been typed, with Enter as a line feed.
 
 use std::collections::VecDeque;
 
 use asmlab_machine::{Device, Stop};
+
+use crate::Stroke;
 
 /// Where keys come from once the queue is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,7 +25,11 @@ pub struct Keyboard {
     pub supply: Supply,
     /// Set by a board whose programs usually read whole lines, while one does not.
     pub wants_single_keys: bool,
-    queue: VecDeque<u8>,
+    /// Set by a board that can tell which keys are held. Any other is given only text.
+    pub has_key_moves: bool,
+    /// Set by such a board while its program is following them.
+    pub wants_key_moves: bool,
+    queue: VecDeque<Stroke>,
     after_carriage_return: bool,
     empty_polls: u64,
 }
@@ -35,14 +41,35 @@ impl Keyboard {
     pub fn type_text(&mut self, text: &[u8]) {
         for &byte in text {
             if !(byte == b'\n' && self.after_carriage_return) {
-                self.queue.push_back(if byte == b'\r' { b'\n' } else { byte });
+                self.queue.push_back(Stroke::Text(if byte == b'\r' { b'\n' } else { byte }));
             }
             self.after_carriage_return = byte == b'\r';
         }
     }
 
-    pub fn peek(&self) -> Option<u8> {
+    pub fn strike(&mut self, stroke: Stroke) {
+        match stroke {
+            Stroke::Text(byte) => self.type_text(&[byte]),
+            _ if self.has_key_moves => self.queue.push_back(stroke),
+            Stroke::Press(key) | Stroke::Down(key) => self.type_text(key.character().as_slice()),
+            Stroke::Up(_) => {}
+        }
+    }
+
+    pub fn peek_stroke(&self) -> Option<Stroke> {
         self.queue.front().copied()
+    }
+
+    pub fn take_stroke(&mut self) -> Option<Stroke> {
+        self.queue.pop_front()
+    }
+
+    /// The next byte, if text comes next.
+    pub fn peek(&self) -> Option<u8> {
+        match self.peek_stroke()? {
+            Stroke::Text(byte) => Some(byte),
+            _ => None,
+        }
     }
 
     /// The program asks whether a key is ready. The key stays in the queue.
@@ -57,24 +84,32 @@ impl Keyboard {
     }
 
     pub fn take(&mut self) -> Result<u8, Stop> {
-        self.queue.pop_front().ok_or(Stop::Waiting)
+        let byte = self.peek().ok_or(Stop::Waiting)?;
+        self.queue.pop_front();
+        Ok(byte)
     }
 
     pub fn has_line(&self) -> bool {
-        self.queue.contains(&b'\n')
+        self.queue.contains(&Stroke::Text(b'\n'))
     }
 
     /// A whole line, with its line feed. The last line of the input need not have one.
     pub fn take_line(&mut self) -> Result<Vec<u8>, Stop> {
-        let length = match self.queue.iter().position(|&byte| byte == b'\n') {
+        let length = match self.queue.iter().position(|&stroke| stroke == Stroke::Text(b'\n')) {
             Some(end) => end + 1,
             None if self.supply == Supply::Ended && !self.queue.is_empty() => self.queue.len(),
             None => return Err(Stop::Waiting),
         };
-        Ok(self.queue.drain(..length).collect())
+        (0..length).map(|_| self.take()).collect()
     }
 
-    /// How many polls have found no key. It tells a program that waits from one that works.
+    /// The program has looked for a key in some place of the board's, and found none.
+    pub fn note_empty_poll(&mut self) {
+        self.empty_polls += 1;
+    }
+
+    /// Grows when a poll finds no key, though not for each lap of a loop that is skipped. It tells
+    /// a program that waits from one that works.
     pub fn empty_polls(&self) -> u64 {
         self.empty_polls
     }

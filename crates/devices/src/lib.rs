@@ -3,20 +3,25 @@
 mod audio;
 mod console;
 mod disk;
-mod key_names;
+mod key;
 mod keyboard;
+mod mouse;
 mod picture;
 mod scene;
 mod screen;
+mod text_screen;
 mod timer;
 
-pub use audio::{Audio, AudioEvent, Cue, Mixer, Note, Part, SAMPLE_RATE, Tune, sample_at};
+pub use audio::{Audio, AudioEvent, Beep, Cue, Mixer, Note, Part, SAMPLE_RATE, Tune, sample_at};
 pub use console::Console;
 pub use disk::{Change, Changes, Disk, FileError, Opening};
+pub use key::{Key, Stroke};
 pub use keyboard::{Keyboard, Supply};
+pub use mouse::{Mouse, Pointer};
 pub use picture::Picture;
 pub use scene::{Quiz, Scene, SceneObject, Stage};
-pub use screen::{Framebuffer, PixelFormat, Screen};
+pub use screen::{Blink, Card, Framebuffer, PixelFormat, Screen};
+pub use text_screen::{Scrollback, TextCell, TextScreen};
 pub use timer::Timer;
 
 use asmlab_machine::{Devices, Setup};
@@ -25,7 +30,9 @@ use asmlab_machine::{Devices, Setup};
 pub fn add_shared(devices: &mut Devices, setup: &Setup) {
     devices.add(Console::default());
     devices.add(Keyboard::default());
+    devices.add(Mouse::default());
     devices.add(Screen::default());
+    devices.add(Scrollback::default());
     devices.add(Audio::default());
     devices.add(Stage::default());
     devices.add(Timer::new(setup.start_time));

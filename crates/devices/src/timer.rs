@@ -52,6 +52,16 @@ impl Timer {
         self.interval_micros.is_some_and(|interval| waited >= interval)
     }
 
+    /// The [`Clock::now`] at which the interval elapses.
+    pub fn next_tick(&self, clock: Clock) -> Option<u64> {
+        Some(clock.time_at(self.restarted_at_micros + self.interval_micros?))
+    }
+
+    /// For a board that tells the time in a way of its own.
+    pub fn note_use(&self, clock: Clock) {
+        self.last_used.set(Some(clock));
+    }
+
     /// Whether the interval has elapsed. If so, the next one starts now.
     pub fn take_tick(&mut self, clock: Clock) -> bool {
         self.last_used.set(Some(clock));

@@ -48,7 +48,7 @@ pub struct Profile {
     /// It has trapped or used a device, which compiled code leaves to the interpreter.
     pub leaves: bool,
     pub rewrites: u32,
-    pub is_breakpoint: bool,
+    pub is_stop: bool,
 }
 
 pub struct Code<C: Cpu> {

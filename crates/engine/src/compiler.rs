@@ -162,11 +162,16 @@ impl Compiler {
         }
     }
 
+    pub fn forget_all(&mut self) {
+        self.regions.clear();
+        self.records.iter_mut().for_each(|record| (record.entry, record.in_region) = (None, false));
+    }
+
     #[cold]
     fn review<C: Cpu>(&mut self, code: &mut Code<C>, core: &Core, root: SlotId, steps_so_far: u64) {
         let can_compile = |id: SlotId| {
             let profile = &code.profiles[id];
-            code.slots[id].is_alive() && !profile.is_breakpoint && profile.rewrites <= MOST_REWRITES
+            code.slots[id].is_alive() && !profile.is_stop && profile.rewrites <= MOST_REWRITES
         };
         if !can_compile(root) {
             return;

@@ -1,8 +1,11 @@
+use std::ops::Range;
+
 use asmlab_machine::{Cpu, KeyWait, Machine, Stop, Trap};
 use rustc_hash::FxHashSet;
 
 use crate::code::{Code, NO_SLOT, SlotId};
 use crate::compiler::{Compiler, Place};
+use crate::idle::Idle;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum BackEnd {
@@ -28,6 +31,9 @@ pub struct Engine<C: Cpu> {
     code: Code<C>,
     compiler: Option<Compiler>,
     breakpoints: FxHashSet<u32>,
+    idle: Idle,
+    /// The hole in memory that the compiled code allows for.
+    hole: Option<Range<u32>>,
     interpreted_steps: u64,
     /// The last instruction run, and where it went.
     last: SlotId,
@@ -45,6 +51,8 @@ impl<C: Cpu> Engine<C> {
             code: Code::new(),
             compiler,
             breakpoints: FxHashSet::default(),
+            idle: Idle::new(),
+            hole: None,
             interpreted_steps: 0,
             last: NO_SLOT,
             last_target: 0,
@@ -53,15 +61,24 @@ impl<C: Cpu> Engine<C> {
 
     /// Runs until the clock reads `until` steps, or until arriving at a breakpoint.
     pub fn run(&mut self, machine: &mut Machine, until: u64) -> Result<Pause, Stop> {
+        let result = self.run_and_skip(machine, until);
+        self.idle.abandon(&mut machine.core);
+        result
+    }
+
+    fn run_and_skip(&mut self, machine: &mut Machine, until: u64) -> Result<Pause, Stop> {
         while machine.core.bus.may_run(until) {
             let pc = machine.core.pc;
-            let alarm = machine.board.interrupt(&mut machine.core).unwrap_or(u64::MAX);
+            machine.core.bus.alarm = machine.board.interrupt(&mut machine.core);
+            let alarm = machine.core.bus.alarm.unwrap_or(u64::MAX);
             if machine.core.bus.key_wait == KeyWait::Blocked {
                 return Err(Stop::Waiting);
             }
             if machine.core.pc == pc || !self.is_breakpoint(machine.core.pc) {
                 self.forget_changed_code(machine);
-                machine.core.bus.deadline = until.min(alarm).max(machine.core.bus.clock.steps + 1);
+                let limit = until.min(alarm).max(machine.core.bus.clock.steps + 1);
+                let effort = self.interpreted_steps + self.compiled_steps();
+                machine.core.bus.deadline = self.idle.attend(&mut machine.core, limit, effort);
                 self.run_to_deadline(machine)?;
             }
             // A string instruction that is part done has not arrived anywhere.
@@ -80,8 +97,7 @@ impl<C: Cpu> Engine<C> {
         for id in
             addresses.iter().flat_map(|&address| self.code.slots_at(address)).collect::<Vec<_>>()
         {
-            self.code.slots[id].alarm = 0;
-            self.note_breakpoint(id);
+            self.note_stop(id);
         }
     }
 
@@ -90,22 +106,38 @@ impl<C: Cpu> Engine<C> {
         self.compiler.as_ref().map_or(0, |compiler| compiler.steps)
     }
 
+    /// How many steps of idle loops have been skipped.
+    pub fn skipped_steps(&self) -> u64 {
+        self.idle.skipped
+    }
+
     #[inline]
     fn is_breakpoint(&self, pc: u32) -> bool {
         !self.breakpoints.is_empty() && self.breakpoints.contains(&C::address_of(pc))
     }
 
+    /// Whether the engine looks up on arriving here.
     #[inline]
-    fn note_breakpoint(&mut self, id: SlotId) -> bool {
-        let is_breakpoint = self.is_breakpoint(self.code.slots[id].pc);
-        self.code.profiles[id].is_breakpoint = is_breakpoint;
-        if is_breakpoint && let Some(compiler) = &mut self.compiler {
-            compiler.forget(id);
+    fn is_stop(&self, pc: u32) -> bool {
+        self.is_breakpoint(pc) || self.idle.is_loop(pc)
+    }
+
+    #[inline]
+    fn note_stop(&mut self, id: SlotId) -> bool {
+        let is_stop = self.is_stop(self.code.slots[id].pc);
+        self.code.profiles[id].is_stop = is_stop;
+        if is_stop {
+            self.code.slots[id].alarm = 0;
+            self.compiler.iter_mut().for_each(|compiler| compiler.forget(id));
         }
-        is_breakpoint
+        is_stop
     }
 
     fn forget_changed_code(&mut self, machine: &mut Machine) {
+        if self.hole != *machine.core.bus.memory.hole() {
+            self.hole.clone_from(machine.core.bus.memory.hole());
+            self.compiler.iter_mut().for_each(Compiler::forget_all);
+        }
         while let Some(offset) = machine.core.bus.memory.pop_changed_code() {
             for id in self.code.kill_at(offset) {
                 self.compiler.iter_mut().for_each(|compiler| compiler.forget(id));
@@ -113,10 +145,13 @@ impl<C: Cpu> Engine<C> {
         }
     }
 
-    /// Runs at least one step. Returns early on arriving at a breakpoint.
+    /// Runs at least one step. Returns early on arriving at a stop.
     fn run_to_deadline(&mut self, machine: &mut Machine) -> Result<(), Stop> {
         let from = if machine.core.pc == self.last_target { self.last } else { NO_SLOT };
         let mut id = self.code.follow(from, machine)?;
+        if self.idle.is_loop(machine.core.pc) {
+            self.note_stop(id);
+        }
         loop {
             self.last = match self.try_compiled(machine, id) {
                 Place::After(last) => {
@@ -135,7 +170,7 @@ impl<C: Cpu> Engine<C> {
             if core.bus.deadline == 0 {
                 self.code.profiles[self.last].leaves = true;
             }
-            if core.bus.clock.steps >= core.bus.deadline || self.is_breakpoint(core.pc) {
+            if core.bus.clock.steps >= core.bus.deadline || self.is_stop(core.pc) {
                 return Ok(());
             }
             id = self.code.follow(self.last, machine)?;
@@ -145,7 +180,7 @@ impl<C: Cpu> Engine<C> {
     #[inline]
     fn try_compiled(&mut self, machine: &mut Machine, id: SlotId) -> Place {
         let slot = &self.code.slots[id];
-        if slot.runs < slot.alarm || self.note_breakpoint(id) {
+        if slot.runs < slot.alarm || self.note_stop(id) || machine.core.bus.is_watched() {
             return Place::Before(id);
         }
         let Some(compiler) = &mut self.compiler else {

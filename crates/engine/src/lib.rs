@@ -4,5 +4,6 @@
 mod code;
 mod compiler;
 mod engine;
+mod idle;
 
 pub use engine::{BackEnd, Engine, Pause};

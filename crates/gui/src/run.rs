@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use asmlab_session::{
-    BackEnd, Diagnostic, Ending, Home, Location, Motion, Pace, Program, Session, Setup, SourceFile,
-    State, Typing,
+    BackEnd, Diagnostic, Ending, Home, Location, Motion, Pace, Pointer, Program, Session, Setup,
+    SourceFile, State, Stroke, Typing,
 };
 
 use crate::transcript::Transcript;
@@ -153,12 +153,22 @@ impl Run {
         self.typing
     }
 
-    pub fn send(&mut self, text: &str) {
+    pub fn send(&mut self, strokes: &[Stroke]) {
+        self.wake();
+        strokes.iter().for_each(|&stroke| self.session.strike(stroke));
+    }
+
+    pub fn point(&mut self, pointer: Pointer) {
+        self.wake();
+        // It is only called for a program that has asked for the mouse.
+        _ = self.session.point(pointer);
+    }
+
+    fn wake(&mut self) {
         if let Activity::Waiting(motion) = self.activity {
             self.session.make_up_for_wait(self.rested_at.elapsed(), u64::MAX);
             self.set_going(motion);
         }
-        self.session.type_text(text.as_bytes());
     }
 
     /// How long the program is to be left alone, to keep real time.

@@ -32,13 +32,17 @@ pub struct Bus {
     /// The step count at which the engine next looks up from running. Anything that may need its
     /// attention brings this forward.
     pub deadline: u64,
-    /// How many times the program has used a device or a service.
+    /// How many times the program has used a device or a service, other than steadily.
     pub activity: u64,
+    /// The time until which every steady use in this [`Lap`](crate::Lap) would go the same way.
+    pub(crate) steady_until: u64,
     /// A run returns early once `activity` reaches this. It is not part of the machine's state.
     pub activity_limit: u64,
     /// Likewise, once the clock has slept for longer than this.
     pub sleep_limit: u64,
     pub key_wait: KeyWait,
+    /// What [`Board::interrupt`](crate::Board::interrupt) last answered.
+    pub alarm: Option<u64>,
     mappings: Vec<Mapping>,
     stop: Option<Stop>,
 }
@@ -51,9 +55,11 @@ impl Bus {
             clock: Clock::new(steps_per_second),
             deadline: 0,
             activity: 0,
+            steady_until: u64::MAX,
             activity_limit: u64::MAX,
             sleep_limit: u64::MAX,
             key_wait: KeyWait::None,
+            alarm: None,
             mappings: Vec::new(),
             stop: None,
         }
@@ -78,10 +84,19 @@ impl Bus {
         if self.memory.is_misaligned(width, address) {
             return Err(Trap::Load(BadAccess::Misaligned(width), address));
         }
-        match self.memory.data_offset(address, width.bytes() as usize) {
+        match self.memory.direct_offset(address, width) {
             Some(offset) => Ok(self.memory.load_at(offset, width)),
-            None => self.read_device(Space::Memory, width, address),
+            None => self.load_slowly(width, address),
         }
+    }
+
+    #[cold]
+    fn load_slowly(&mut self, width: Width, address: u32) -> Flow<u32> {
+        let Some(offset) = self.memory.data_offset(address, width.bytes() as usize) else {
+            return self.read_device(Space::Memory, width, address);
+        };
+        self.memory.note_load(address, width);
+        Ok(self.memory.load_at(offset, width))
     }
 
     #[inline(always)]
@@ -89,21 +104,35 @@ impl Bus {
         if self.memory.is_misaligned(width, address) {
             return Err(Trap::Store(BadAccess::Misaligned(width), address));
         }
-        let Some(offset) = self.memory.data_offset(address, width.bytes() as usize) else {
-            return self.write_device(Space::Memory, width, address, value);
-        };
-        if !self.memory.try_store_at(offset, width, value) {
-            self.store_tagged(offset, width, value);
+        match self.memory.direct_offset(address, width) {
+            Some(offset) if self.memory.try_store_at(offset, width, value) => Ok(()),
+            _ => self.store_slowly(width, address, value),
         }
-        Ok(())
     }
 
     #[cold]
-    fn store_tagged(&mut self, offset: usize, width: Width, value: u32) {
+    fn store_slowly(&mut self, width: Width, address: u32, value: u32) -> Flow {
+        let Some(offset) = self.memory.data_offset(address, width.bytes() as usize) else {
+            return self.write_device(Space::Memory, width, address, value);
+        };
         self.memory.write_at(offset, &value.to_le_bytes()[..width.bytes() as usize]);
         if self.memory.has_changed_code() {
             self.deadline = 0;
         }
+        Ok(())
+    }
+
+    /// Says that the use of a service that is under way is steady, as
+    /// [`Device::steady_until`] means it.
+    pub fn note_steady(&mut self, until: u64) {
+        self.activity -= 1;
+        self.steady_until = self.steady_until.min(until);
+    }
+
+    /// Whether a [`Lap`](crate::Lap) is under way. Compiled code would go unseen.
+    #[inline]
+    pub fn is_watched(&self) -> bool {
+        self.memory.journal().is_some()
     }
 
     #[cold]
@@ -111,7 +140,9 @@ impl Bus {
         let index =
             self.device_at(space, address).ok_or(Trap::Load(BadAccess::Unmapped, address))?;
         let access = Access { address, width, clock: self.clock };
+        let steady_until = self.devices.at(index).steady_until(access, &self.devices);
         let value = self.use_device(index, |device, others| device.read(access, others))?;
+        steady_until.into_iter().for_each(|until| self.note_steady(until));
         Ok(value & width.mask())
     }
 
@@ -125,7 +156,10 @@ impl Bus {
 
     /// What is at a memory address, with nothing changed.
     pub fn peek(&self, width: Width, address: u32) -> Option<u32> {
-        if let Some(offset) = self.memory.offset_of(address, width.bytes() as usize) {
+        let is_in_hole = self.memory.hole().as_ref().is_some_and(|hole| hole.contains(&address));
+        if let Some(offset) = self.memory.offset_of(address, width.bytes() as usize)
+            && !is_in_hole
+        {
             return Some(self.memory.load_at(offset, width));
         }
         let device = self.devices.at(self.device_at(Space::Memory, address)?);

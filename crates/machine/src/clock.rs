@@ -22,6 +22,16 @@ impl Clock {
         (u128::from(self.now()) * 1_000_000 / u128::from(self.steps_per_second)) as u64
     }
 
+    /// The first [`Clock::now`] at which [`Clock::micros`] reads at least this.
+    pub fn time_at(&self, micros: u64) -> u64 {
+        (u128::from(micros) * u128::from(self.steps_per_second)).div_ceil(1_000_000) as u64
+    }
+
+    /// The step count at which it will be `time`, if nothing sleeps.
+    pub fn step_at(&self, time: u64) -> u64 {
+        time.saturating_sub(self.slept)
+    }
+
     pub fn sleep_micros(&mut self, micros: u64) {
         self.slept += self.steps_in(micros);
     }

@@ -1,4 +1,4 @@
-use std::any::Any;
+use std::any::{Any, TypeId};
 
 use dyn_clone::DynClone;
 
@@ -19,6 +19,13 @@ pub trait Device: Any + DynClone + Send {
         0
     }
 
+    /// Asked before a read. If that read is *steady*, the [`Clock::now`] until which it stays so:
+    /// repeating it would give the same value, and leave the devices as the last read alone
+    /// would. A loop that makes only steady reads can be skipped.
+    fn steady_until(&self, _access: Access, _others: &Devices) -> Option<u64> {
+        None
+    }
+
     fn write(&mut self, _access: Access, _value: u32, _others: &mut Devices) -> Result<(), Stop> {
         Ok(())
     }
@@ -35,7 +42,7 @@ pub struct Access {
 
 /// A machine's devices, at most one of each type.
 #[derive(Clone, Default)]
-pub struct Devices(Vec<Box<dyn Device>>);
+pub struct Devices(Vec<(TypeId, Box<dyn Device>)>);
 
 /// Holds a device's place while that device is using the others.
 #[derive(Clone)]
@@ -44,20 +51,21 @@ struct Busy;
 impl Device for Busy {}
 
 impl Devices {
-    pub fn add(&mut self, device: impl Device) {
-        self.0.push(Box::new(device));
+    pub fn add<T: Device>(&mut self, device: T) {
+        self.0.push((TypeId::of::<T>(), Box::new(device)));
     }
 
     /// Panics if the board did not add a `T`.
     pub fn get<T: Device>(&self) -> &T {
-        let found = self.0.iter().find_map(|device| (&**device as &dyn Any).downcast_ref());
+        let found = self.0.iter().find(|(id, _)| *id == TypeId::of::<T>());
+        let found = found.and_then(|(_, device)| (&**device as &dyn Any).downcast_ref());
         found.expect("the board adds every device that is used")
     }
 
     /// Panics if the board did not add a `T`.
     pub fn get_mut<T: Device>(&mut self) -> &mut T {
-        let found =
-            self.0.iter_mut().find_map(|device| (&mut **device as &mut dyn Any).downcast_mut());
+        let found = self.0.iter_mut().find(|(id, _)| *id == TypeId::of::<T>());
+        let found = found.and_then(|(_, device)| (&mut **device as &mut dyn Any).downcast_mut());
         found.expect("the board adds every device that is used")
     }
 
@@ -66,7 +74,7 @@ impl Devices {
     }
 
     pub(crate) fn at(&self, index: usize) -> &dyn Device {
-        &*self.0[index]
+        &*self.0[index].1
     }
 
     pub(crate) fn lend<T>(
@@ -74,9 +82,9 @@ impl Devices {
         index: usize,
         act: impl FnOnce(&mut dyn Device, &mut Devices) -> T,
     ) -> T {
-        let mut device = std::mem::replace(&mut self.0[index], Box::new(Busy));
+        let mut device = std::mem::replace(&mut self.0[index].1, Box::new(Busy));
         let result = act(&mut *device, self);
-        self.0[index] = device;
+        self.0[index].1 = device;
         result
     }
 }

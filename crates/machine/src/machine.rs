@@ -31,6 +31,17 @@ pub struct Remark {
     pub text: String,
 }
 
+/// How a machine's interrupts are set up just now.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Interrupts {
+    /// Ticks a second.
+    pub timer_rate: f64,
+    /// The program counter of each handler, by number.
+    pub vectors: Vec<u32>,
+    /// The lines whose handlers have started, and have not said that they are done.
+    pub in_service: Vec<u8>,
+}
+
 /// What a board is told when it boots.
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
@@ -88,6 +99,21 @@ pub trait Board: DynClone + Send {
     /// from run to run, when it must change nothing.
     fn interrupt(&mut self, _core: &mut Core) -> Option<u64> {
         None
+    }
+
+    /// Whether a handler is going to run, even if no input comes.
+    fn may_interrupt(&self, core: &Core) -> bool {
+        core.bus.alarm.is_some()
+    }
+
+    /// `None` if the machine has no table of handlers.
+    fn interrupts(&self, _core: &Core) -> Option<Interrupts> {
+        None
+    }
+
+    /// Whether a hardware interrupt's handler seems to be under way.
+    fn is_in_handler(&self, _core: &Core) -> bool {
+        false
     }
 }
 

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::Width;
+use crate::lap::Journal;
 
 const PAGE: usize = 4096;
 /// So that compiled code reaches every byte and tag with a 32-bit displacement.
@@ -30,6 +31,8 @@ pub struct Layout {
     pub data: Vec<Range<u32>>,
     /// Addresses that can be run, but that a program cannot load or store.
     pub code_only: Vec<Range<u32>>,
+    /// Data that the board itself changes as time passes.
+    pub ticking: Range<u32>,
 }
 
 /// One of a layout's ranges, and where it lies in the buffer.
@@ -49,6 +52,13 @@ pub struct Memory {
     alignment_mask: u32,
     windows: Vec<Window>,
     data_window_count: usize,
+    /// The data windows, less the hole.
+    data: Vec<Window>,
+    /// The same, or none while there is a journal, so that keeping one costs nothing otherwise.
+    direct: Vec<Window>,
+    hole: Option<Range<u32>>,
+    ticking: Range<u32>,
+    journal: Option<Journal>,
     /// Each page as of the last snapshot or restore.
     saved: MemorySnapshot,
     written_pages: Vec<usize>,
@@ -57,15 +67,18 @@ pub struct Memory {
 
 /// Shares each unchanged page with the snapshot before it. `None` is a page of zeros.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct MemorySnapshot(Vec<Option<Arc<[u8]>>>);
+pub struct MemorySnapshot {
+    pages: Vec<Option<Arc<[u8]>>>,
+    hole: Option<Range<u32>>,
+}
 
 impl MemorySnapshot {
     fn page(&self, page: usize) -> &[u8] {
-        self.0[page].as_deref().unwrap_or(&[0; PAGE])
+        self.pages[page].as_deref().unwrap_or(&[0; PAGE])
     }
 
     fn shares_page(&self, other: &MemorySnapshot, page: usize) -> bool {
-        self.0[page].as_ref().map(Arc::as_ptr) == other.0[page].as_ref().map(Arc::as_ptr)
+        self.pages[page].as_ref().map(Arc::as_ptr) == other.pages[page].as_ref().map(Arc::as_ptr)
     }
 }
 
@@ -80,6 +93,7 @@ impl Memory {
             size += byte_count.next_multiple_of(PAGE);
         }
         assert!(size <= MAX_SIZE, "a layout has at most {MAX_SIZE} bytes");
+        let data = windows[..layout.data.len()].to_vec();
         Memory {
             buffer: vec![0; 2 * size].into_boxed_slice(),
             size,
@@ -87,7 +101,12 @@ impl Memory {
             alignment_mask: if layout.aligned { u32::MAX } else { 0 },
             windows,
             data_window_count: layout.data.len(),
-            saved: MemorySnapshot(vec![None; size / PAGE]),
+            direct: data.clone(),
+            data,
+            hole: None,
+            ticking: layout.ticking.clone(),
+            journal: None,
+            saved: MemorySnapshot { pages: vec![None; size / PAGE], hole: None },
             written_pages: Vec::new(),
             changed_code: Vec::new(),
         }
@@ -99,7 +118,71 @@ impl Memory {
 
     #[inline(always)]
     pub fn data_windows(&self) -> &[Window] {
-        &self.windows[..self.data_window_count]
+        &self.data
+    }
+
+    #[inline]
+    pub fn hole(&self) -> &Option<Range<u32>> {
+        &self.hole
+    }
+
+    /// Takes addresses out of the data, so that a device can answer there. The RAM keeps its bytes.
+    pub fn set_hole(&mut self, hole: Option<Range<u32>>) {
+        let Range { start, end } = hole.clone().unwrap_or_default();
+        let around = |window: &Window| {
+            let bytes_to = |address: u32| {
+                let units = address.saturating_sub(window.start) as usize;
+                (units << self.unit_shift).min(window.byte_count)
+            };
+            [0..bytes_to(start), bytes_to(end)..window.byte_count].map(|part| Window {
+                start: window.start + (part.start >> self.unit_shift) as u32,
+                byte_count: part.len(),
+                offset: window.offset + part.start,
+            })
+        };
+        let parts = self.windows[..self.data_window_count].iter().flat_map(around);
+        self.data = parts.filter(|part| part.byte_count > 0).collect();
+        self.hole = hole;
+        self.open_direct_windows();
+    }
+
+    /// With a journal, every load and store goes the slow way, and is noted in it.
+    pub(crate) fn set_journal(&mut self, journal: Option<Journal>) {
+        self.journal = journal;
+        self.open_direct_windows();
+    }
+
+    #[inline]
+    pub(crate) fn journal(&self) -> Option<&Journal> {
+        self.journal.as_ref()
+    }
+
+    fn open_direct_windows(&mut self) {
+        self.direct.clear();
+        if self.journal.is_none() {
+            self.direct.extend(&self.data);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn direct_offset(&self, address: u32, width: Width) -> Option<usize> {
+        let byte_count = width.bytes() as usize;
+        self.direct.iter().find_map(|window| self.offset_in(window, address, byte_count))
+    }
+
+    pub(crate) fn note_load(&mut self, address: u32, width: Width) {
+        let last = address + ((width.bytes() - 1) >> self.unit_shift);
+        if let Some(journal) = &mut self.journal {
+            journal.has_read_ticks |= address < self.ticking.end && last >= self.ticking.start;
+        }
+    }
+
+    /// Changes what [`Layout::ticking`] names. A program that does not look cannot tell, so no
+    /// journal is told either.
+    pub fn write_ticks(&mut self, bytes: &[u8]) {
+        let journal = self.journal.take();
+        self.write(self.ticking.start, bytes).expect("the ticks are in RAM");
+        self.journal = journal;
     }
 
     #[inline(always)]
@@ -176,12 +259,14 @@ impl Memory {
     }
 
     pub(crate) fn write_at(&mut self, offset: usize, bytes: &[u8]) {
+        if let Some(journal) = &mut self.journal {
+            journal.note(offset, &self.buffer[offset..][..bytes.len()], bytes);
+        }
         self.note_written(offset, bytes.len());
         self.replace(offset, bytes);
     }
 
-    /// Copies as `memmove` does. `None`, with nothing copied, unless both are data with no code
-    /// at the destination.
+    /// Copies as `memmove` does. `None`, with nothing copied, if it has to be done by loads and stores.
     pub fn copy_data(&mut self, from: u32, to: u32, byte_count: usize) -> Option<()> {
         let from = self.data_offset(from, byte_count)?;
         let to = self.open_data(to, byte_count)?;
@@ -189,14 +274,14 @@ impl Memory {
         Some(())
     }
 
-    /// A stretch of data to fill. `None` if it holds code.
+    /// A stretch of data to fill. `None` if it has to be filled by stores.
     pub fn data_mut(&mut self, address: u32, byte_count: usize) -> Option<&mut [u8]> {
         let offset = self.open_data(address, byte_count)?;
         Some(&mut self.buffer[offset..offset + byte_count])
     }
 
     fn open_data(&mut self, address: u32, byte_count: usize) -> Option<usize> {
-        let offset = self.data_offset(address, byte_count)?;
+        let offset = self.data_offset(address, byte_count).filter(|_| self.journal.is_none())?;
         self.note_written(offset, byte_count);
         (!self.holds_code(offset, byte_count)).then_some(offset)
     }
@@ -260,9 +345,10 @@ impl Memory {
     pub fn snapshot(&mut self) -> MemorySnapshot {
         for page in self.take_written_pages() {
             if self.page(page) != self.saved.page(page) {
-                self.saved.0[page] = Some(self.page(page).into());
+                self.saved.pages[page] = Some(self.page(page).into());
             }
         }
+        self.saved.hole.clone_from(&self.hole);
         self.saved.clone()
     }
 
@@ -273,11 +359,8 @@ impl Memory {
             self.replace(page * PAGE, snapshot.page(page));
         }
         self.saved.clone_from(snapshot);
-    }
-
-    /// Whether memory is as it was at the last snapshot or restore.
-    pub fn is_unchanged(&self) -> bool {
-        self.written_pages.iter().all(|&page| self.page(page) == self.saved.page(page))
+        self.journal = None;
+        self.set_hole(snapshot.hole.clone());
     }
 
     fn pages_not_shared_with(&self, snapshot: &MemorySnapshot) -> impl Iterator<Item = usize> {
@@ -324,13 +407,23 @@ mod tests {
         let second = memory.snapshot();
         assert!(first.shares_page(&second, 0));
         memory.write(0x1000, b"third");
-        assert!(!memory.is_unchanged());
 
         memory.restore(&first);
         assert!(memory.bytes_from(0x1000).starts_with(b"first"));
         assert_eq!(memory.bytes_from(0x3000)[0], 0);
         memory.restore(&second);
         assert!(memory.bytes_from(0x3000).starts_with(b"second"));
+    }
+
+    #[test]
+    fn a_hole_is_not_data_and_goes_with_a_snapshot() {
+        let mut memory = two_windows();
+        let whole = memory.snapshot();
+        memory.set_hole(Some(0x2000..0x3000));
+        let offsets = [0x1fff, 0x2000, 0x3000, 0x8000].map(|at| memory.data_offset(at, 1));
+        assert_eq!(offsets, [Some(0xfff), None, Some(0x2000), Some(0x3000)]);
+        memory.restore(&whole);
+        assert_eq!(memory.data_offset(0x1fff, 2), Some(0xfff));
     }
 
     #[test]

@@ -4,6 +4,7 @@ use crate::{Session, State};
 
 /// A handler that runs for longer than this has not returned.
 const LONGEST_HANDLER: u64 = 10_000_000;
+const SHORT_HANDLER: u64 = 5_000;
 
 impl Session {
     /// The steps that this much machine time holds.
@@ -17,8 +18,13 @@ impl Session {
         let end = self.machine.core.bus.clock.now().saturating_add(self.steps_in(micros).max(1));
         loop {
             let resting_at = self.pc();
+            // It has rested, so no instruction holds interrupts back.
+            self.machine.core.current = resting_at;
             let alarm = self.machine.board.interrupt(&mut self.machine.core);
-            if self.pc() != resting_at {
+            let was_interrupted = self.pc() != resting_at;
+            if was_interrupted {
+                // The handler may be counted, or have a stand-in.
+                self.arrive();
                 let state = self.run_back_to(resting_at);
                 if state != State::Paused {
                     return state;
@@ -30,9 +36,26 @@ impl Session {
                 self.note_outside_change();
                 return State::Paused;
             }
-            clock.slept +=
-                alarm.map_or(left, |alarm| alarm.saturating_sub(clock.steps).clamp(1, left));
+            if !was_interrupted {
+                clock.slept +=
+                    alarm.map_or(left, |alarm| alarm.saturating_sub(clock.steps).clamp(1, left));
+            }
         }
+    }
+
+    /// Lets a short handler that is under way return, so that whoever looks next does not find it
+    /// half done.
+    pub fn finish_handler(&mut self) -> State {
+        for _ in 0..SHORT_HANDLER {
+            if !self.machine.board.is_in_handler(&self.machine.core) {
+                break;
+            }
+            match self.run(1) {
+                State::Paused => {}
+                state => return state,
+            }
+        }
+        State::Paused
     }
 
     fn run_back_to(&mut self, pc: u32) -> State {

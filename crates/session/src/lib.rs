@@ -7,12 +7,14 @@ mod convention;
 mod ending;
 mod home;
 mod idle;
+mod input;
 mod library;
 mod loan;
 mod loop_watch;
 mod manifest;
 mod mistake;
 mod naming;
+mod outline;
 mod pace;
 mod pennsim;
 mod platform;
@@ -30,14 +32,16 @@ pub use asmlab_asm_core::{
     Colour, Diagnostic, Files, MAX_FILE_BYTES, MemoryFiles, Severity, SourceFile, Sources, Span,
     closest, render,
 };
-pub use asmlab_devices::{AudioEvent, Cue, Mixer, Note, SAMPLE_RATE, Scene, sample_at};
+pub use asmlab_devices::{AudioEvent, Beep, Cue, Mixer, Note, SAMPLE_RATE, Scene, sample_at};
+pub use asmlab_devices::{Blink, TextCell, TextScreen};
 pub use asmlab_devices::{Change, Changes};
 pub use asmlab_devices::{Picture, Supply};
+pub use asmlab_devices::{Key, Pointer, Stroke};
 pub use asmlab_engine::BackEnd;
 pub use asmlab_machine::{
     Content, Description, FileId, Image, Line, Location, RegisterInfo, Setup, Symbol, Width,
 };
-pub use asmlab_machine::{Entry, Folder};
+pub use asmlab_machine::{Entry, Folder, Interrupts};
 pub use audio::{LONGEST_RECORDING_MINUTES, Recorded};
 pub use build::{Build, Goal, build, build_with_library, build_with_settings};
 pub use call::{Call, OpenCall, Returned};

@@ -1,11 +1,11 @@
 //! Proves that a program is going round in circles.
 //!
-//! Now and then the machine is stepped slowly for a while. If it comes back to the same registers
-//! and memory, having done nothing but find the keyboard empty, it will do so for ever. The looks
-//! come at fixed step counts, so the verdict does not depend on how a run is sliced.
+//! Now and then the machine is stepped slowly for a while. If it completes a [`Lap`] that time
+//! plays no part in, it will do so for ever. The looks come at fixed step counts, so the verdict
+//! does not depend on how a run is sliced.
 
 use asmlab_devices::Keyboard;
-use asmlab_machine::{Core, MAX_CELLS};
+use asmlab_machine::{Core, KeyWait, Lap, Machine};
 
 const FIRST_LOOK: u64 = 1 << 12;
 const MOST_STEPS_BETWEEN_LOOKS: u64 = 1 << 24;
@@ -24,86 +24,79 @@ pub(crate) enum Circle {
 pub(crate) struct LoopWatch {
     started_at: u64,
     next_look: u64,
-    at_last_look: Counts,
-    anchor: Option<Box<Anchor>>,
-}
-
-#[derive(Clone)]
-struct Anchor {
-    registers: [u32; MAX_CELLS],
-    pc: u32,
-    counts: Counts,
-    until: u64,
-}
-
-#[derive(Clone, Copy)]
-struct Counts {
+    /// These two are as at the start of the last look.
     empty_polls: u64,
-    other_activity: u64,
-}
-
-impl Counts {
-    fn of(core: &Core) -> Counts {
-        let empty_polls = core.bus.devices.get::<Keyboard>().empty_polls();
-        Counts { empty_polls, other_activity: core.bus.activity - empty_polls }
-    }
+    activity: u64,
+    /// With the step count at which to give up.
+    look: Option<(Box<Lap>, u64)>,
 }
 
 impl LoopWatch {
     /// Start afresh whenever something outside changes the machine.
-    pub fn new(core: &Core) -> LoopWatch {
+    pub fn new(core: &mut Core) -> LoopWatch {
+        Lap::end(core);
         let started_at = core.bus.clock.steps;
-        let next_look = started_at + FIRST_LOOK;
-        LoopWatch { started_at, next_look, at_last_look: Counts::of(core), anchor: None }
+        LoopWatch {
+            started_at,
+            next_look: started_at + FIRST_LOOK,
+            empty_polls: empty_polls(core),
+            activity: core.bus.activity,
+            look: None,
+        }
     }
 
     /// The step count at which [`LoopWatch::look`] must next be called.
     pub fn due(&self, core: &Core) -> u64 {
-        if self.anchor.is_some() { core.bus.clock.steps + 1 } else { self.next_look }
+        if self.look.is_some() { core.bus.clock.steps + 1 } else { self.next_look }
     }
 
-    /// Whether the program has found the keyboard empty since the last look.
+    /// Whether a key would interrupt the program, or it has looked for one since the last look.
     pub fn is_polling(&self, core: &Core) -> bool {
-        Counts::of(core).empty_polls > self.at_last_look.empty_polls
+        empty_polls(core) > self.empty_polls || core.bus.key_wait != KeyWait::None
     }
 
-    pub fn look(&mut self, core: &mut Core) -> Option<Circle> {
+    pub fn look(&mut self, machine: &mut Machine) -> Option<Circle> {
+        let core = &mut machine.core;
         let steps = core.bus.clock.steps;
-        let Some(anchor) = &self.anchor else {
+        let Some((lap, until)) = &self.look else {
             if steps >= self.next_look {
-                self.drop_anchor(core);
+                self.begin_look(machine);
             }
             return None;
         };
-        if core.pc == anchor.pc && core.registers == anchor.registers {
-            let counts = Counts::of(core);
-            if counts.other_activity == anchor.counts.other_activity
-                && core.bus.memory.is_unchanged()
-            {
-                let polled = counts.empty_polls > anchor.counts.empty_polls;
-                return Some(if polled { Circle::WaitsForKey } else { Circle::Endless });
-            }
+        let is_hopeless = lap.is_spoilt(core) || lap.watches_clock(core);
+        if !is_hopeless && lap.is_complete(core) && !machine.board.may_interrupt(core) {
+            return Some(if self.is_polling(core) { Circle::WaitsForKey } else { Circle::Endless });
         }
-        if steps >= anchor.until {
-            self.anchor = None;
-            self.next_look = steps + (steps - self.started_at).min(MOST_STEPS_BETWEEN_LOOKS);
+        if is_hopeless || steps >= *until {
+            self.end_look(core);
         }
         None
     }
 
-    fn drop_anchor(&mut self, core: &mut Core) {
-        let (steps, counts) = (core.bus.clock.steps, Counts::of(core));
+    fn begin_look(&mut self, machine: &mut Machine) {
+        let core = &mut machine.core;
+        let steps = core.bus.clock.steps;
         let only_polled =
-            self.is_polling(core) && counts.other_activity == self.at_last_look.other_activity;
+            empty_polls(core) > self.empty_polls && core.bus.activity == self.activity;
         let length =
             if only_polled { (steps - self.started_at).min(LONGEST_LOOK) } else { SHORT_LOOK };
-        core.bus.memory.snapshot();
-        self.at_last_look = counts;
-        self.anchor = Some(Box::new(Anchor {
-            registers: core.registers,
-            pc: core.pc,
-            counts,
-            until: steps + length,
-        }));
+        if machine.board.may_interrupt(core) {
+            self.end_look(core);
+        } else {
+            self.look = Some((Box::new(Lap::start(core)), steps + length));
+        }
+        (self.empty_polls, self.activity) = (empty_polls(core), core.bus.activity);
     }
+
+    fn end_look(&mut self, core: &mut Core) {
+        Lap::end(core);
+        let steps = core.bus.clock.steps;
+        self.look = None;
+        self.next_look = steps + (steps - self.started_at).min(MOST_STEPS_BETWEEN_LOOKS);
+    }
+}
+
+fn empty_polls(core: &Core) -> u64 {
+    core.bus.devices.get::<Keyboard>().empty_polls()
 }

@@ -44,6 +44,7 @@ pub struct Pace {
     is_real_time: bool,
     /// When the moment that the machine has reached should come.
     due: Duration,
+    skipped_steps: u64,
     /// The rest are machine times.
     micros: u64,
     slept_micros: u64,
@@ -90,7 +91,9 @@ impl Pace {
         };
         (self.micros, self.slept_micros) = (micros, slept_micros);
 
-        if slept > 0 {
+        // An idle loop is a sleep by other means.
+        let skipped_steps = std::mem::replace(&mut self.skipped_steps, session.skipped_steps());
+        if slept > 0 || skipped_steps < self.skipped_steps {
             self.last_woke = Some(micros);
         }
         if micros >= self.next_look || slept > 0 {
@@ -112,6 +115,7 @@ impl Pace {
     /// For when the machine stops, and again when it starts: time spent still is owed to nobody.
     pub fn settle(&mut self, session: &Session, now: Duration) {
         self.look_at_screen(session);
+        self.skipped_steps = session.skipped_steps();
         (self.due, self.micros, self.slept_micros) =
             (now, session.micros(), session.slept_micros());
     }

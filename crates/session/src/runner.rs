@@ -6,6 +6,7 @@ use asmlab_machine::{Core, Cpu, Description, Machine, Stop};
 pub(crate) trait Runner: Send {
     fn run(&mut self, machine: &mut Machine, until: u64) -> Result<Pause, Stop>;
     fn set_breakpoints(&mut self, addresses: &[u32]);
+    fn skipped_steps(&self) -> u64;
     fn describe(&self) -> Description;
     fn address_of(&self, pc: u32) -> u32;
     fn disassemble(&self, core: &Core, pc: u32) -> String;
@@ -24,6 +25,10 @@ impl<C: Cpu> Runner for Engine<C> {
 
     fn set_breakpoints(&mut self, addresses: &[u32]) {
         Engine::set_breakpoints(self, addresses);
+    }
+
+    fn skipped_steps(&self) -> u64 {
+        Engine::skipped_steps(self)
     }
 
     fn describe(&self) -> Description {

@@ -1,10 +1,10 @@
 use std::collections::BTreeSet;
 
 use asmlab_asm_core::{Diagnostic, Severity, SourceFile, Span};
-use asmlab_devices::{Console, Keyboard, Supply};
+use asmlab_devices::Console;
 use asmlab_engine::{BackEnd, Pause};
 use asmlab_machine::{
-    Clock, Content, Description, KeyWait, Line, Location, Machine, RegisterInfo, Remark, Setup,
+    Clock, Content, Description, Interrupts, Line, Location, Machine, RegisterInfo, Remark, Setup,
     Snapshot, Stop, Width,
 };
 
@@ -66,7 +66,7 @@ impl Session {
             booted: machine.snapshot(),
             ending: None,
             manner: None,
-            loop_watch: LoopWatch::new(&machine.core),
+            loop_watch: LoopWatch::new(&mut machine.core),
             machine,
             breakpoints: BTreeSet::new(),
             taps: Taps::default(),
@@ -113,19 +113,14 @@ impl Session {
                 Err(stop) => return self.stopped(stop),
             };
             let is_at_stop = pause == Pause::Breakpoint && self.arrive();
-            let circle = self.loop_watch.look(&mut self.machine.core);
+            let circle = self.loop_watch.look(&mut self.machine);
             if circle.is_some() {
                 self.note_outside_change();
             }
             match circle {
                 _ if is_at_stop => return State::Breakpoint,
                 None => {}
-                // An interrupt that is still to come may break the circle.
-                Some(_) if self.machine.board.interrupt(&mut self.machine.core).is_some() => {}
                 Some(Circle::WaitsForKey) => return State::Waiting,
-                Some(_) if self.machine.core.bus.key_wait != KeyWait::None => {
-                    return State::Waiting;
-                }
                 Some(Circle::Endless) => return State::Stuck,
             }
         }
@@ -209,6 +204,12 @@ impl Session {
         self.machine.core.bus.clock.steps
     }
 
+    /// How many steps of idle loops have been counted without being run. It is not the machine's
+    /// state, and differs from run to run.
+    pub fn skipped_steps(&self) -> u64 {
+        self.runner.skipped_steps()
+    }
+
     /// Machine time since the start.
     pub fn micros(&self) -> u64 {
         self.machine.core.bus.clock.micros()
@@ -219,30 +220,14 @@ impl Session {
         Clock { steps: 0, ..self.machine.core.bus.clock }.micros()
     }
 
+    pub fn interrupts(&self) -> Option<Interrupts> {
+        self.machine.board.interrupts(&self.machine.core)
+    }
+
     /// Whether the program has lately looked for a key and found none. If its steps run out like
     /// this, it was waiting rather than working.
     pub fn is_polling(&self) -> bool {
         self.loop_watch.is_polling(&self.machine.core)
-    }
-
-    pub fn type_text(&mut self, text: &[u8]) {
-        self.keyboard().type_text(text);
-        self.note_outside_change();
-    }
-
-    /// Takes a key down or lets it up, by its name.
-    pub fn move_key(&mut self, name: &str, is_down: bool) -> Result<(), crate::Unknown> {
-        self.keyboard().move_key(name, is_down).map_err(crate::Unknown::Invalid)?;
-        self.note_outside_change();
-        Ok(())
-    }
-
-    pub fn set_supply(&mut self, supply: Supply) {
-        self.keyboard().supply = supply;
-    }
-
-    fn keyboard(&mut self) -> &mut Keyboard {
-        self.machine.core.bus.devices.get_mut()
     }
 
     /// What has been printed and not yet taken. [`Program::decode`] makes it text.
@@ -317,7 +302,7 @@ impl Session {
     }
 
     pub(crate) fn note_outside_change(&mut self) {
-        self.loop_watch = LoopWatch::new(&self.machine.core);
+        self.loop_watch = LoopWatch::new(&mut self.machine.core);
     }
 }
 

@@ -89,6 +89,13 @@ impl Device for TimerRegisters {
         }
     }
 
+    fn steady_until(&self, access: Access, others: &Devices) -> Option<u64> {
+        let is_ready = self.peek(Access { address: TMR, ..access }, others) != 0;
+        let next_tick =
+            others.get::<Timer>().next_tick(access.clock).filter(|_| !is_manual(others));
+        (!is_ready).then_some(next_tick.unwrap_or(u64::MAX))
+    }
+
     fn peek(&self, access: Access, others: &Devices) -> u32 {
         let timer = others.get::<Timer>();
         match access.address {

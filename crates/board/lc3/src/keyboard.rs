@@ -10,7 +10,7 @@ const INTERRUPT_ENABLE: u32 = 0x4000;
 const VECTOR: u8 = 0x80;
 const PRIORITY: u32 = 4;
 /// Keys that were typed ahead interrupt no faster than this, so that the program runs in between.
-const MICROS_BETWEEN_KEYS: u64 = 10_000;
+const MICROS_BETWEEN_KEYS: u64 = 50_000;
 
 #[derive(Clone)]
 pub struct KeyboardRegisters {
@@ -41,6 +41,10 @@ impl Device for KeyboardRegisters {
             return Ok(self.last_key.into());
         }
         Ok(self.peek(access, others))
+    }
+
+    fn steady_until(&self, access: Access, others: &Devices) -> Option<u64> {
+        (access.address != KBDR || others.get::<Keyboard>().peek().is_none()).then_some(u64::MAX)
     }
 
     fn peek(&self, access: Access, others: &Devices) -> u32 {
@@ -90,4 +94,10 @@ pub fn interrupt(core: &mut Core) -> Option<u64> {
     core.bus.devices.get_mut::<KeyboardRegisters>().next_request = None;
     cpu::interrupt(core, handler, PRIORITY);
     None
+}
+
+/// Whether a key has just interrupted the program.
+pub fn is_at_handler(core: &Core) -> bool {
+    let vector = cpu::INTERRUPT_TABLE + u16::from(VECTOR);
+    cpu::priority(core) == PRIORITY && u32::from(cpu::word_at(core, vector)) == core.pc
 }

@@ -136,7 +136,7 @@ fn layout(program: &Program, map: &MemoryMap) -> Layout {
     if program.bitmap.address(map) == Some(*map.devices.start()) {
         data.push(*map.devices.start()..map.devices.end() - 3);
     }
-    Layout { unit_shift: 0, aligned: true, data: joined(data), code_only }
+    Layout { unit_shift: 0, aligned: true, data: joined(data), code_only, ..Layout::default() }
 }
 
 /// Whole words, with ranges that overlap or are close made one. The first keeps its place.

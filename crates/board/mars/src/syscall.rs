@@ -82,6 +82,8 @@ impl MarsBoard {
             17 => return Err(Stop::Exited(a0).into()),
             30 => {
                 let millis = core.bus.devices.get::<Timer>().date_millis(core.bus.clock);
+                let clock = core.bus.clock;
+                core.bus.note_steady(clock.time_at((clock.micros() / 1000 + 1) * 1000));
                 core.put(A0, millis as u32);
                 core.put(A1, (millis >> 32) as u32);
             }

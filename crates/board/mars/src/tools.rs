@@ -57,6 +57,15 @@ impl Device for Tools {
         Ok(self.peek(access, others))
     }
 
+    fn steady_until(&self, access: Access, others: &Devices) -> Option<u64> {
+        let has_no_key = others.get::<Keyboard>().peek().is_none();
+        match (access.address % SIZE) & !3 {
+            KEY_CONTROL if has_no_key => Some(u64::MAX),
+            KEY_DATA if has_no_key && !self.receiver.is_ready() => Some(u64::MAX),
+            _ => None,
+        }
+    }
+
     fn peek(&self, access: Access, _: &Devices) -> u32 {
         let word = match (access.address % SIZE) & !3 {
             KEY_CONTROL => self.receiver.control(),

@@ -3,21 +3,17 @@
 use std::ops::Range;
 
 use asmlab_cpu_x86::registers::{CX, DS, DX, ES, SP, SS};
-use asmlab_cpu_x86::{SERVICE_OPCODE, X86, far_pointer, flags};
+use asmlab_cpu_x86::{X86, far_pointer, flags};
 use asmlab_machine::{Bus, Core, Cpu, Domain, Image, Layout, Machine, Memory, Setup};
 
-use crate::calendar::Calendar;
 use crate::dos::Dos;
 use crate::endings::Outline;
-use crate::teletype::Teletype;
-use crate::{Pc, bios};
+use crate::{Pc, bios, calendar, hardware, keys, rom};
 
 /// Where the program segment prefix goes. The program follows it.
 pub const PSP_SEGMENT: u16 = 0x0800;
 pub const ENVIRONMENT_SEGMENT: u16 = 0x07e0;
 pub const END_OF_PROGRAM_MEMORY: u16 = 0xa000;
-const STUB_SEGMENT: u32 = 0xf000;
-const STUB_SIZE: u32 = 4;
 
 /// More than real mode can reach, so that the compiler can prove every address to be inside it.
 const MEMORY: Range<u32> = 0..0x20_0010;
@@ -30,12 +26,15 @@ const LONGEST_COMMAND_TAIL: usize = 126;
 
 /// An image with no stack of its own starts as a .com file does.
 pub fn boot(image: &Image, setup: &Setup) -> Result<Machine, String> {
-    let mut bus = Bus::new(&Layout { data: vec![MEMORY], ..Layout::default() }, STEPS_PER_SECOND);
+    let layout = Layout { data: vec![MEMORY], ticking: calendar::TICKS, ..Layout::default() };
+    let mut bus = Bus::new(&layout, STEPS_PER_SECOND);
     asmlab_devices::add_shared(&mut bus.devices, setup);
-    bus.devices.add(Calendar::default());
-    bus.devices.add(Teletype::default());
+    calendar::install(&mut bus, setup);
+    rom::install(&mut bus.memory);
+    crate::vga::install(&mut bus);
+    hardware::install(&mut bus);
     let memory = &mut bus.memory;
-    install_vectors(memory);
+    keys::initialise(memory);
     bios::initialise(memory);
     put(memory, linear(ENVIRONMENT_SEGMENT), ENVIRONMENT);
     put(memory, linear(PSP_SEGMENT), &prefix(&setup.arguments)?);
@@ -57,33 +56,7 @@ pub fn boot(image: &Image, setup: &Setup) -> Result<Machine, String> {
     }
     flags::assign(&mut core, 1 << flags::INTERRUPT);
     let outline = Outline::new(image, &core.bus.memory, X86::address_of(stack)).into();
-    Ok(Machine::new(core, Pc { dos: Dos::default(), outline }))
-}
-
-/// The program counter of the code that a vector first points at.
-pub fn stub(vector: u8) -> u32 {
-    far_pointer(STUB_SEGMENT, u32::from(vector) * STUB_SIZE)
-}
-
-/// `pc` is within a stub.
-pub fn vector_of_stub(pc: u32) -> u8 {
-    ((pc - stub(0)) / STUB_SIZE) as u8
-}
-
-pub fn is_stub(pc: u32) -> bool {
-    (stub(0)..stub(u8::MAX) + STUB_SIZE).contains(&pc)
-}
-
-/// Programs save a vector and jump to it later, so each service is real code: a call to the
-/// board, and an IRET.
-fn install_vectors(memory: &mut Memory) {
-    const IRET: u8 = 0xcf;
-    let vectors: Vec<u8> = (0..=u8::MAX).flat_map(|vector| stub(vector).to_le_bytes()).collect();
-    let stubs: Vec<u8> = (0..=u8::MAX)
-        .flat_map(|vector| [SERVICE_OPCODE[0], SERVICE_OPCODE[1], vector, IRET])
-        .collect();
-    put(memory, 0, &vectors);
-    put(memory, X86::address_of(stub(0)), &stubs);
+    Ok(Machine::new(core, Pc { dos: Dos::default(), delay: None, outline }))
 }
 
 fn prefix(arguments: &[String]) -> Result<[u8; 256], String> {

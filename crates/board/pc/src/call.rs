@@ -96,6 +96,11 @@ impl<'a> Call<'a> {
         self.core.bus.devices.get_mut()
     }
 
+    /// Says that making this call again would change nothing, until the hardware next acts.
+    pub fn note_steady(&mut self) {
+        self.core.bus.note_steady(u64::MAX);
+    }
+
     pub fn unsupported(&self) -> Stop {
         unsupported::function(self.vector, self.function())
     }
@@ -121,7 +126,7 @@ impl<'a> Call<'a> {
 /// A program counter within the instruction that led to the stub where the machine stands.
 pub fn caller(core: &Core) -> u32 {
     let back = return_address(core);
-    let length = match crate::boot::vector_of_stub(core.pc) {
+    let length = match crate::rom::vector_of_stub(core.pc) {
         vector if is_exception(core, vector) => 0,
         vector if follows_int(core, vector) => 2,
         _ => 1,

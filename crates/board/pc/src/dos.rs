@@ -16,10 +16,10 @@ use self::folders::Folders;
 use self::handles::Handles;
 use self::memory::Blocks;
 use crate::call::Call;
-use crate::{PSP_SEGMENT, calendar, endings, keys};
+use crate::{PSP_SEGMENT, calendar, endings};
 
 const DRIVE_C: u8 = 2;
-/// A byte that stays zero, since no interrupt ever comes while DOS is busy.
+/// A byte that stays zero, since a handler may call this DOS at any time.
 const BUSY_FLAG: (u32, u32) = (0x50, 0);
 
 #[derive(Clone, Default)]
@@ -65,14 +65,10 @@ impl Dos {
             0x31 => return Err(endings::resident(call.al())),
 
             function @ (0x01 | 0x06 | 0x07 | 0x08 | 0x0a) => self.editor.input(call, function)?,
-            // Input is typed as the program asks for it, so there is no type-ahead to throw away.
-            0x0c => self.editor.input(call, call.al())?,
+            0x0c => self.editor.flush_and_input(call)?,
             0x02 => console::print_dl(call),
             0x09 => console::print_string(call)?,
-            0x0b => {
-                let is_ready = keys::poll(call)?.is_some();
-                call.set_al(if is_ready { 0xff } else { 0 });
-            }
+            0x0b => self.editor.tell_status(call)?,
 
             // Nothing is ever waiting to be written to the disk.
             0x0d => {}

@@ -9,7 +9,7 @@ use asmlab_cpu_x86::{Return, X86, far_pointer};
 use asmlab_machine::{Content, Core, Cpu, Image, Line, Memory, Stop, Width};
 
 use crate::faults::{self, HOW_TO_EXIT};
-use crate::{PSP_SEGMENT, boot};
+use crate::{PSP_SEGMENT, rom};
 
 /// Where a program's code lies, and the ways in which it can leave it.
 pub struct Outline {
@@ -92,7 +92,7 @@ impl Outline {
 
     pub fn check_fetch(&self, core: &Core) -> Result<(), Stop> {
         let address = X86::address_of(core.pc);
-        if holds(&self.code, address) || boot::is_stub(core.pc) {
+        if holds(&self.code, address) || rom::is_stub(core.pc) {
             return Ok(());
         }
         let is_blank = core.bus.memory.bytes_from(address).starts_with(&[0, 0]);
@@ -115,6 +115,17 @@ impl Outline {
         } else {
             Ok(())
         }
+    }
+
+    /// Whether a HLT is there to wait for an interrupt, and not to end the program: it is followed
+    /// by work that nothing else leads to.
+    pub fn goes_on_after_halt(&self, core: &Core) -> bool {
+        let address = X86::address_of(core.pc);
+        let has_label = self.labels_from(address).first().is_some_and(|at| at.address == address);
+        let bytes = core.bus.memory.padded_bytes(address, X86::MAX_LENGTH);
+        let next = X86::disassemble(core.pc, &bytes);
+        let is_work = ["ret", "hlt", "jmp", "int"].iter().all(|ending| !next.starts_with(ending));
+        holds(&self.code, address) && !has_label && is_work && !bytes.starts_with(&[0, 0])
     }
 
     /// A program that has lost its way may have written over its own code.

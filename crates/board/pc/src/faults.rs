@@ -4,8 +4,8 @@ use asmlab_cpu_x86::registers::{AX, DX};
 use asmlab_cpu_x86::{X86, exception};
 use asmlab_machine::{Core, Cpu, Stop, Width};
 
-use crate::boot::is_stub;
 use crate::call::Call;
+use crate::rom::is_stub;
 use crate::unsupported;
 
 pub const HOW_TO_EXIT: &str = "a program ends with `mov ah, 4Ch` and then `int 21h`";

@@ -1,5 +1,4 @@
-//! A PC running DOS: the console, files, memory and the clock. It has no screen, no mouse and no
-//! hardware interrupts.
+//! A PC running DOS.
 
 mod bios;
 mod boot;
@@ -8,14 +7,20 @@ mod call;
 mod dos;
 mod endings;
 mod faults;
+mod hardware;
 mod keys;
+mod mouse;
+mod rom;
 mod teletype;
 mod unsupported;
+mod waiting;
+mod vga;
+mod video;
 
 use std::sync::Arc;
 
 use asmlab_cpu_x86::{HALT_SERVICE, LAST_RETURN_SERVICE, exception};
-use asmlab_machine::{Board, Core, Stop};
+use asmlab_machine::{Board, Core, Interrupts, Stop};
 
 pub use self::boot::{PSP_SEGMENT, boot};
 use self::call::Call;
@@ -25,26 +30,37 @@ use self::endings::Outline;
 #[derive(Clone)]
 struct Pc {
     dos: Dos,
+    delay: Option<waiting::Delay>,
     outline: Arc<Outline>,
 }
 
 impl Board for Pc {
     fn service(&mut self, number: u32, core: &mut Core) -> Result<(), Stop> {
         match number {
-            // No interrupt will ever wake it.
-            HALT_SERVICE => return Err(endings::halted()),
+            HALT_SERVICE => return self.halt(core),
             LAST_RETURN_SERVICE => return Err(self.outline.last_return(core)),
-            _ if core.current != boot::stub(number as u8) => {
+            _ if core.current != rom::stub(number as u8) => {
                 return Err(faults::invalid_instruction());
             }
             _ => {}
         }
         let call = &mut Call::new(core, number as u8);
         let result = match call.vector {
-            0x10 => teletype::video(call),
+            0x10 => video::call(call),
             0x11 | 0x12 => bios::equipment(call),
-            0x15 => bios::system(call),
-            0x16 => bios::keyboard(call),
+            0x15 => waiting::system(call, &mut self.delay),
+            0x16 => keys::bios(call),
+            0x33 => mouse::call(call),
+            // The BIOS's own handlers, when a program's chain to them.
+            0x08 => {
+                calendar::tick(call.core);
+                call.core.pc = rom::AFTER_TICK;
+                Ok(())
+            }
+            0x09 => {
+                hardware::do_bios_work(call.core, hardware::pic::KEYBOARD);
+                Ok(())
+            }
             0x19 => Err(endings::restarted()),
             0x1a => calendar::bios(call),
             0x20 => Err(Stop::Exited(0)),
@@ -58,17 +74,36 @@ impl Board for Pc {
             0x03 => Err(endings::at_breakpoint()),
             // Hooks that do nothing until a program takes them over. A question put through 2Fh
             // that comes back unchanged means "not installed".
-            0x01 | 0x04 | 0x08 | 0x09 | 0x1b | 0x1c | 0x23 | 0x28 | 0x2f => Ok(()),
+            0x01 | 0x04 | 0x1b | 0x1c | 0x23 | 0x28 | 0x2f => Ok(()),
             exception::INVALID_OPCODE if call.is_exception() => {
                 call.unwind();
                 return Err(self.outline.find_cause(faults::invalid_instruction(), core));
             }
             _ => Err(faults::unhandled(call)),
         };
-        if result.as_ref().is_err_and(|stop| *stop != Stop::Waiting) {
-            call.unwind();
+        match result {
+            Err(Stop::Waiting) => return waiting::for_key(core),
+            Err(_) => call.unwind(),
+            Ok(()) => {}
         }
         result
+    }
+
+    fn interrupt(&mut self, core: &mut Core) -> Option<u64> {
+        vga::follow(core);
+        hardware::interrupt(core)
+    }
+
+    fn may_interrupt(&self, core: &Core) -> bool {
+        hardware::may_interrupt(core)
+    }
+
+    fn interrupts(&self, core: &Core) -> Option<Interrupts> {
+        Some(hardware::describe(core))
+    }
+
+    fn is_in_handler(&self, core: &Core) -> bool {
+        hardware::is_in_handler(core)
     }
 
     fn check_fetch(&self, core: &Core) -> Result<(), Stop> {
@@ -80,6 +115,18 @@ impl Board for Pc {
     }
 
     fn caller(&self, core: &Core) -> Option<u32> {
-        boot::is_stub(core.pc).then(|| call::caller(core))
+        rom::is_stub(core.pc).then(|| call::caller(core))
+    }
+}
+
+impl Pc {
+    /// Many exercises end with HLT, knowing nothing of the timer that would wake a real PC.
+    fn halt(&self, core: &mut Core) -> Result<(), Stop> {
+        let is_meant = hardware::has_handlers(core) || self.outline.goes_on_after_halt(core);
+        if !is_meant || !hardware::would_wake(core) {
+            return Err(endings::halted());
+        }
+        hardware::rest(core, u64::MAX);
+        Ok(())
     }
 }

@@ -1,9 +1,12 @@
 //! Text from DOS and the BIOS. It goes both to the screen and, as a stream, to the console.
 
+mod ansi;
+
 use asmlab_cpu_x86::registers::{BP, BX, CX, DX, ES};
 use asmlab_devices::{Console, Scrollback};
 use asmlab_machine::{Bus, Device};
 
+use self::ansi::Ansi;
 use crate::call::Call;
 use crate::vga::Vga;
 use crate::vga::font::CHARACTERS;
@@ -23,11 +26,12 @@ pub struct Teletype {
     /// What the screen holds if it has only been printed on. Video memory is plain RAM, so this is
     /// how to tell that a program has written there.
     printed: [u8; CELL_COUNT],
+    ansi: Ansi,
 }
 
 impl Default for Teletype {
     fn default() -> Teletype {
-        Teletype { painted: None, printed: [b' '; CELL_COUNT] }
+        Teletype { painted: None, printed: [b' '; CELL_COUNT], ansi: Ansi::default() }
     }
 }
 
@@ -41,13 +45,20 @@ pub fn accounts_for_screen(bus: &Bus) -> bool {
     cells.iter().zip(printed).all(|(&cell, &code)| cell == [code, PLAIN])
 }
 
-/// As DOS prints. Tabs are expanded, and as in DOSBox a line feed alone starts a line.
+/// As DOS prints. Tabs are expanded. As in DOSBox, a line feed alone starts a line, and escape
+/// sequences are obeyed.
 pub fn print(call: &mut Call, bytes: &[u8]) {
     let bus = &mut call.core.bus;
     stream(bus, bytes);
     let page = Page::shown(bus);
+    let mut ansi = std::mem::take(&mut bus.devices.get_mut::<Teletype>().ansi);
     let mut pen = Pen::at_cursor(bus, &page);
     for &byte in bytes {
+        if ansi.take(byte, &mut pen) {
+            continue;
+        }
+        (pen.colour, pen.sets_attribute) =
+            (ansi.attribute.unwrap_or(PLAIN), ansi.attribute.is_some());
         match byte {
             b'\t' => (pen.place[0] % TAB_WIDTH..TAB_WIDTH).for_each(|_| pen.write(b' ')),
             b'\n' => b"\r\n".iter().for_each(|&byte| pen.write(byte)),
@@ -55,6 +66,7 @@ pub fn print(call: &mut Call, bytes: &[u8]) {
         }
     }
     pen.leave_cursor();
+    bus.devices.get_mut::<Teletype>().ansi = ansi;
 }
 
 /// Function 0Eh.

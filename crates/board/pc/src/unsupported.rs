@@ -2,7 +2,6 @@
 
 use asmlab_machine::Stop;
 
-const NO_SCREEN: &str = "this machine has a console for text, but no screen";
 const NO_DISKS: &str = "files are reached through INT 21h, from function 3Ch on";
 const NO_PRINTER: &str = "to show a character, use INT 21h with AH = 02h";
 
@@ -14,7 +13,6 @@ pub fn interrupt(vector: u8) -> Stop {
         }
         0x13 | 0x25 | 0x26 => (", which reads and writes disk sectors", NO_DISKS.into()),
         0x17 => (", which is the printer's", NO_PRINTER.into()),
-        0x33 => (", which is the mouse's", "only the keyboard can be read here".into()),
         0x5c => (", which is the network's", "this machine is not on a network".into()),
         _ => ("", "to answer it yourself, first set its vector with INT 21h function 25h".into()),
     };
@@ -30,6 +28,13 @@ pub fn subfunction(vector: u8, function: u8, al: u8) -> Stop {
     refuse(vector, function, format!("function {function:02X}{al:02X}h"))
 }
 
+pub fn mouse_function(function: u32) -> Stop {
+    Stop::Fault(format!(
+        "the mouse's INT 33h has no function {function:04X}h\n\
+         all of AX chooses the function, and not only AH: check that it is set just before the INT"
+    ))
+}
+
 pub fn handle(handle: u32, device: &str) -> Stop {
     Stop::Fault(format!(
         "handle {handle} is the {device}, which this machine does not have\n\
@@ -39,12 +44,7 @@ pub fn handle(handle: u32, device: &str) -> Stop {
 
 fn refuse(vector: u8, function: u8, name: String) -> Stop {
     let (purpose, advice) = match (vector, function) {
-        (0x10, 0x08) => (Some("reads a character from the screen"), NO_SCREEN),
-        (0x10, 0x0c) => (Some("draws a pixel"), NO_SCREEN),
-        (0x10, 0x0d) => (Some("reads a pixel"), NO_SCREEN),
-        (0x10, 0x10) => (Some("is for the palette"), NO_SCREEN),
-        (0x10, 0x11) => (Some("is for fonts"), NO_SCREEN),
-        (0x10, 0x12 | 0x1a | 0x4f) => (Some("is for the video card"), NO_SCREEN),
+        (0x10, 0x10 | 0x11) => (None, "AL chooses among these: check that it is set as well as AH"),
         (0x15, 0x01 | 0x02 | 0x09 | 0x4c) => {
             (None, "did you mean `int 21h`? Without the `h` the number is decimal")
         }

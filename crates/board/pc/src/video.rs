@@ -28,6 +28,7 @@ pub fn call(call: &mut Call) -> Result<(), Stop> {
     let [al, bh, ch, cl, dh, dl] =
         [call.al(), call.high(BX), call.high(CX), call.low(CX), call.high(DX), call.low(DX)];
     let (function, x, y) = (call.function(), call.word(CX), call.word(DX));
+    let area = Area { first: [cl, ch], last: [dl, dh] };
     let bus = &mut call.core.bus;
     let page = Page::numbered(bus, bh);
     match function {
@@ -46,11 +47,9 @@ pub fn call(call: &mut Call) -> Result<(), Stop> {
             bus.devices.get_mut::<Vga>().is_in_use |= al != 0;
             Page::numbered(bus, al).show(bus);
         }
-        0x06 | 0x07 => {
-            let rows = if al == 0 { 256 } else { al.into() };
-            let distance = if function == 0x06 { rows } else { -rows };
-            Page::shown(bus).scroll(bus, Area { first: [cl, ch], last: [dl, dh] }, distance, bh);
-        }
+        0x06 | 0x07 if al == 0 => Page::shown(bus).clear(bus, area, bh),
+        0x06 => Page::shown(bus).scroll(bus, area, al.into(), bh),
+        0x07 => Page::shown(bus).scroll(bus, area, -i32::from(al), bh),
         0x08 => {
             let [code, attribute] = page.cell(bus, page.index(page.cursor(bus)));
             call.set_bytes(AX, attribute, code);

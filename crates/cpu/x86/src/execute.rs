@@ -11,7 +11,7 @@ use asmlab_machine::{Domain, Flow, Op, Trap, Width};
 
 use crate::flags::{self, AUXILIARY, INTERRUPT, PARITY, SIGN, ZERO};
 use crate::instruction::{Instruction, Operand, Operation, Repeat};
-use crate::registers::{AX, BX, CARRY_FLAG, DIRECTION_FLAG, SYSTEM_FLAGS};
+use crate::registers::{AX, BX, CARRY_FLAG, DIRECTION_FLAG, INTERRUPT_WAITS, SYSTEM_FLAGS};
 use crate::{HALT_SERVICE, exception};
 
 pub(crate) const AL: Operand = Operand::Byte(AX, 0);
@@ -97,6 +97,10 @@ impl<'a, D: Domain> Step<'a, D> {
     fn uncommon(mut self) -> Flow {
         let instruction = self.instruction;
         let (width, [first, second, _]) = (instruction.width, instruction.operands);
+        if instruction.operation.may_allow_interrupts() {
+            let waits = self.d.get(INTERRUPT_WAITS);
+            self.d.trap_if(waits, Trap::Native)?;
+        }
         match instruction.operation {
             Operation::MoveSigned => {
                 let value = self.read_signed(second)?;

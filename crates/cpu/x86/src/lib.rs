@@ -8,6 +8,7 @@ mod describe;
 mod execute;
 pub mod flags;
 mod instruction;
+pub mod interrupts;
 mod native;
 pub mod registers;
 mod returns;

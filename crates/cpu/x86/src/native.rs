@@ -7,7 +7,7 @@ use asmlab_machine::{Core, Domain, Flow, Space, Stop, Trap, Width};
 
 use crate::execute::{Step, execute};
 use crate::instruction::{Instruction, Native, Operand, Operation, Sign};
-use crate::registers::{AX, BP, DX, SP, SS};
+use crate::registers::{AX, BP, DX, INTERRUPT_WAITS, SP, SS};
 use crate::{exception, flags, x87};
 
 pub(crate) fn finish(core: &mut Core, instruction: &Instruction, trap: Trap) -> Result<(), Stop> {
@@ -56,6 +56,11 @@ fn carry_out(core: &mut Core, instruction: &Instruction) -> Flow {
         Operation::String(operation) => return repeat::repeat(step, operation),
         Operation::Divide(sign) => return divide_64_bits(step, sign),
         Operation::Native(native) => native,
+        other if other.may_allow_interrupts() => {
+            core.put(INTERRUPT_WAITS, 0);
+            core.bus.deadline = 0;
+            return execute(core, instruction);
+        }
         other => unreachable!("{other:?} has a meaning of its own"),
     };
     match native {

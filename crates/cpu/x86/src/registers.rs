@@ -33,6 +33,9 @@ pub(crate) const TRAP_FLAG: Register = Register(26);
 /// IF, IOPL and NT, in their places.
 pub(crate) const SYSTEM_FLAGS: Register = Register(27);
 
+/// An interrupt is held back by IF, so whatever may set IF must let the board look again.
+pub(crate) const INTERRUPT_WAITS: Register = Register(31);
+
 /// Stands for a part that an address does not have. Its upper half is zero too.
 pub(crate) const ZERO: Register = Register(32);
 
@@ -52,7 +55,7 @@ pub(crate) fn cell(register: Register) -> Cell {
         ES | SS | DS | FS | GS => Cell::bits(16).steady(),
         FLAG_KIND => Cell::bits(8),
         FLAG_A | FLAG_B => Cell::bits(32),
-        CARRY_FLAG => Cell::bits(1),
+        CARRY_FLAG | INTERRUPT_WAITS => Cell::bits(1),
         DIRECTION_FLAG | TRAP_FLAG => Cell::bits(1).steady(),
         SYSTEM_FLAGS | X87_CONTROL | X87_STATUS | Register(64..72) => Cell::bits(16),
         X87_FULL => Cell::bits(8),

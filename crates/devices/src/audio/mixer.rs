@@ -1,7 +1,8 @@
 //! Turns cues into samples, for one listener.
 
+use super::beeper::Beeper;
 use super::synthesiser::Voice;
-use super::{Cue, Note, Part, Tune};
+use super::{Beep, Cue, Note, Part, Tune};
 
 /// Samples a second. There is one channel.
 pub const SAMPLE_RATE: u32 = 44_100;
@@ -20,6 +21,7 @@ pub struct Mixer {
     position: u64,
     notes: Vec<Voice>,
     performances: Vec<Performance>,
+    beeper: Beeper,
 }
 
 struct Performance {
@@ -53,20 +55,23 @@ impl Mixer {
                 self.performances.push(performance);
             }
             Cue::Stop(tune) => self.stop(|performance| performance.tune == tune),
+            Cue::Beep(beep) => self.beeper.beep = beep,
         }
     }
 
     /// For when the program has ended. Everything else rings on to its own end.
     pub fn stop_loops(&mut self) {
         self.stop(|performance| performance.again_at.is_some());
+        self.beeper.beep = Beep::In;
     }
 
     pub fn is_looping(&self) -> bool {
-        self.performances.iter().any(|performance| performance.again_at.is_some())
+        self.beeper.is_sounding()
+            || self.performances.iter().any(|performance| performance.again_at.is_some())
     }
 
     pub fn is_silent(&self) -> bool {
-        self.notes.is_empty() && self.performances.is_empty()
+        self.notes.is_empty() && self.performances.is_empty() && self.beeper.is_silent()
     }
 
     /// The next `count` samples.
@@ -78,6 +83,7 @@ impl Mixer {
             performance.add_to(&mut mix, self.position);
         }
         self.performances.retain(Performance::has_more);
+        self.beeper.add_to(&mut mix);
         self.position += count as u64;
         mix.into_iter().map(to_sample).collect()
     }

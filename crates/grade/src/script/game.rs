@@ -1,7 +1,7 @@
 //! `m.objects`, `m.quiz` and `m.sounds`.
 
 use anyhow::{Context, ensure};
-use asmlab_session::{AudioEvent, Cue, Scene};
+use asmlab_session::{AudioEvent, Beep, Cue, Scene};
 use starlark::environment::GlobalsBuilder;
 use starlark::eval::Evaluator;
 use starlark::starlark_module;
@@ -76,6 +76,11 @@ fn sound(AudioEvent { micros, cue }: AudioEvent) -> Plain {
         Cue::Play(tune) => named("play", tune.name),
         Cue::Loop(tune) => named("loop", tune.name),
         Cue::Stop(tune) => named("stop", tune.name),
+        Cue::Beep(Beep::Square { millihertz }) => {
+            record([("kind", text("tone")), start, ("hertz", number((millihertz + 500) / 1000))])
+        }
+        Cue::Beep(Beep::Out) => record([("kind", text("click")), start]),
+        Cue::Beep(Beep::In) => record([("kind", text("quiet")), start]),
     }
 }
 

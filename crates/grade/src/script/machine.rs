@@ -1,4 +1,4 @@
-//! The methods of `m` for registers, keys and the console.
+//! The methods of `m` for registers and the console.
 
 use asmlab_session::Field;
 use starlark::collections::SmallMap;
@@ -11,7 +11,6 @@ use starlark::values::none::NoneType;
 use super::memory::set_aside;
 use super::numbers::{Reading, to_bits};
 use super::{Plain, trial};
-use crate::difference::quoted;
 use crate::trial::Trial;
 
 #[starlark_module]
@@ -50,31 +49,6 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
     fn output(evaluator: &mut Evaluator) -> anyhow::Result<String> {
         Ok(trial(evaluator)?.output())
     }
-
-    fn r#type(text: &str, evaluator: &mut Evaluator) -> anyhow::Result<NoneType> {
-        let trial = trial(evaluator)?;
-        trial.session.type_text(text.as_bytes());
-        trial.story.tell(format!("Typed {}", quoted(text)));
-        Ok(NoneType)
-    }
-
-    fn press(key: &str, evaluator: &mut Evaluator) -> anyhow::Result<NoneType> {
-        move_key(trial(evaluator)?, key, "Pressed", &[true, false])
-    }
-
-    fn down(key: &str, evaluator: &mut Evaluator) -> anyhow::Result<NoneType> {
-        move_key(trial(evaluator)?, key, "Held down", &[true])
-    }
-
-    fn up(key: &str, evaluator: &mut Evaluator) -> anyhow::Result<NoneType> {
-        move_key(trial(evaluator)?, key, "Let go of", &[false])
-    }
-}
-
-fn move_key(trial: &mut Trial, key: &str, verb: &str, downs: &[bool]) -> anyhow::Result<NoneType> {
-    downs.iter().try_for_each(|&is_down| trial.session.move_key(key, is_down))?;
-    trial.story.tell(format!("{verb} the key {}", quoted(key)));
-    Ok(NoneType)
 }
 
 pub(super) fn read_register(
@@ -107,7 +81,7 @@ pub(super) fn assignments(
         let field = trial.session.field(name)?;
         let is_pair = double && field.float;
         let (raw, told) = match Plain::of(value)? {
-            Plain::Text(label) if field.name == "pc" => {
+            Plain::Text(label) if trial.session.field("pc").is_ok_and(|pc| pc == field) => {
                 (trial.session.entry(&label)?.into(), label)
             }
             value => argument(trial, &value, if is_pair { 64 } else { field.bits }, field.float)?,

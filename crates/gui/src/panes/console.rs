@@ -1,6 +1,6 @@
 //! What the program prints, and the keyboard that it reads.
 
-use asmlab_session::Typing;
+use asmlab_session::{Stroke as KeyStroke, Typing};
 use egui::{
     Align, Frame, Id, Label, Layout, Margin, Rect, RichText, Role, ScrollArea, Sense, Stroke,
     StrokeKind, Ui, WidgetInfo, vec2,
@@ -32,7 +32,7 @@ impl ConsolePane {
         let (area, id) = (ui.max_rect(), Id::unique("console"));
         let response = ui.interact(area, id, Sense::click());
         response.widget_info(|| WidgetInfo::labeled(Role::Terminal, true, "Console"));
-        let typed = self.keys.take(ui, &response);
+        let typed = self.keys.take(ui, &response, run.session.wants_key_moves());
         if !typed.is_empty() && !run.has_ended() {
             self.type_text(&typed, run);
         }
@@ -45,11 +45,11 @@ impl ConsolePane {
         }
     }
 
-    fn type_text(&mut self, typed: &str, run: &mut Run) {
+    fn type_text(&mut self, typed: &[KeyStroke], run: &mut Run) {
         self.wants_bottom = true;
         match run.update_typing() {
             Typing::Keys => run.send(typed),
-            Typing::Lines => typed.chars().for_each(|character| self.edit(character, run)),
+            Typing::Lines => keys::text_of(typed).chars().for_each(|typed| self.edit(typed, run)),
         }
     }
 
@@ -58,7 +58,7 @@ impl ConsolePane {
             '\n' => {
                 let line = std::mem::take(&mut self.draft) + "\n";
                 run.transcript.print(&line);
-                run.send(&line);
+                run.send(&line.bytes().map(KeyStroke::Text).collect::<Vec<_>>());
             }
             '\x08' => _ = self.draft.pop(),
             '\x1b' => self.draft.clear(),

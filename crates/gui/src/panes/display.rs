@@ -1,9 +1,9 @@
 //! The program's pixel screen, and the keys typed at it.
 
-use asmlab_session::{Picture, Speed};
+use asmlab_session::{Picture, Pointer, Speed};
 use egui::{
-    Align, ColorImage, ComboBox, Id, Layout, Pos2, Rect, Role, Sense, Stroke, StrokeKind,
-    TextureFilter, TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
+    Align, ColorImage, ComboBox, Event, Id, Layout, PointerButton, Pos2, Rect, Role, Sense, Stroke,
+    StrokeKind, TextureFilter, TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
 };
 
 use super::keys::{self, KeyTaker};
@@ -24,6 +24,8 @@ pub struct DisplayPane {
     shown: Option<(Picture, TextureHandle)>,
     /// The pixel under the pointer.
     pointed: Option<(u32, u32)>,
+    /// As the program was last told.
+    mouse: Pointer,
 }
 
 impl DisplayPane {
@@ -34,7 +36,7 @@ impl DisplayPane {
     pub fn show(&mut self, ui: &mut Ui, run: &mut Run) {
         let response = ui.interact(ui.max_rect(), Id::unique("display"), Sense::click());
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Display"));
-        let typed = self.keys.take(ui, &response);
+        let typed = self.keys.take(ui, &response, run.session.wants_key_moves());
         if !typed.is_empty() && !run.has_ended() {
             run.send(&typed);
         }
@@ -44,12 +46,41 @@ impl DisplayPane {
         let room = ui.available_rect_before_wrap();
         let place = fit(&picture, room.shrink(MARGIN), ui.pixels_per_point());
         self.pointed = response.hover_pos().and_then(|pointer| pixel_at(pointer, place, &picture));
+        self.follow_mouse(ui, run);
         let palette = Palette::of(ui);
         let texture = self.texture(ui, picture);
         egui::Image::from_texture((texture.id(), place.size())).paint_at(ui, place);
         let edge = if response.has_focus() { palette.accent } else { palette.border };
         ui.painter().rect_stroke(place, 0, Stroke::new(2.0, edge), StrokeKind::Outside);
         ui.advance_cursor_after_rect(room);
+    }
+
+    /// A button that is let go outside the picture is let go where the pointer left it.
+    fn follow_mouse(&mut self, ui: &Ui, run: &mut Run) {
+        if !run.session.wants_mouse() || run.has_ended() {
+            return;
+        }
+        let before = self.mouse;
+        let (x, y) = self.pointed.unwrap_or((before.x, before.y));
+        let mut states = vec![Pointer { x, y, ..before }];
+        for event in ui.input(|input| input.events.clone()) {
+            let last = states[states.len() - 1];
+            match event {
+                Event::PointerButton { pressed: true, .. } if self.pointed.is_none() => {}
+                Event::PointerButton { button: PointerButton::Primary, pressed, .. } => {
+                    states.push(Pointer { left: pressed, ..last });
+                }
+                Event::PointerButton { button: PointerButton::Secondary, pressed, .. } => {
+                    states.push(Pointer { right: pressed, ..last });
+                }
+                _ => {}
+            }
+        }
+        for state in states {
+            if std::mem::replace(&mut self.mouse, state) != state {
+                run.point(state);
+            }
+        }
     }
 
     fn show_heading(&mut self, ui: &mut Ui, run: &mut Run, picture: &Picture) {

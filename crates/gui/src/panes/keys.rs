@@ -1,6 +1,7 @@
 //! What the console and the display share: either can be the program's keyboard.
 
-use egui::{Event, EventFilter, Frame, Key, Margin, Response, Ui};
+use asmlab_session::{Key, Stroke};
+use egui::{Event, EventFilter, Frame, Margin, Response, Ui};
 
 use crate::theme::Palette;
 
@@ -12,6 +13,8 @@ const KEPT_KEYS: EventFilter =
 pub struct KeyTaker {
     wants_focus: bool,
     has_focus: bool,
+    /// Those that the program has been told are down.
+    held: Vec<Key>,
 }
 
 impl KeyTaker {
@@ -24,7 +27,7 @@ impl KeyTaker {
     }
 
     /// What was typed at a pane in this frame. A click anywhere in it gives it the keyboard.
-    pub fn take(&mut self, ui: &Ui, pane: &Response) -> String {
+    pub fn take(&mut self, ui: &Ui, pane: &Response, wants_moves: bool) -> Vec<Stroke> {
         self.has_focus = ui.memory(|memory| memory.has_focus(pane.id));
         // Text and buttons in the pane take clicks that are meant for it too.
         let clicked = pane.contains_pointer() && ui.input(|input| input.pointer.any_click());
@@ -36,22 +39,70 @@ impl KeyTaker {
             self.wants_focus = true;
             ui.ctx().request_repaint();
         }
-        if !self.has_focus {
-            return String::new();
+        // Nobody will hear of these keys being let go.
+        if !self.has_focus || !ui.input(|input| input.focused) {
+            return self.held.drain(..).map(Stroke::Up).collect();
         }
         ui.memory_mut(|memory| memory.set_focus_lock_filter(pane.id, KEPT_KEYS));
-        ui.input(|input| input.events.iter().filter_map(text_of).collect())
+        ui.input(|input| {
+            input.events.iter().flat_map(|event| self.strokes_of(event, wants_moves)).collect()
+        })
+    }
+
+    /// Text follows the user's own layout, so it is preferred unless the program needs more.
+    fn strokes_of(&mut self, event: &Event, wants_moves: bool) -> Vec<Stroke> {
+        match event {
+            Event::Text(_) if wants_moves => Vec::new(),
+            Event::Text(text) | Event::Paste(text) => text.bytes().map(Stroke::Text).collect(),
+            &Event::Key { key, physical_key, pressed, .. } if wants_moves => {
+                let Some(key) = key_of(physical_key.unwrap_or(key), key) else { return Vec::new() };
+                self.held.retain(|&other| other != key);
+                self.held.extend(pressed.then_some(key));
+                vec![if pressed { Stroke::Down(key) } else { Stroke::Up(key) }]
+            }
+            &Event::Key { key, pressed: true, .. } => match key_of(key, key) {
+                Some(Key::Character(control @ (b'\n' | 0x08 | 0x1b))) => {
+                    vec![Stroke::Text(control)]
+                }
+                None | Some(Key::Character(_)) => Vec::new(),
+                Some(key) => vec![Stroke::Press(key)],
+            },
+            _ => Vec::new(),
+        }
     }
 }
 
-fn text_of(event: &Event) -> Option<&str> {
-    match event {
-        Event::Text(text) | Event::Paste(text) => Some(text),
-        Event::Key { key: Key::Enter, pressed: true, .. } => Some("\n"),
-        Event::Key { key: Key::Backspace, pressed: true, .. } => Some("\x08"),
-        Event::Key { key: Key::Escape, pressed: true, .. } => Some("\x1b"),
-        _ => None,
-    }
+/// `place` is where the key is, and `meaning` what the layout makes of it.
+fn key_of(place: egui::Key, meaning: egui::Key) -> Option<Key> {
+    use egui::Key as Host;
+    Some(match place {
+        Host::ArrowUp => Key::Up,
+        Host::ArrowDown => Key::Down,
+        Host::ArrowLeft => Key::Left,
+        Host::ArrowRight => Key::Right,
+        Host::ShiftLeft => Key::Shift,
+        Host::ShiftRight => Key::RightShift,
+        Host::ControlLeft | Host::ControlRight => Key::Control,
+        Host::AltLeft | Host::AltRight => Key::Alt,
+        Host::Minus => Key::Character(b'-'),
+        Host::Quote => Key::Character(b'\''),
+        // It moves the focus.
+        Host::Tab => return None,
+        _ => match (place.symbol_or_name().as_bytes(), meaning.name().len()) {
+            // With Num Lock off, the keypad is a digit in place and an arrow in meaning.
+            (&[digit @ b'0'..=b'9'], 2..) if meaning.symbol_or_name().len() > 1 => {
+                Key::Keypad(digit)
+            }
+            (&[character], _) => Key::Character(character.to_ascii_lowercase()),
+            _ => Key::named(place.name()).ok()?,
+        },
+    })
+}
+
+/// The part of some strokes that is text.
+pub fn text_of(strokes: &[Stroke]) -> String {
+    let byte = |stroke: &Stroke| if let Stroke::Text(byte) = *stroke { Some(byte) } else { None };
+    String::from_utf8_lossy(&strokes.iter().filter_map(byte).collect::<Vec<u8>>()).into()
 }
 
 pub fn show_badge(ui: &mut Ui, text: &str) {

@@ -51,6 +51,10 @@ impl Receiver {
         Ok(())
     }
 
+    pub fn is_ready(&self) -> bool {
+        self.is_ready
+    }
+
     pub fn has_news(&self) -> bool {
         self.interrupts && self.is_unannounced
     }

@@ -21,14 +21,48 @@ pub struct LineEditor {
     /// What a read through a handle has yet to be given of the last line.
     unread: VecDeque<u8>,
     has_told_of_end: bool,
+    /// A key that types nothing is read as a zero, and then as this.
+    scan_code: Option<u8>,
+    /// Function 0Ch has emptied the buffer, and is waiting.
+    has_flushed: bool,
 }
 
 impl LineEditor {
+    pub fn tell_status(&self, call: &mut Call) -> Result<(), Stop> {
+        let is_ready = self.is_ready(call)?;
+        call.set_al(if is_ready { 0xff } else { 0 });
+        call.note_steady();
+        Ok(())
+    }
+
+    pub fn flush_and_input(&mut self, call: &mut Call) -> Result<(), Stop> {
+        if !self.has_flushed {
+            keys::flush(call);
+            self.scan_code = None;
+        }
+        let result = self.input(call, call.al());
+        self.has_flushed = result.is_err();
+        result
+    }
+
+    fn is_ready(&self, call: &mut Call) -> Result<bool, Stop> {
+        Ok(self.scan_code.is_some() || keys::poll(call)?.is_some())
+    }
+
+    fn take_byte(&mut self, call: &mut Call) -> Result<u8, Stop> {
+        if let Some(code) = self.scan_code.take() {
+            return Ok(code);
+        }
+        let key = keys::take(call)?;
+        self.scan_code = Some(key.code).filter(|&code| key.ascii() == 0 && code != 0);
+        Ok(key.ascii())
+    }
+
     /// One of the functions that read keys.
     pub fn input(&mut self, call: &mut Call, function: u8) -> Result<(), Stop> {
         match function {
             0x01 | 0x07 | 0x08 => {
-                let key = keys::take(call)?;
+                let key = self.take_byte(call)?;
                 if function == 0x01 {
                     call.print(&[key]);
                 }
@@ -36,7 +70,10 @@ impl LineEditor {
             }
             0x06 if call.low(DX) != 0xff => print_dl(call),
             0x06 => {
-                let key = keys::poll(call)?.map(|_| keys::take(call)).transpose()?;
+                let key = self.is_ready(call)?.then(|| self.take_byte(call)).transpose()?;
+                if key.is_none() {
+                    call.note_steady();
+                }
                 call.set_al(key.unwrap_or(0));
                 call.set_flag(flags::ZERO, key.is_none());
             }
@@ -57,7 +94,8 @@ impl LineEditor {
     /// Echoes and gathers keys up to Enter. The line, like `capacity`, includes the Enter.
     fn edit_line(&mut self, call: &mut Call, capacity: usize) -> Result<Vec<u8>, Stop> {
         loop {
-            match keys::take(call)? {
+            match keys::take(call)?.ascii() {
+                0 => {}
                 BACKSPACE if self.typed.pop().is_some() => call.print(b"\x08 \x08"),
                 BACKSPACE => {}
                 key if key != ENTER && self.typed.len() + 1 >= capacity => call.print(&[BELL]),
@@ -75,7 +113,8 @@ impl LineEditor {
     /// A read through a handle. The end of the input is told once, as a read of no bytes.
     pub fn read(&mut self, call: &mut Call, count: usize) -> Result<Vec<u8>, Stop> {
         if self.unread.is_empty() && count > 0 {
-            let has_ended = call.device::<Keyboard>().supply == Supply::Ended;
+            let has_ended = call.device::<Keyboard>().supply == Supply::Ended
+                && !keys::is_on_its_way(call.core);
             self.unread = match self.edit_line(call, HANDLE_LINE_CAPACITY) {
                 Ok(line) => {
                     call.print(b"\n");

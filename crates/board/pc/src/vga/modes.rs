@@ -53,6 +53,9 @@ pub const MODES: &[Mode] = &[
     mode(0x11, Format::Planar, 640, 480, 0xa000),
     mode(0x12, Format::Planar, 640, 480, 0xa000),
     mode(0x13, Format::Chained, 320, 200, 0xfa00),
+    mode(0x54, Format::Text, 1056, 344, 0x4000),
+    mode(0x55, Format::Text, 1056, 400, 0x2000),
+    mode(0x6a, Format::Planar, 800, 600, 0xea60),
     vesa(0x100, 640, 400, 8),
     vesa(0x101, 640, 480, 8),
     vesa(0x103, 800, 600, 8),
@@ -74,6 +77,8 @@ pub const MODES: &[Mode] = &[
 
 impl Mode {
     pub fn numbered(number: u16) -> Option<Mode> {
+        // VESA has two numbers for this one.
+        let number = if number == 0x102 { 0x6a } else { number };
         MODES.iter().copied().find(|mode| mode.number == number)
     }
 
@@ -83,7 +88,7 @@ impl Mode {
 
     pub fn character_height(&self) -> u8 {
         match self.height {
-            200 => 8,
+            200 | 344 => 8,
             350 => 14,
             _ => 16,
         }
@@ -91,7 +96,7 @@ impl Mode {
 
     pub fn page_count(&self) -> u8 {
         match self.format {
-            Format::Text => 8,
+            Format::Text => (0x8000 / self.page_size).min(8) as u8,
             Format::Planar => (0x1_0000 / u32::from(self.page_size)) as u8,
             _ => 1,
         }
@@ -119,7 +124,7 @@ impl Mode {
         let narrow = if self.is_narrow() { 0x08 } else { 0 };
         let (clocking, planes, memory_mode, shift, map) = match self.format {
             Format::Text if self.number == MONOCHROME_TEXT => (0, 0x03, 0x02, 0x10, 0x0a),
-            Format::Text => (0, 0x03, 0x02, 0x10, 0x0e),
+            Format::Text => (u8::from(self.width > 640), 0x03, 0x02, 0x10, 0x0e),
             Format::Cga { bits: 2 } => (1, 0x03, 0x02, 0x30, 0x0f),
             Format::Cga { .. } => (1, 0x01, 0x06, 0x00, 0x0d),
             Format::Planar => (1, 0x0f, 0x06, 0x00, 0x05),
@@ -157,6 +162,8 @@ impl Mode {
         let vertical = match self.height {
             200 | 400 => [0xbf, 0x1f, 0x9c, 0x8e, 0x8f, 0x96, 0xb9],
             350 => [0xbf, 0x1f, 0x83, 0x85, 0x5d, 0x63, 0xba],
+            344 => [0xbf, 0x1f, 0x83, 0x85, 0x57, 0x63, 0xba],
+            600 => [0x72, 0xf0, 0x59, 0x8d, 0x57, 0x58, 0x71],
             _ => [0x0b, 0x3e, 0xea, 0x8c, 0xdf, 0xe7, 0x04],
         };
         for (index, value) in [0x06, 0x07, 0x10, 0x11, 0x12, 0x15, 0x16].into_iter().zip(vertical) {
@@ -171,7 +178,8 @@ impl Mode {
                 Format::Planar => (0x40 + doubled, 0, 0xe3),
                 Format::Chained | Format::Vesa { .. } => (0x41, 0x40, 0xa3),
             };
-        values[crtc::OFFSET] = if self.is_narrow() { 20 } else { 40 };
+        let columns = if self.bits_per_pixel() < 8 { self.columns() } else { 80 };
+        (values[crtc::LAST_COLUMN], values[crtc::OFFSET]) = (columns - 1, columns / 2);
         values[crtc::LINE_COMPARE] = 0xff;
         values
     }
@@ -184,7 +192,7 @@ impl Mode {
             MONOCHROME_TEXT => [0x07, 0x3f][usize::from(index >> 3)],
             0x0f => [0, 0x07, 0, 0, 0x3f, 0x3f, 0, 0][usize::from(index & 5)],
             0x11 => (index & 1) * 0x3f,
-            0x13.. => index,
+            _ if self.bits_per_pixel() >= 8 => index,
             _ if self.has_cga_colours() => index & 7 | (index & 8) << 1,
             // Brown, not dark yellow.
             _ if index == 6 => 0x14,

@@ -17,7 +17,7 @@ pub const UNDERLINE: [u8; 2] = [6, 7];
 pub fn set(bus: &mut Bus, mut mode: Mode) {
     let options = variables::byte(bus, variables::OPTIONS);
     let is_text = mode.format == Format::Text;
-    if is_text && options & variables::LINES_400 == 0 {
+    if is_text && mode.columns() <= 80 && options & variables::LINES_400 == 0 {
         mode.height = if options & variables::LINES_200 == 0 { 350 } else { 200 };
     }
     let vga = bus.devices.get_mut::<Vga>();

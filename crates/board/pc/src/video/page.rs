@@ -128,6 +128,10 @@ impl Page {
         [(0..=u8::MAX).find(matches).unwrap_or(0), 0]
     }
 
+    pub fn clear(&self, bus: &mut Bus, area: Area, attribute: u8) {
+        self.scroll(bus, area, i32::from(self.last_row) + 1, attribute);
+    }
+
     /// Moves an area up by `distance` rows, or down if that is negative, and blanks what is left.
     pub fn scroll(&self, bus: &mut Bus, area: Area, distance: i32, attribute: u8) {
         let [left, top] = area.first.map(u32::from);

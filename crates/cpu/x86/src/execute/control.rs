@@ -88,6 +88,10 @@ impl<D: Domain> Step<'_, D> {
     pub fn interrupt(&mut self, vector: u8, return_to: u32) -> Flow {
         let entry = self.d.constant(u32::from(vector) * 4);
         let handler = self.d.load(Width::W32, entry)?;
+        self.enter_handler(handler, return_to)
+    }
+
+    pub fn enter_handler(&mut self, handler: D::Value, return_to: u32) -> Flow {
         let ([segment, offset], saved_flags) = (self.halves(return_to), flags::read(self.d));
         self.set_interrupts(false);
         self.d.set(TRAP_FLAG, 0);

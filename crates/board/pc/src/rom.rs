@@ -1,0 +1,76 @@
+//! The BIOS's own code. Programs save a vector and jump to it later, so each service is real code:
+//! a call to the board, and an IRET.
+
+use asmlab_cpu_x86::{SERVICE_OPCODE, X86, far_pointer};
+use asmlab_machine::{Cpu, Memory};
+
+use crate::boot::put;
+
+const SEGMENT: u32 = 0xf000;
+const STUB_SIZE: u32 = 4;
+const IRET: u8 = 0xcf;
+
+/// The rest of INT 8, once the tick has been counted.
+pub const AFTER_TICK: u32 = far_pointer(SEGMENT, 0x400);
+#[rustfmt::skip]
+const AFTER_TICK_CODE: &[u8] = &[
+    0x1e, 0x50, 0x52, // push ds, ax, dx
+    0xcd, 0x1c,       // int 1Ch
+    0xfa,             // cli
+    0xb0, 0x20,       // mov al, 20h
+    0xe6, 0x20,       // out 20h, al
+    0x5a, 0x58, 0x1f, // pop dx, ax, ds
+    IRET,
+];
+
+/// Calls a program's mouse handler. It is entered as an interrupt is.
+pub const MOUSE_CALL: u32 = far_pointer(SEGMENT, 0x420);
+/// AX, BX, CX, DX, SI and DI for that call, and then the handler's address.
+pub const MOUSE_ARGUMENTS: u32 = far_pointer(SEGMENT, 0x480);
+/// A byte that is not zero while the call is under way.
+pub const MOUSE_IS_BUSY: u32 = far_pointer(SEGMENT, 0x490);
+#[rustfmt::skip]
+const MOUSE_CALL_CODE: &[u8] = &[
+    0x1e, 0x06, 0x60,                   // push ds, es; pusha
+    0x0e, 0x1f,                         // push cs; pop ds
+    0xa1, 0x80, 0x04,                   // mov ax, [480h]
+    0x8b, 0x1e, 0x82, 0x04,             // mov bx, [482h]
+    0x8b, 0x0e, 0x84, 0x04,             // mov cx, [484h]
+    0x8b, 0x16, 0x86, 0x04,             // mov dx, [486h]
+    0x8b, 0x36, 0x88, 0x04,             // mov si, [488h]
+    0x8b, 0x3e, 0x8a, 0x04,             // mov di, [48Ah]
+    0xfb,                               // sti
+    0xff, 0x1e, 0x8c, 0x04,             // call far [48Ch]
+    0xfa,                               // cli
+    0x2e, 0xc6, 0x06, 0x90, 0x04, 0x00, // mov byte ptr cs:[490h], 0
+    0xe4, 0x21,                         // in al, 21h, so that the board looks again
+    0x61, 0x07, 0x1f,                   // popa; pop es, ds
+    IRET,
+];
+
+pub fn install(memory: &mut Memory) {
+    let vectors: Vec<u8> = (0..=u8::MAX).flat_map(|vector| stub(vector).to_le_bytes()).collect();
+    let stubs: Vec<u8> = (0..=u8::MAX)
+        .flat_map(|vector| [SERVICE_OPCODE[0], SERVICE_OPCODE[1], vector, IRET])
+        .collect();
+    put(memory, 0, &vectors);
+    for (pc, code) in
+        [(stub(0), &stubs[..]), (AFTER_TICK, AFTER_TICK_CODE), (MOUSE_CALL, MOUSE_CALL_CODE)]
+    {
+        put(memory, X86::address_of(pc), code);
+    }
+}
+
+/// The program counter of the code that a vector first points at.
+pub fn stub(vector: u8) -> u32 {
+    far_pointer(SEGMENT, u32::from(vector) * STUB_SIZE)
+}
+
+/// `pc` is within a stub.
+pub fn vector_of_stub(pc: u32) -> u8 {
+    ((pc - stub(0)) / STUB_SIZE) as u8
+}
+
+pub fn is_stub(pc: u32) -> bool {
+    (stub(0)..stub(u8::MAX) + STUB_SIZE).contains(&pc)
+}
