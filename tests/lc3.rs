@@ -63,7 +63,7 @@ MCR     .FILL xFFFE";
     let folder = folder(program);
     assert_eq!(folder.asmlab_typing("run a.asm --report r.json", "z").expect(0, &[]).stdout, "z");
     let steps = folder.json("r.json")["steps"].as_u64().unwrap();
-    assert_eq!(steps / 4000, 40, "the first tick comes after 40 ms");
+    assert_eq!(steps / 500, 40, "the first tick comes after 40 ms");
 }
 
 #[test]
@@ -104,7 +104,8 @@ fn code_that_a_program_stores_can_run() {
 
 #[test]
 fn a_fault_names_the_line_and_the_likely_cause() {
-    let cases: [(&str, &[&str]); 9] = [
+    let cases: [(&str, &[&str]); 10] = [
+        (".FILL 1\n.BLKW 3", &["only data", "together with the program"]),
         ("ADD R0, R0, #1", &["a.asm:2", "ran past its last line", "HALT"]),
         ("NOT R0, R0\n.FILL xFFFF", &["a.asm:3", "xFFFF, which is not an instruction"]),
         ("JSR F\nHALT\nF AND R7, R7, #1\nRET", &["a.asm:5", "RET went to x0001", "save it"]),
@@ -275,6 +276,8 @@ KEY     LDI R1, KBDR\nRTI
 VECTOR  .FILL x0180\nENABLE .FILL x4000\nKBSR .FILL xFE00\nKBDR .FILL xFE02";
     let finished = run(program, "k").expect(0, &[]);
     assert_eq!((&*finished.stdout, &*finished.stderr), ("k", ""));
+    let elsewhere = program.replace("LEA R0, KEY", "LD R0, ENABLE");
+    run(&elsewhere, "k").expect(1, &["a key's interrupt went to x4000"]);
 }
 
 #[test]
@@ -318,9 +321,28 @@ fn a_course_os_boots_in_place_of_ours() {
 }
 
 #[test]
+fn a_course_os_in_the_folder_is_loaded_for_traps_that_only_it_has() {
+    let os = COURSE_OS
+        .replace(".BLKW x1DA", ".BLKW x1A STOP\n.FILL SHOUT\n.BLKW x1BF STOP")
+        .replace("OPEN    .FILL", "SHOUT STI R0, DDR\nRET\nOPEN .FILL");
+    let folder = folder("TRAP x40\nHALT");
+    folder.write("lc3os.asm", &os);
+    assert_eq!(folder.asmlab("run a.asm").expect(0, &["lc3os.asm has"]).stdout, "!!");
+    folder.asmlab("build a.asm -o a.obj").expect(0, &[]);
+    folder.asmlab_typing("pennsim", "as a.asm").expect(0, &[]);
+    assert_eq!(folder.read("a.obj"), b"\x30\x00\xF0\x40\xF0\x25");
+
+    folder.write("b.asm", ".ORIG x3000\nTRAP x41");
+    assert_eq!(folder.asmlab("run b.asm").expect(1, &["no routine for TRAP x41"]).stdout, "");
+    folder.write("otherOS.asm", &os);
+    folder.asmlab("run a.asm").expect(1, &["no routine for TRAP x40"]);
+}
+
+#[test]
 fn the_machine_is_told_from_the_files() {
     let cases = [
         ("HALT\n.FILL xC000\n.FILL xD000", "lc3-2e"),
+        ("NOP\nNOP\nNOP\nHLT\nHALT", "lc3-2e"),
         ("MUL R0, R0, R0\nHALT", "pennsim"),
         ("STR R0, R0, #0\nHALT\n.FILL xFE08", "pennsim"),
         ("HALT\n.FILL xC000\n.FILL x7C00", "pennsim"),
@@ -382,5 +404,33 @@ fn an_object_brings_the_symbols_beside_it() {
     for inputs in ["a.obj", "a.obj a.sym"] {
         folder.asmlab(&format!("build {inputs} -o b.sym")).expect(0, &[]);
         assert_eq!(folder.read("b.sym"), folder.read("a.sym"));
+    }
+}
+
+#[test]
+fn an_object_that_is_cut_short_is_noticed() {
+    let folder = folder("HALT\n.BLKW 4\nLAST .FILL 1\nAFTER");
+    for file in ["a.obj", "a.sym"] {
+        folder.asmlab(&format!("build a.asm -o {file}")).expect(0, &[]);
+    }
+    assert!(!folder.asmlab("build a.obj").expect(0, &[]).stderr.contains("warning"));
+    let whole = folder.read("a.obj");
+    folder.write("a.obj", &whole[..6]);
+    folder.asmlab("run a.obj").expect(0, &["`LAST` is at x3005, beyond x3000-x3001", "cut short"]);
+    folder.write("a.obj", &whole[..5]);
+    folder.asmlab("run a.obj").expect(1, &["a.obj is cut short"]);
+}
+
+#[test]
+fn lc4_files_are_refused_by_name() {
+    let files: [(&str, &[u8]); 3] = [
+        ("a.asm", b".CODE\n.ADDR x0000\nCMP R1, R2"),
+        ("b.asm", b".DATA\nT .FILL #1\n.CODE\nMAIN CONST R1, #1\nCMP R1, R2\nJMP MAIN"),
+        ("a.obj", b"\xCA\xDE\0\0\0\x01\x90\x01"),
+    ];
+    for (name, bytes) in files {
+        let folder = Folder::with(&[]);
+        folder.write(name, bytes);
+        folder.asmlab(&format!("run {name}")).expect(1, &["LC-4, not the LC-3"]);
     }
 }

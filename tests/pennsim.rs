@@ -75,6 +75,26 @@ fn an_assembly_error_is_given_in_pennsims_words_and_in_ours() {
 }
 
 #[test]
+fn misshapen_lines_are_reported_first_and_by_their_operands() {
+    let cases = [
+        ("Go: brz R1 ; hi", "Unexpected instruction format: actual: 'BRZ Reg'"),
+        ("add r1, #1, Go", "Unexpected instruction format: actual: 'ADD Reg Num Label'"),
+        (".FILL \"a\" 2", "Unexpected instruction format: actual: '.FILL String Num'"),
+    ];
+    for (line, reason) in cases {
+        let folder = Folder::with(&[("b.asm", &format!(".ORIG x3000\nBR nowhere\n{line}"))]);
+        let output = folder.asmlab_typing("pennsim", "as b.asm").stdout;
+        assert_holds(&output, &[&format!("[line 3, '{line}']: {reason}\n")]);
+    }
+}
+
+#[test]
+fn an_offset_may_not_wrap_round_memory() {
+    let output = replies(&folder(), "set x200 x71BF\ns\nset x200 x6181\nset r6 -1\ns");
+    assert_holds(&output, &["accessing address xFFFF", "accessing address x0000"]);
+}
+
+#[test]
 fn a_run_that_cannot_end_is_stopped_and_the_script_goes_on() {
     let folder = folder();
     folder.write("keys.txt", "");

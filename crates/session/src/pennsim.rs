@@ -1,5 +1,6 @@
 //! PennSim's commands and what they print, for the grading scripts that are written in them.
 
+mod complaints;
 mod files;
 mod looking;
 mod running;
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 use asmlab_asm_core::{Diagnostic, Files, Sources};
 use asmlab_cpu_lc3::Model;
 use asmlab_devices::{Console, Supply};
-use asmlab_machine::Core;
+use asmlab_machine::{Board, Core, Machine, Stop};
 
 use crate::fixed_setup;
 use running::{Counters, Trace};
@@ -86,7 +87,7 @@ struct PennSim<'a> {
 
 /// All that `reset` clears.
 struct Bench {
-    core: Core,
+    machine: Machine,
     /// In upper case.
     addresses: BTreeMap<String, u16>,
     labels: BTreeMap<u16, String>,
@@ -104,7 +105,7 @@ impl Bench {
         let mut core = asmlab_board_lc3::power_on(Model::PennSim, &fixed_setup(0));
         asmlab_cpu_lc3::start_in_mode(&mut core, true);
         Bench {
-            core,
+            machine: Machine::new(core, BareBoard),
             addresses: BTreeMap::new(),
             labels: BTreeMap::new(),
             breakpoints: BTreeSet::new(),
@@ -114,6 +115,16 @@ impl Bench {
             counters: Counters::default(),
             checks: Tally::default(),
         }
+    }
+}
+
+/// A script loads its own operating system, so there is none of ours to serve.
+#[derive(Clone)]
+struct BareBoard;
+
+impl Board for BareBoard {
+    fn service(&mut self, _: u32, _: &mut Core) -> Result<(), Stop> {
+        Ok(())
     }
 }
 
@@ -237,7 +248,7 @@ impl PennSim<'_> {
     }
 
     fn show_console(&mut self) {
-        let output = self.bench.core.bus.devices.get_mut::<Console>().take_output();
+        let output = self.bench.machine.core.bus.devices.get_mut::<Console>().take_output();
         self.has_quit |= !output.is_empty() && !self.desk.print(&output);
     }
 

@@ -14,6 +14,9 @@ use crate::differences::{self, instruction_at};
 use crate::keyboard;
 use crate::os::{self, Os};
 
+const ALL_DATA: &str = "there are no instructions here, only data\n\
+     name this file together with the program that uses it, as in `asmlab run main.asm data.asm`";
+
 #[derive(Clone)]
 pub struct Lc3Board {
     pub program: Arc<Program>,
@@ -42,7 +45,11 @@ impl Board for Lc3Board {
         let is_loaded = image.chunks.iter().any(|chunk| addresses_of(chunk).contains(&pc));
         let is_stored = (INTERRUPT_TABLE.into()..MEMORY_END).contains(&pc) && word != 0;
         if !is_loaded && !is_stored {
-            return Err(Stop::Fault(lost(core)));
+            let is_all_data = image.chunks.iter().flat_map(addresses_of).all(|address| {
+                image.line_at(address).is_some_and(|line| line.content == Content::Data)
+            });
+            let has_run_data = is_all_data && pc != core.current;
+            return Err(Stop::Fault(if has_run_data { ALL_DATA.into() } else { lost(core) }));
         }
         // PennSim has no branch that is never taken, but a NOP in source is plainly meant.
         let is_nop = image.line_at(pc).is_some_and(|line| line.content == Content::Code)
@@ -112,6 +119,10 @@ fn lost(core: &Core) -> String {
     match current_instruction(core) {
         _ if core.pc == core.current => format!(
             "the program starts at {nowhere}\nput its instructions between `.ORIG` and `.END`"
+        ),
+        _ if keyboard::is_at_handler(core) => format!(
+            "a key's interrupt went to {nowhere}\n\
+             it goes to the address stored at x0180: load the file that has its routine too"
         ),
         Instruction::ReturnFromInterrupt => format!(
             "RTI went to {nowhere}\n\

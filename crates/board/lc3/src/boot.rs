@@ -11,8 +11,9 @@ use crate::board::Lc3Board;
 use crate::evidence::{SYSTEM_START, has_whole_os, supervisor_entry};
 use crate::os::Os;
 
-/// About PennSim's speed, which the delay loops in games assume.
-const STEPS_PER_SECOND: u64 = 4_000_000;
+/// About PennSim's speed with its window open, which the delay loops in games assume. Without the
+/// window it is many times as fast.
+const STEPS_PER_SECOND: u64 = 500_000;
 const TMI_AT_RESET: u32 = 500;
 /// As PennSim's own operating system sets it.
 const TMI_WITH_OUR_OS: u32 = 40;

@@ -1,9 +1,10 @@
 //! Which machine a program was written for, going by what is in it.
 
-use std::ops::Range;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::{Range, RangeInclusive};
 
 use asmlab_asm_lc3::{Linked, addressed_words, addresses_of};
-use asmlab_cpu_lc3::{INTERRUPT_TABLE, Model, USER_START, decode};
+use asmlab_cpu_lc3::{INTERRUPT_TABLE, Instruction, Model, USER_START, decode};
 use asmlab_machine::{Chunk, Content, Image};
 
 use crate::adapters::{DDR, KBSR, MPR, TMI, TMR};
@@ -11,6 +12,7 @@ use crate::adapters::{DDR, KBSR, MPR, TMI, TMR};
 /// Where an operating system starts, just after the vector tables.
 pub const SYSTEM_START: u32 = 0x0200;
 const SYSTEM_CODE: Range<u32> = SYSTEM_START..USER_START as u32;
+const USUAL_TRAPS: RangeInclusive<u8> = 0x20..=0x25;
 const RTI: u16 = 0x8000;
 const RET: u16 = 0xC1C0;
 const RTT: u16 = 0xC1C1;
@@ -76,6 +78,29 @@ pub fn has_whole_os(image: &Image) -> bool {
     let is_loaded =
         |address| image.chunks.iter().any(|chunk| addresses_of(chunk).contains(&address));
     [0x20, 0x25, SYSTEM_START].into_iter().all(is_loaded)
+}
+
+/// The traps that a program uses, which neither it nor our operating system has a routine for.
+pub fn missing_traps(image: &Image) -> BTreeSet<u8> {
+    let vectors = words(image, Content::Code).into_iter().filter_map(|word| {
+        let Instruction::Trap { vector, .. } = decode(USER_START, word) else { return None };
+        Some(vector)
+    });
+    let table = trap_table(image);
+    vectors.filter(|vector| !USUAL_TRAPS.contains(vector) && !table.contains_key(vector)).collect()
+}
+
+/// Whether a whole operating system has a routine for each of `vectors`. It sends the traps that
+/// it lacks, xFF among them, to one place.
+pub fn is_os_with(image: &Image, vectors: &BTreeSet<u8>) -> bool {
+    let table = trap_table(image);
+    let has_routine = |vector| table.get(vector) != table.get(&u8::MAX);
+    has_whole_os(image) && vectors.iter().all(has_routine)
+}
+
+fn trap_table(image: &Image) -> BTreeMap<u8, u16> {
+    let all = image.chunks.iter().flat_map(addressed_words);
+    all.filter_map(|(address, word)| Some((address.try_into().ok()?, word))).collect()
 }
 
 /// A block of code in system memory that nothing points at, so that it can only be meant to run

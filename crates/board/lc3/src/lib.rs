@@ -11,5 +11,5 @@ mod video;
 
 pub use adapters::{MCR, MPR};
 pub use boot::{Program, apply_mpr, boot, execute, power_on};
-pub use evidence::likeliest_model;
+pub use evidence::{is_os_with, likeliest_model, missing_traps};
 pub use os::Os;

@@ -3,14 +3,15 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use asmlab_asm_core::{Diagnostic, Diagnostics, Severity, Sources};
+use asmlab_asm_core::{Diagnostics, MemoryFiles, Sources};
 use asmlab_asm_lc3::{Externals, Part, addressed_words, pennsim_symbol_file};
 use asmlab_cpu_lc3::Model;
 use asmlab_devices::{Keyboard, Supply};
 use asmlab_machine::{Content, Image};
 
+use super::complaints::first_error;
 use super::{PennSim, Refusal, Reply};
-use crate::{Build, Goal, build};
+use crate::{Goal, build};
 
 /// PennSim cannot run the usual NOP, x0000, so it gets a branch to the next instruction.
 const NOP: u16 = 0x0E00;
@@ -31,7 +32,9 @@ pub fn script(simulator: &mut PennSim, words: &[&str]) -> Reply {
     let file = sources.add(&path, &bytes);
     let file = sources.file(file);
     let lines = (1..=file.line_count()).rev().map(|line| file.line_text(line).into_owned());
-    simulator.scripts.push((path, lines.collect()));
+    if !file.text.is_empty() {
+        simulator.scripts.push((path, lines.collect()));
+    }
     Ok(String::new())
 }
 
@@ -40,7 +43,7 @@ pub fn input(simulator: &mut PennSim, words: &[&str]) -> Reply {
     let Ok(bytes) = simulator.desk.files().read(&find(simulator, name)) else {
         return Ok(format!("Error: file {name} does not exist."));
     };
-    let keyboard = simulator.bench.core.bus.devices.get_mut::<Keyboard>();
+    let keyboard = simulator.bench.machine.core.bus.devices.get_mut::<Keyboard>();
     *keyboard = Keyboard::default();
     keyboard.type_text(&bytes);
     keyboard.supply = Supply::Ended;
@@ -65,9 +68,12 @@ fn assemble_file(simulator: &mut PennSim, name: &str) -> Result<(), String> {
     if !name.ends_with(".asm") {
         return Err(format!("Input file must have .asm suffix ('{name}')"));
     }
-    let (paths, files) = ([find(simulator, name)], simulator.desk.files());
-    files.read(&paths[0]).map_err(|_| format!("Couldn't read file ({name})"))?;
-    let built = build(&paths, files, Some(Model::PennSim.name()), Goal::Link);
+    let paths = [find(simulator, name)];
+    let source = simulator.desk.files().read(&paths[0]);
+    // By itself, so that no operating system in its folder is built into it.
+    let mut files = MemoryFiles::default();
+    files.insert(&paths[0], source.map_err(|_| format!("Couldn't read file ({name})"))?);
+    let built = build(&paths, &files, Some(Model::PennSim.name()), Goal::Link);
     built.diagnostics.iter().for_each(|found| simulator.desk.tell(found, &built.sources));
     let mut image = built.program.as_ref().ok_or_else(|| first_error(&built))?.image().clone();
     replace_nops(&mut image);
@@ -92,40 +98,6 @@ fn replace_nops(image: &mut Image) {
             .map(|(address, word)| if word == 0 && is_code(address) { NOP } else { word });
         image.chunks[index].bytes = words.flat_map(u16::to_le_bytes).collect();
     }
-}
-
-/// PennSim finds lines that it cannot read before it looks at any operand.
-fn first_error(built: &Build) -> String {
-    let errors = built.diagnostics.iter().filter(|found| found.severity == Severity::Error);
-    let described = errors.map(|error| describe(error, &built.sources));
-    described.min_by_key(|text| !text.ends_with(UNREADABLE)).unwrap_or_default()
-}
-
-const UNREADABLE: &str = "Unexpected instruction format";
-
-/// In PennSim's words, for the errors that scripts are likely to meet.
-fn describe(error: &Diagnostic, sources: &Sources) -> String {
-    let Some(span) = error.span else { return error.message.clone() };
-    let (at, culprit) = (sources.location(span), sources.text(span).to_uppercase());
-    let mut line = sources.file(at.file).line_text(at.line);
-    let says = |phrase| error.message.contains(phrase);
-    let reason = if says("is not defined") && line.to_uppercase().contains(".FILL") {
-        format!("Undeclared label: '{culprit}'")
-    } else if says("is not defined") {
-        format!("Undeclared label: {culprit}")
-    } else if says("is defined twice") {
-        line = sources.text(span);
-        format!("Duplicate label ('{culprit}')")
-    } else if says("does not fit:") || says("this acts as") || says("trap numbers") {
-        "Immediate out of range".into()
-    } else if says("too far") {
-        "PC-relative offset out of range".into()
-    } else if says("is not an LC-3 instruction") {
-        UNREADABLE.into()
-    } else {
-        error.message.clone()
-    };
-    format!("[line {}, '{line}']: {reason}", at.line)
 }
 
 pub fn load(simulator: &mut PennSim, words: &[&str]) -> Reply {
@@ -172,7 +144,7 @@ fn read<'a>(
 fn take_in(simulator: &mut PennSim, image: Image) {
     let bench = &mut simulator.bench;
     for chunk in &image.chunks {
-        bench.core.bus.memory.write(chunk.address, &chunk.bytes);
+        bench.machine.core.bus.memory.write(chunk.address, &chunk.bytes);
         let loaded = asmlab_asm_lc3::addresses_of(chunk);
         bench.labels.retain(|&address, _| !loaded.contains(&address.into()));
     }

@@ -32,19 +32,23 @@ impl Named {
 impl Bench {
     pub fn get(&self, register: Named) -> u16 {
         match register {
-            Named::General(register) => self.core.register(register) as u16,
-            Named::Pc => self.core.pc as u16,
-            Named::Psr => psr(&self.core) as u16,
+            Named::General(register) => self.machine.core.register(register) as u16,
+            Named::Pc => self.machine.core.pc as u16,
+            Named::Psr => psr(&self.machine.core) as u16,
             Named::Mpr => self.word(MPR as u16),
         }
     }
 
     pub fn word(&self, address: u16) -> u16 {
-        if self.is_halted && u32::from(address) == MCR { 0 } else { word_at(&self.core, address) }
+        if self.is_halted && u32::from(address) == MCR {
+            0
+        } else {
+            word_at(&self.machine.core, address)
+        }
     }
 
     pub fn condition(&self) -> &'static str {
-        match psr(&self.core) & 0b111 {
+        match psr(&self.machine.core) & 0b111 {
             0b100 => "N",
             0b010 => "Z",
             _ => "P",

@@ -67,7 +67,7 @@ pub fn step(simulator: &mut PennSim, _: &[&str]) -> Reply {
 }
 
 pub fn next(simulator: &mut PennSim, _: &[&str]) -> Reply {
-    let after = simulator.bench.core.pc + 1;
+    let after = simulator.bench.machine.core.pc + 1;
     let is_call = simulator.bench.fetch().is_call();
     simulator.run(if is_call { Until::Address(after) } else { Until::OneStep })
 }
@@ -78,7 +78,7 @@ pub fn carry_on(simulator: &mut PennSim, _: &[&str]) -> Reply {
 }
 
 pub fn stop(simulator: &mut PennSim, _: &[&str]) -> Reply {
-    Ok(format!("Stopped at x{:04X}", simulator.bench.core.pc))
+    Ok(format!("Stopped at x{:04X}", simulator.bench.machine.core.pc))
 }
 
 impl PennSim<'_> {
@@ -86,13 +86,13 @@ impl PennSim<'_> {
         if !self.bench.has_input_file {
             self.bench.keyboard().supply = self.desk.supply();
         }
-        let limit = self.bench.core.bus.clock.steps.saturating_add(self.max_steps);
-        let mut watch = LoopWatch::new(&self.bench.core);
+        let limit = self.bench.machine.core.bus.clock.steps.saturating_add(self.max_steps);
+        let mut watch = LoopWatch::new(&mut self.bench.machine.core);
         let trouble = loop {
-            let steps = self.bench.core.bus.clock.steps;
-            let end = watch.due(&self.bench.core).min(limit).min(steps + STEPS_PER_SLICE);
+            let steps = self.bench.machine.core.bus.clock.steps;
+            let end = watch.due(&self.bench.machine.core).min(limit).min(steps + STEPS_PER_SLICE);
             let circle = match self.bench.run(until, end) {
-                Ok(None) => watch.look(&mut self.bench.core),
+                Ok(None) => watch.look(&mut self.bench.machine),
                 Ok(Some(reply)) => return Ok(reply),
                 Err(Halt::Exception(text)) => return Ok(text),
                 Err(Halt::NeedsKey) => Some(Circle::WaitsForKey),
@@ -107,7 +107,7 @@ impl PennSim<'_> {
                     self.bench.keyboard().supply = Supply::Ended;
                     Some(Vec::new())
                 }),
-                None if self.bench.core.bus.clock.steps == limit => {
+                None if self.bench.machine.core.bus.clock.steps == limit => {
                     break format!(
                         "was still running after {} steps (--max-steps)",
                         self.max_steps
@@ -121,7 +121,7 @@ impl PennSim<'_> {
             }
             if let Some(line) = line {
                 self.bench.keyboard().type_text(&line);
-                watch = LoopWatch::new(&self.bench.core);
+                watch = LoopWatch::new(&mut self.bench.machine.core);
             }
         };
         self.warn(format!("the program {trouble}, so it was stopped"));
@@ -142,20 +142,20 @@ impl PennSim<'_> {
 
 impl Bench {
     fn keyboard(&mut self) -> &mut Keyboard {
-        self.core.bus.devices.get_mut()
+        self.machine.core.bus.devices.get_mut()
     }
 
     #[inline(always)]
     fn fetch(&self) -> Instruction {
-        let pc = self.core.pc as u16;
-        decode(pc, word_at(&self.core, pc))
+        let pc = self.machine.core.pc as u16;
+        decode(pc, word_at(&self.machine.core, pc))
     }
 
     /// Gives the command's reply if the run is over, and `None` on reaching the step count `end`.
     fn run(&mut self, until: Until, end: u64) -> Result<Option<String>, Halt> {
-        while self.core.bus.clock.steps < end {
+        while self.machine.core.bus.clock.steps < end {
             self.is_halted = self.step()?;
-            let pc = self.core.pc;
+            let pc = self.machine.core.pc;
             if self.breakpoints.contains(&(pc as u16)) {
                 return Ok(Some(format!("Hit breakpoint at x{pc:04X}\n")));
             }
@@ -169,30 +169,46 @@ impl Bench {
     /// Whether the instruction has cleared MCR.
     #[inline(always)]
     fn step(&mut self) -> Result<bool, Halt> {
-        let (pc, instruction) = (self.core.pc, self.fetch());
-        if is_refused(&mut self.core, pc as u16) {
+        let (pc, instruction) = (self.machine.core.pc, self.fetch());
+        if is_refused(&mut self.machine.core, pc as u16) {
             return Err(refusal(pc as u16));
         }
         if instruction == Instruction::Nothing {
             return Err(self.undefined());
         }
+        if let Some(address) = self.wrapped_address(instruction) {
+            return Err(refusal(address));
+        }
         let before = self.trace.is_some().then(|| self.before_tracing(instruction));
-        let has_halted = match execute(&mut self.core, &instruction) {
+        let has_halted = match execute(&mut self.machine.core, &instruction) {
             Ok(()) => false,
             Err(trap) => self.finish(instruction, trap)?,
         };
-        self.core.bus.clock.steps += 1;
-        self.counters.count(pc, self.core.pc);
+        self.machine.core.bus.clock.steps += 1;
+        self.counters.count(pc, self.machine.core.pc);
         if let Some((word, stored)) = before {
             self.record(word, instruction, stored);
         }
         Ok(has_halted)
     }
 
+    /// PennSim refuses a base and offset that go past either end of memory, even to a supervisor.
+    #[inline(always)]
+    fn wrapped_address(&self, instruction: Instruction) -> Option<u16> {
+        let (Instruction::LoadOffset { base, offset, .. }
+        | Instruction::StoreOffset { base, offset, .. }) = instruction
+        else {
+            return None;
+        };
+        let base = self.machine.core.register(base) as u16;
+        let (address, has_wrapped) = base.overflowing_add_signed(offset as i16);
+        has_wrapped.then_some(address)
+    }
+
     /// Ends a step whose meaning trapped. If it has failed, the machine stands before it.
     #[cold]
     fn finish(&mut self, instruction: Instruction, trap: Trap) -> Result<bool, Halt> {
-        let core = &mut self.core;
+        let core = &mut self.machine.core;
         let halt = match trap {
             Trap::Native => {
                 leave(core);
@@ -215,12 +231,12 @@ impl Bench {
                 self.undefined()
             }
         };
-        self.core.pc = self.core.current;
+        self.machine.core.pc = self.machine.core.current;
         Err(halt)
     }
 
     fn undefined(&self) -> Halt {
-        let word = self.word(self.core.pc as u16);
+        let word = self.word(self.machine.core.pc as u16);
         Halt::Exception(format!("IllegalInstructionException: Undefined instruction:  x{word:04X}"))
     }
 
@@ -230,12 +246,12 @@ impl Bench {
 
         let stored = match instruction {
             Store { from, .. } | StoreIndirect { from, .. } | StoreOffset { from, .. } => {
-                let address = addresses_used(&self.core, &instruction).pop();
-                address.map(|address| (address.into(), self.core.register(from)))
+                let address = addresses_used(&self.machine.core, &instruction).pop();
+                address.map(|address| (address.into(), self.machine.core.register(from)))
             }
             _ => None,
         };
-        (self.word(self.core.pc as u16), stored)
+        (self.word(self.machine.core.pc as u16), stored)
     }
 
     fn record(&mut self, word: u16, instruction: Instruction, stored: Option<(u32, u32)>) {
@@ -244,11 +260,11 @@ impl Bench {
             return;
         };
         let written = instruction.destination().or(instruction.is_call().then_some(R7));
-        let value = written.map_or(0, |register| self.core.register(register));
+        let value = written.map_or(0, |register| self.machine.core.register(register));
         let (address, datum) = stored.unwrap_or_default();
         let (has_written, has_stored) = (written.is_some().into(), stored.is_some().into());
         for field in
-            [self.core.current, word.into(), has_written, value, has_stored, address, datum]
+            [self.machine.core.current, word.into(), has_written, value, has_stored, address, datum]
         {
             write!(trace.text, "{field:04X} ").expect("a string grows");
         }
@@ -298,9 +314,9 @@ pub fn trace(simulator: &mut PennSim, words: &[&str]) -> Reply {
 
 /// PennSim 1.2.5 counts no stall for a load.
 pub fn show_counters(simulator: &mut PennSim, _: &[&str]) -> Reply {
-    let Bench { core, counters, .. } = &simulator.bench;
+    let Bench { machine, counters, .. } = &simulator.bench;
     let (steps, stalls) =
-        (core.bus.clock.steps, counters.wrong_predictions * CYCLES_PER_WRONG_PREDICTION);
+        (machine.core.bus.clock.steps, counters.wrong_predictions * CYCLES_PER_WRONG_PREDICTION);
     Ok(format!(
         "Cycle count: {}\nInstruction count: {steps}\nLoad stall count: 0\n\
          Branch stall count: {stalls}\n",

@@ -33,16 +33,16 @@ pub fn set(simulator: &mut PennSim, words: &[&str]) -> Reply {
             let code = code.to_ascii_uppercase();
             let bit =
                 ["P", "Z", "N"].iter().position(|name| *name == code).ok_or(Refusal::Usage)?;
-            let others = psr(&bench.core) & !0b111;
-            set_psr(&mut bench.core, others | 1 << bit);
+            let others = psr(&bench.machine.core) & !0b111;
+            set_psr(&mut bench.machine.core, others | 1 << bit);
             Ok(format!("PSR {code} bit set"))
         }
         [name, value] if let Some(register) = Named::parse(name) => {
             let value = value_of(bench, value)?;
             match register {
-                Named::General(register) => bench.core.put(register, value.into()),
-                Named::Pc => bench.core.pc = value.into(),
-                Named::Psr => set_psr(&mut bench.core, value.into()),
+                Named::General(register) => bench.machine.core.put(register, value.into()),
+                Named::Pc => bench.machine.core.pc = value.into(),
+                Named::Psr => set_psr(&mut bench.machine.core, value.into()),
                 Named::Mpr => bench.store(MPR as u16, value),
             }
             Ok(format!("Register {} updated to value x{value:04X}", name.to_ascii_uppercase()))
@@ -65,8 +65,8 @@ pub fn set(simulator: &mut PennSim, words: &[&str]) -> Reply {
 impl Bench {
     /// Reaches devices too. The machine is not running, so none can stop it.
     fn store(&mut self, address: u16, value: u16) {
-        _ = self.core.store(Width::W16, address.into(), value.into());
-        apply_mpr(&mut self.core);
+        _ = self.machine.core.store(Width::W16, address.into(), value.into());
+        apply_mpr(&mut self.machine.core);
     }
 }
 
