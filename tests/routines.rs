@@ -145,9 +145,10 @@ impl Doubler {
         let tests = format!(
             "def check(name, answer):\n\
              \x20   return lambda m: expect(m.call(name, {0} = 3, returns = '{0}'), answer)\n\
-             test('twice', routine = 'twice' if MARKED else None, script = check('twice', 6))\n\
-             test('four', routine = 'four', script = check('four', 12))\n\
-             test('whole', stdout = '0')",
+             test('twice', routine = 'twice' if MARKED else None, script = check('twice', 6), \
+                  max_steps = 100000)\n\
+             test('four', routine = 'four', script = check('four', 12), max_steps = 100000)\n\
+             test('whole', stdout = '0', max_steps = 100000)",
             self.register
         );
         let tests = tests.replace("MARKED", if lists.contains("given") { "False" } else { "True" });
@@ -287,4 +288,23 @@ fn a_misspelt_routine_or_register_is_an_error_at_its_line() {
     for (lists, place, advice) in mistakes {
         DOUBLERS[1].assignment(lists).asmlab("test lab").expect(2, &[place, advice]);
     }
+}
+
+#[test]
+fn a_library_handed_in_earns_no_marks() {
+    let twice = "cseg segment public\npublic twice\ntwice: add ax, ax\nret\ncseg ends\n";
+    let main = "cseg segment public\nstart: call twice\nmov ah, 4Ch\nint 21h\ncseg ends\nend start";
+    let tests = "test('twice', routine = 'twice',
+        script = lambda m: expect(m.call('twice', ax = 4, returns = 'ax'), 8))";
+    let folder = Folder::assignment(&format!("{twice}{main}"), tests);
+    folder.write("lab/asmlab.toml", "sources = ['main.asm']\nroutines = ['twice', 'start']");
+    folder.write("twice.asm", format!("{twice}end"));
+    folder.asmlab("build -c twice.asm -o twice.obj").expect(0, &[]);
+    let mut library = [&[0xf0, 13, 0][..], &[0; 13], &folder.read("twice.obj")].concat();
+    library.resize(library.len().next_multiple_of(16), 0);
+    folder.write("ann/course.lib", [library, vec![0xf1, 1, 0, 0]].concat());
+    folder.write("ann/main.asm", format!("extrn twice:near\n{main}"));
+
+    folder.asmlab("build ann/main.asm").expect(0, &[]);
+    assert_eq!(outcomes(&folder.marks("lab ann", 1)), ["missing"]);
 }
