@@ -23,6 +23,7 @@ fn it_reports_errors_in_the_shape_that_scripts_expect() {
     let cases = [
         ("sw $t0, 1($gp)", "0x00400000: store address not aligned on word boundary 0x10008001"),
         ("lb $t0, 3", "0x00400000: address out of range 0x00000003"),
+        ("call 4", "0x00400004: address out of range 0x00000000"),
         ("break", "0x00400000: break instruction executed; no code given."),
         ("call 5", "0x00400004: invalid integer input (syscall 5)"),
     ];
@@ -88,7 +89,7 @@ fn it_stops_at_a_step_limit_even_in_a_loop_that_cannot_end() {
 #[test]
 fn it_takes_settings_a_folder_and_arguments() {
     let folder = folder(".globl main\nbreak\nmain: jal show\nlw $a0, 4($a1)\ncall 10");
-    folder.write("b.asm", ".globl show\nshow: call 4\njr $ra\nnop");
+    folder.write("b.asm", ".globl show\nshow: li $v0, 4\nsyscall\njr $ra\nnop");
     assert_eq!(folder.asmlab("mars nc p sm db a.s pa one nc").expect(0, &[]).stdout, "nc\n");
     folder.asmlab("mars nc p np ae4 a.s").expect(4, &[]);
 }
@@ -105,4 +106,20 @@ fn it_expands_as_the_layout_and_delayed_branches_require() {
         "0x00000008  0x00000000  nop  ",
     ];
     assert_holds(&String::from_utf8(folder.read("t")).unwrap(), &listing);
+}
+
+#[test]
+fn only_the_warnings_that_mars_has_become_errors() {
+    for line in [".data\n.byte 300", ".set noreorder", ".wrod 1", "N = 4"] {
+        folder(line).asmlab("mars nc a ae3 a.s").expect(0, &[]);
+        folder(line).asmlab("mars nc a we ae3 a.s").expect(3, &[]);
+    }
+    folder("li $t0, 010").asmlab("mars nc we ae3 a.s").expect(0, &["octal"]);
+}
+
+#[test]
+fn a_file_of_only_data_ends_at_once() {
+    let folder = folder(".data\n.word 7");
+    let shown = folder.asmlab("mars nc se3 ic b dec 0x10010000-0x10010000 a.s").expect(0, &[]);
+    assert_eq!(shown.stdout, "\n1\n\n7\t\n");
 }

@@ -103,13 +103,13 @@ fn a_fault_names_its_line_and_its_cause() {
 fn the_example_gets_full_marks() {
     let example = concat!(env!("CARGO_MANIFEST_DIR"), "/../../programs/mips-fractions");
     let output = Folder::with(&[]).command("test").arg(example).output().unwrap();
-    assert_holds(&String::from_utf8_lossy(&output.stdout), &["8/8"]);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
 }
 
 #[test]
 fn the_choice_of_spim_is_explained() {
     run("main: jr $ra", "").expect(0, &["machine `spim`, since its `main` returns"]);
-    assert_eq!(run("main: nop", "").expect(0, &[]).stderr, "");
+    assert_eq!(run("main: call 1", "").expect(0, &[]).stderr, "");
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn a_game_that_never_polls_reads_the_latest_key() {
 #[test]
 fn keys_and_the_display_interrupt_on_each_simulators_own_lines() {
     let program = "
-        main: li $t0, 2\n sw $t0, 0xffff0000\n sw $t0, 0xffff0008\n idle: b idle
+        main: li $t0, 2\n sw $t0, 0xffff0008\n sw $t0, 0xffff0000\n idle: b idle
         .ktext 0x80000180
         mfc0 $a0, $13\n srl $a0, $a0, 8\n call 1\n lw $k0, 0xffff0004\n sw $0, 0xffff0004
         beqz $k0, done\n sw $k0, 0xffff000c\n done: eret";

@@ -47,8 +47,7 @@ fn act(options: &Options) -> Result<u8, Mistake> {
         options.print(BANNER);
     }
     show_diagnostics(&build, options);
-    let is_clean = !options.warnings_are_errors || build.diagnostics.is_empty();
-    let Some(program) = build.program.as_ref().filter(|_| is_clean) else {
+    let Some(program) = &build.program else {
         options.print(TERMINATED);
         return Ok(options.assembly_error_status);
     };
@@ -63,9 +62,8 @@ fn act(options: &Options) -> Result<u8, Mistake> {
     for (dump, output) in options.dumps.iter().zip(outputs) {
         match dump.render(&session) {
             Some(bytes) => output.write(&bytes)?,
-            None => {
-                options.print("This segment has not been written to, there is nothing to dump.\n")
-            }
+            None => options
+                .print(&format!("No dump in {}: that memory is empty.\n", dump.path.display())),
         }
     }
     Ok(status)
@@ -80,9 +78,6 @@ fn show_diagnostics(build: &Build, options: &Options) {
         let text = format!("{place}{}: {message}{advice}", column.unwrap_or_default());
         match diagnostic.severity {
             Severity::Error => options.print(&format!("Error{text}\n")),
-            Severity::Warning if options.warnings_are_errors => {
-                options.print(&format!("Warning{text}\n"))
-            }
             Severity::Warning => messages::say(&format!("Warning{text}")),
         }
     }
@@ -97,7 +92,11 @@ fn place_of(diagnostic: &Diagnostic, sources: &Sources) -> String {
 
 /// Returns the exit status.
 fn simulate(session: &mut Session, options: &Options) -> Result<u8, Interruption> {
-    let ending = console::run(session, options.step_limit.unwrap_or(u64::MAX))?;
+    // To MARS a file of nothing but data is a program, which ends at once.
+    let ending = match is_at_code(session) {
+        false => Ending::Exited(0),
+        true => console::run(session, options.step_limit.unwrap_or(u64::MAX))?,
+    };
     let limit =
         options.step_limit.filter(|&limit| ending == Ending::Stuck || session.steps() == limit);
     let status = match (&ending, limit) {
@@ -116,10 +115,9 @@ fn simulate(session: &mut Session, options: &Options) -> Result<u8, Interruption
     };
     if options.counts_instructions {
         // MARS counts the fetch of an instruction that fails, and the one past the end.
-        let is_at_code = session.location().is_some();
         let has_failed = match ending {
-            Ending::Faulted(_) => is_at_code,
-            Ending::Exited(_) => !is_at_code,
+            Ending::Faulted(_) => is_at_code(session),
+            Ending::Exited(_) => !is_at_code(session),
             _ => false,
         };
         options.print(&format!("\n{}\n", session.steps() + u64::from(has_failed)));
@@ -127,6 +125,13 @@ fn simulate(session: &mut Session, options: &Options) -> Result<u8, Interruption
     options.print("\n");
     _ = options.shown.write(session, &mut options.output());
     Ok(status)
+}
+
+/// An ELF file may have no source lines.
+fn is_at_code(session: &Session) -> bool {
+    let (pc, mut chunks) = (session.pc(), session.program().image().chunks.iter());
+    let is_loaded = chunks.any(|chunk| pc.wrapping_sub(chunk.address) < chunk.bytes.len() as u32);
+    session.location().is_some() || is_loaded && !memory_map(session).data.contains(&pc)
 }
 
 fn run_error(ending: &Ending, session: &mut Session) -> String {
@@ -140,7 +145,7 @@ fn run_error(ending: &Ending, session: &mut Session) -> String {
 /// MARS's words for the faults that scripts look for. Coprocessor 0 tells which it was.
 fn as_mars_says(session: &Session) -> Option<String> {
     let register = |name| register(session, name);
-    if session.location().is_none() {
+    if !is_at_code(session) {
         return Some(format!("invalid program counter value: {:#010x}", session.pc()));
     }
     if register("epc") != session.pc() {
@@ -159,6 +164,12 @@ fn as_mars_says(session: &Session) -> Option<String> {
         }
         (4 | 5, _) if session.peek(Width::W8, address).is_none() => {
             format!("address out of range {address:#010x}")
+        }
+        (8, _)
+            if matches!(register("v0"), 4 | 8)
+                && session.peek(Width::W8, register("a0")).is_none() =>
+        {
+            format!("address out of range {:#010x}", register("a0"))
         }
         (8, _) if register("v0") == 5 => "invalid integer input (syscall 5)".to_owned(),
         (8, _) if register("v0") == 6 => "invalid float input (syscall 6)".to_owned(),

@@ -8,7 +8,7 @@ use asmlab_cpu_mips::{Configuration, Instruction, MemoryMap, Operation, Simulato
 use asmlab_machine::Content;
 use rustc_hash::FxHashSet;
 
-use crate::code::Word;
+use crate::code::{Code, Word};
 use crate::directive::Element;
 use crate::instruction::{encode, is_mnemonic};
 use crate::mistakes;
@@ -113,6 +113,12 @@ impl<'a> Assembler<'a> {
         }
     }
 
+    /// Warns of something that MARS objects to as well.
+    pub fn warn_as_mars_does(&mut self, warning: Diagnostic) {
+        let is_error = self.configuration.warnings_are_errors;
+        self.report(Err(if is_error { warning.with_severity(Severity::Error) } else { warning }));
+    }
+
     pub fn scope(&mut self) -> &mut Scope<'a> {
         self.scopes.last_mut().expect("a file is being assembled")
     }
@@ -204,7 +210,7 @@ impl<'a> Assembler<'a> {
         starts_well && statement.iter().all(is_item)
     }
 
-    fn define_label(&mut self, name: &str, at: Span) -> Result<(), Diagnostic> {
+    pub fn define_label(&mut self, name: &str, at: Span) -> Result<(), Diagnostic> {
         if let Some(constant) = self.scope().constants.get(name) {
             return Err(Diagnostic::error(at, format!("`{name}` is already a constant"))
                 .note(constant.span, "defined here"));
@@ -222,8 +228,8 @@ impl<'a> Assembler<'a> {
             return self.misplaced(warning.help("put `.text` on a line above it"));
         }
         let operands = self.reader(first, rest).all_operands()?;
-        let (configuration, scope) = (self.configuration, &*self.scope());
-        let code = encode(mnemonic, first.span, &operands, configuration).map_err(|error| {
+        let (blank, scope) = (Code::new(self.simulator, self.configuration), &*self.scope());
+        let code = encode(mnemonic, first.span, &operands, blank).map_err(|error| {
             mistakes::unknown_constant(&error, &operands, scope).unwrap_or(error)
         })?;
         if code.is_spim_syntax {

@@ -1,13 +1,14 @@
 //! Machine words under construction, some still waiting for a label's address.
 
 use asmlab_asm_core::Diagnostic;
-use asmlab_cpu_mips::{Configuration, FORMS, Field, Form, Operation};
+use asmlab_cpu_mips::{Configuration, FORMS, Field, Form, Operation, Simulator};
 use serde::{Deserialize, Serialize};
 
 use crate::operand::{Name, Value};
 
 /// What one statement assembles to.
 pub struct Code {
+    pub simulator: Simulator,
     pub configuration: Configuration,
     pub words: Vec<Word>,
     /// MARS would refuse the statement.
@@ -39,8 +40,8 @@ pub enum Part {
 }
 
 impl Code {
-    pub fn new(configuration: Configuration) -> Code {
-        Code { configuration, words: Vec::new(), is_spim_syntax: false }
+    pub fn new(simulator: Simulator, configuration: Configuration) -> Code {
+        Code { simulator, configuration, words: Vec::new(), is_spim_syntax: false }
     }
 
     /// `operands` are in the order written. An address is an offset and then its base.

@@ -89,8 +89,13 @@ impl Assembler<'_> {
             ".align" => self.align(first, rest),
             ".globl" | ".global" => self.export(first, rest),
             ".extern" => self.external(first, rest),
-            known if IGNORED.contains(&known) => Ok(()),
-            _ => Err(unknown_directive(word, first.span)),
+            ".lcomm" => self.variable(first, rest),
+            ".comm" => self.variable(first, rest).and_then(|()| self.export(first, &rest[..1])),
+            known if IGNORED.contains(&known) && !self.configuration.warnings_are_errors => Ok(()),
+            _ => {
+                self.warn_as_mars_does(unknown_directive(word, first.span));
+                Ok(())
+            }
         }
     }
 
@@ -150,10 +155,14 @@ impl Assembler<'_> {
             return self.data_among_code(first.span);
         }
         let count = self.amount(first, rest, i32::MAX, "`.space 40` sets aside 40 bytes")?;
+        self.reserve(count, first.span)
+    }
+
+    fn reserve(&mut self, count: u32, at: Span) -> Result<(), Diagnostic> {
         let start = self.output.address();
         self.output.set_element_size(1);
-        self.output.reserve(count, first.span)?;
-        self.note_line(start, Content::Data, first.span);
+        self.output.reserve(count, at)?;
+        self.note_line(start, Content::Data, at);
         Ok(())
     }
 
@@ -199,6 +208,22 @@ impl Assembler<'_> {
         let reserved = self.output.reserve(size, first.span);
         self.output.segment = segment;
         self.globals.define(name, rest[0].span, label).and(reserved)
+    }
+
+    /// SPIM's way to set aside data from any segment.
+    fn variable(&mut self, first: &Token, rest: &[Token]) -> Result<(), Diagnostic> {
+        let help = "`.comm total 4` makes a variable of 4 bytes, as `total: .space 4` does";
+        let Some(name) = rest.first().and_then(Token::word) else {
+            return Err(Diagnostic::error(first.span, "this takes a name and a size").help(help));
+        };
+        self.findings.note_spim_syntax(first.span);
+        let size = self.amount(&rest[0], &rest[1..], i32::MAX, help)?;
+        let segment = std::mem::replace(&mut self.output.segment, Segment::Data);
+        let made = (self.output.align(4, first.span))
+            .and_then(|()| self.define_label(name, rest[0].span))
+            .and_then(|()| self.reserve(size, first.span));
+        self.output.segment = segment;
+        made
     }
 
     fn data_among_code(&mut self, at: Span) -> Result<(), Diagnostic> {
@@ -258,7 +283,7 @@ impl Assembler<'_> {
             }
             (Element::Text | Element::TerminatedText, Shape::Text(text)) => {
                 let end = if element == Element::Text { "" } else { "\0" };
-                self.output.emit([&**text, end].concat().as_bytes(), times, at)
+                self.output.emit(&[text, end.as_bytes()].concat(), times, at)
             }
             (Element::Word, Shape::Value(Value { label: Some(label), number })) => {
                 let reference =
@@ -279,7 +304,7 @@ impl Assembler<'_> {
         if !(-span / 2..span).contains(&number.into()) {
             let (unit, kept) =
                 (if size == 1 { "byte" } else { "half" }, i64::from(number) & (span - 1));
-            self.findings.warnings.push(
+            self.warn_as_mars_does(
                 Diagnostic::warning(at, format!("{number} does not fit in a {unit}"))
                     .label(format!("{kept} is stored"))
                     .help("use `.word`"),
@@ -288,8 +313,10 @@ impl Assembler<'_> {
     }
 }
 
-/// Only a warning, as in MARS.
 fn unknown_directive(word: &str, at: Span) -> Diagnostic {
+    if IGNORED.contains(&word) {
+        return Diagnostic::warning(at, format!("`{word}` does nothing here")).help("remove it");
+    }
     let meant = match word {
         ".asciz" | ".string" => Some(".asciiz"),
         ".int" | ".long" => Some(".word"),

@@ -1,7 +1,7 @@
 //! From a mnemonic and its operands to machine words.
 
 use asmlab_asm_core::{Diagnostic, Span};
-use asmlab_cpu_mips::{Configuration, FORMS, Field, Form, SPIM_FORMS};
+use asmlab_cpu_mips::{FORMS, Field, Form, SPIM_FORMS};
 
 use crate::code::{Code, Part};
 use crate::mistakes;
@@ -26,18 +26,18 @@ pub fn forms_of(mnemonic: &str) -> impl Iterator<Item = &'static Form> {
     FORMS.iter().chain(&SPIM_FORMS).filter(move |form| form.mnemonic.eq_ignore_ascii_case(mnemonic))
 }
 
-/// A machine instruction is preferred to an expansion. `mnemonic` is a known one.
+/// A machine instruction is preferred to an expansion. `mnemonic` is a known one, and `code` is empty.
 pub fn encode(
     mnemonic: &str,
     at: Span,
     operands: &[Operand],
-    configuration: Configuration,
+    mut code: Code,
 ) -> Result<Code, Diagnostic> {
-    if let Some(code) = forms_of(mnemonic).find_map(|form| encode_basic(form, operands)) {
+    if forms_of(mnemonic).any(|form| encode_basic(form, operands, &mut code).is_some()) {
         return Ok(code);
     }
-    match pseudo::find(mnemonic).and_then(|found| pseudo::expand(found, operands, configuration)) {
-        Some(_) if configuration.refuses_pseudo_instructions => {
+    match pseudo::find(mnemonic).and_then(|found| pseudo::expand(found, operands, code)) {
+        Some(code) if code.configuration.refuses_pseudo_instructions => {
             let error = Diagnostic::error(at, "pseudo-instructions are turned off");
             Err(error.help(match forms_of(mnemonic).next() {
                 Some(_) => format!("the machine has `{mnemonic}`, but not with these operands"),
@@ -49,7 +49,7 @@ pub fn encode(
     }
 }
 
-fn encode_basic(form: &Form, operands: &[Operand]) -> Option<Code> {
+fn encode_basic(form: &Form, operands: &[Operand], code: &mut Code) -> Option<()> {
     if form.fields.len() != operands.len() {
         return None;
     }
@@ -75,13 +75,12 @@ fn encode_basic(form: &Form, operands: &[Operand]) -> Option<Code> {
             _ => return None,
         }
     }
-    let mut code = Code::new(Configuration::default());
     code.put_form(form, &numbers);
     code.is_spim_syntax = SPIM_FORMS.as_ptr_range().contains(&std::ptr::from_ref(form));
     if let Some((part, value)) = target {
         code.fill_last(part, value);
     }
-    Some(code)
+    Some(())
 }
 
 /// The numbers that a field can hold, if it is one for a number.

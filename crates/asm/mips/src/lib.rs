@@ -108,8 +108,10 @@ impl Attempt {
         if let Some(at) =
             spim_syntax.filter(|_| simulator == Simulator::Mars && !diagnostics.has_errors())
         {
-            diagnostics
-                .push(Diagnostic::warning(at, "this works here, but MARS itself refuses it"));
+            diagnostics.push(match options.configuration.warnings_are_errors {
+                true => Diagnostic::error(at, "this is SPIM's syntax, which MARS refuses"),
+                false => Diagnostic::warning(at, "this works here, but MARS itself refuses it"),
+            });
         }
         let has_spim_syntax = spim_syntax.is_some();
         Attempt { assembled, diagnostics, main, uses_main, has_spim_syntax }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use asmlab_asm_core::{Diagnostic, Span, SymbolTable};
 use asmlab_cpu_mips::Simulator;
 
-use crate::token::{Gap, Kind, Token};
+use crate::token::{Gap, Kind, Token, unescape};
 
 const MAX_NESTING: usize = 64;
 
@@ -23,7 +23,7 @@ pub enum Shape {
     /// `offset(base)`, or just `(base)`.
     Memory(Option<Value>, u8),
     Real(f64),
-    Text(Rc<str>),
+    Text(Vec<u8>),
 }
 
 /// A number, or a label's address plus a number.
@@ -125,7 +125,9 @@ impl<'a> Reader<'a> {
         let shape = match kinds {
             (Some(&Kind::Register(number)), _) => self.skip(1, Shape::Register(number)),
             (Some(&Kind::FloatRegister(number)), _) => self.skip(1, Shape::FloatRegister(number)),
-            (Some(Kind::Text(text)), _) => self.skip(1, Shape::Text(text.clone())),
+            (Some(Kind::Text(text)), _) => {
+                self.skip(1, Shape::Text(unescape(text, self.simulator)))
+            }
             (Some(&Kind::Real(real)), _) => self.skip(1, Shape::Real(real)),
             (Some(Kind::Mark('+')), Some(&Kind::Real(real))) => self.skip(2, Shape::Real(real)),
             (Some(Kind::Mark('-')), Some(&Kind::Real(real))) => self.skip(2, Shape::Real(-real)),

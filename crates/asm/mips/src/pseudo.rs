@@ -6,7 +6,7 @@ mod branch;
 mod memory;
 
 use asmlab_cpu_mips::Operation::{self, *};
-use asmlab_cpu_mips::{Configuration, Field, registers};
+use asmlab_cpu_mips::{Field, registers};
 
 use crate::code::{Code, Part};
 use crate::instruction::fitting;
@@ -28,7 +28,7 @@ pub enum Family {
     Rotate {
         left: bool,
     },
-    /// A shift by a register, written with the mnemonic for a constant.
+    /// A shift by a register or by a constant, written with the mnemonic for the other.
     ShiftBy(Operation),
     /// An operation on zero and a register.
     FromZero(Operation),
@@ -40,12 +40,14 @@ pub enum Family {
     },
     LoadAddress,
     MovePair(Operation),
+    /// A move whose floating-point register is written as `$4`, not `$f4`.
+    MoveByNumber(Operation),
     Access(Access),
     Always(Operation),
     AgainstZero(Operation),
     AgainstConstant(Operation),
     Compare(Relation),
-    /// A jump to a register, written with the mnemonic for a label.
+    /// A jump to a register or to a label, written with the mnemonic for the other.
     JumpTo(Operation),
 }
 
@@ -70,6 +72,8 @@ pub static PSEUDO_INSTRUCTIONS: &[(&str, Family)] = &[
     ("abs", Family::Abs),
     ("mfc1.d", Family::MovePair(Mfc1)),
     ("mtc1.d", Family::MovePair(Mtc1)),
+    ("mfc1", Family::MoveByNumber(Mfc1)),
+    ("mtc1", Family::MoveByNumber(Mtc1)),
     // Arithmetic and logic
     ("add", Family::WithConstant(Add, Constant::Signed(Addi))),
     ("addi", Family::WithConstant(Add, Constant::Signed(Addi))),
@@ -111,6 +115,9 @@ pub static PSEUDO_INSTRUCTIONS: &[(&str, Family)] = &[
     ("sll", Family::ShiftBy(Sllv)),
     ("srl", Family::ShiftBy(Srlv)),
     ("sra", Family::ShiftBy(Srav)),
+    ("sllv", Family::ShiftBy(Sll)),
+    ("srlv", Family::ShiftBy(Srl)),
+    ("srav", Family::ShiftBy(Sra)),
     // Branches and jumps
     ("b", Family::Always(Bgez)),
     ("bal", Family::Always(Bgezal)),
@@ -128,6 +135,8 @@ pub static PSEUDO_INSTRUCTIONS: &[(&str, Family)] = &[
     ("bleu", Family::Compare(AT_MOST.unsigned())),
     ("j", Family::JumpTo(Jr)),
     ("jal", Family::JumpTo(Jalr)),
+    ("jr", Family::JumpTo(J)),
+    ("jalr", Family::JumpTo(Jal)),
     // Loads and stores
     ("lw", Family::Access(Access::Plain(Lw))),
     ("lh", Family::Access(Access::Plain(Lh))),
@@ -183,7 +192,7 @@ impl Family {
             Family::AgainstZero(_) => &["$t0, label"],
             Family::AgainstConstant(_) => &["$t0, 100, label"],
             Family::Compare(_) => &["$t0, $t1, label", "$t0, 100, label"],
-            Family::ShiftBy(_) | Family::JumpTo(_) => &[],
+            Family::ShiftBy(_) | Family::JumpTo(_) | Family::MoveByNumber(_) => &[],
         }
     }
 }
@@ -213,14 +222,11 @@ fn classify(operand: &Operand) -> Argument<'_> {
 pub fn expand(
     &(mnemonic, family): &(&str, Family),
     operands: &[Operand],
-    configuration: Configuration,
+    mut code: Code,
 ) -> Option<Code> {
     use Argument::{FloatRegister, Label, Number, Register};
     let arguments: Vec<Argument> = operands.iter().map(classify).collect();
-    let mut code = Code {
-        is_spim_syntax: !mars_accepts(mnemonic, family, &arguments),
-        ..Code::new(configuration)
-    };
+    code.is_spim_syntax = !mars_accepts(mnemonic, family, &arguments);
     match (family, &arguments[..]) {
         (Family::WithConstant(operation, how), &[Register(to), Register(from), Number(number)])
         | (Family::WithConstant(operation, how), &[Register(to @ from), Number(number)]) => {
@@ -243,6 +249,16 @@ pub fn expand(
         (Family::ShiftBy(shift), &[Register(to), Register(from), Register(count)]) => {
             code.put(shift, &[to, from, count]);
         }
+        (
+            Family::ShiftBy(shift @ (Sll | Srl | Sra)),
+            &[Register(to), Register(from), Number(by)],
+        )
+        | (Family::ShiftBy(shift @ (Sll | Srl | Sra)), &[Register(to @ from), Number(by)]) => {
+            code.put(shift, &[to, from, fitting(Field::Shift, by)?]);
+        }
+        (Family::MoveByNumber(operation), &[Register(general), Register(float)]) => {
+            code.put(operation, &[general, float]);
+        }
         (Family::FromZero(operation), &[Register(to), Register(from)]) => {
             code.put(operation, &[to, ZERO, from]);
         }
@@ -255,7 +271,10 @@ pub fn expand(
         (Family::LoadAddress, &[Register(to), _]) => {
             code.load_address(to, Address::of(&operands[1])?);
         }
-        (Family::MovePair(operation), &[Register(general @ ..31), FloatRegister(float @ ..31)]) => {
+        (
+            Family::MovePair(operation),
+            &[Register(general @ ..31), FloatRegister(float @ ..31) | Register(float @ ..31)],
+        ) => {
             code.put(operation, &[general, float]);
             code.put(operation, &[general + 1, float + 1]);
         }
@@ -280,9 +299,18 @@ pub fn expand(
             code.branch_on_constant(relation, a, b, to);
         }
         (Family::JumpTo(jump), &[Register(to)]) => code.put(jump, &[to]),
+        (Family::JumpTo(jump), &[Label(to)]) if !is_misspelt_register(to) => {
+            code.put_with(jump, &[], Part::Jump, to);
+        }
         _ => return None,
     }
     Some(code)
+}
+
+/// As in `jr ra`.
+fn is_misspelt_register(value: &Value) -> bool {
+    let mut names = value.label.iter().map(|label| &*label.text);
+    names.any(|name| registers::NAMES.contains(&name.to_lowercase().trim_start_matches('$')))
 }
 
 fn mars_accepts(mnemonic: &str, family: Family, arguments: &[Argument]) -> bool {
@@ -294,6 +322,7 @@ fn mars_accepts(mnemonic: &str, family: Family, arguments: &[Argument]) -> bool 
             false
         }
         (Family::ShiftBy(_) | Family::JumpTo(_) | Family::LoadReal { .. }, _) => false,
+        (Family::MoveByNumber(_) | Family::MovePair(_), [_, Argument::Register(_)]) => false,
         (Family::Always(branch), _) => branch == Bgez,
         _ => true,
     }

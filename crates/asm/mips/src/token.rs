@@ -3,14 +3,15 @@
 use std::rc::Rc;
 
 use asmlab_asm_core::{Diagnostic, Span};
+use asmlab_cpu_mips::Simulator;
 use asmlab_cpu_mips::registers::NAMES;
 use nom::branch::alt;
-use nom::bytes::complete::{tag_no_case, take_while_m_n, take_while1};
+use nom::bytes::complete::{tag, tag_no_case, take_while_m_n, take_while1};
 use nom::character::complete::{char, digit1, hex_digit1, one_of};
-use nom::combinator::{all_consuming, map_opt, opt, recognize, verify};
+use nom::combinator::{all_consuming, map_opt, not, opt, recognize, verify};
 use nom::multi::{fold_many0, many0_count};
 use nom::number::complete::recognize_float;
-use nom::sequence::{delimited, preceded};
+use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +42,7 @@ pub enum Kind {
         decimal: i64,
     },
     Real(f64),
+    /// With its escapes as written, since the simulators read them differently.
     Text(Rc<str>),
     /// Punctuation. `<` and `>` stand for the shifts.
     Mark(char),
@@ -149,7 +151,12 @@ fn word(input: &[u8]) -> Parsed<'_, Kind> {
 pub fn register(word: &str) -> Option<Kind> {
     let name = word.strip_prefix('$')?;
     let numbered = |digits: &str| digits.parse().ok().filter(|number| *number < 32);
-    let named = if name == "s8" { "fp" } else { name };
+    let named = match name {
+        "s8" => "fp",
+        "kt0" => "k0",
+        "kt1" => "k1",
+        _ => name,
+    };
     let general = NAMES.iter().position(|known| *known == named).map(|number| number as u8);
     let float = || name.strip_prefix('f').and_then(numbered).map(Kind::FloatRegister);
     general.or_else(|| numbered(name)).map(Kind::Register).or_else(float)
@@ -176,19 +183,50 @@ fn number(input: &[u8]) -> Parsed<'_, Kind> {
 }
 
 fn string(input: &[u8]) -> Parsed<'_, Kind> {
-    let piece = alt((escape, verify(character, |found| *found != '"')));
-    let text = fold_many0(piece, String::new, |mut text, found| {
-        text.push(found);
+    let escaped = preceded(char('\\'), character).map(|found| (Some('\\'), found));
+    let plain = verify(character, |found| *found != '"').map(|found| (None, found));
+    let text = fold_many0(alt((escaped, plain)), String::new, |mut text, (backslash, found)| {
+        text.extend(backslash.into_iter().chain([found]));
         text
     });
     delimited(char('"'), text, char('"')).map(|text| Kind::Text(text.into())).parse(input)
 }
 
+/// A string's bytes. SPIM also has `\033` and `\X1B`, and keeps a backslash that escapes nothing.
+pub fn unescape(text: &str, simulator: Simulator) -> Vec<u8> {
+    let spim_byte = |input| {
+        let lone = terminated(char('\\'), not(one_of("ntrbf0\\'\"")));
+        let hexadecimal = coded("\\X", 2, 16);
+        alt((coded("\\", 3, 8), hexadecimal, lone.map(|_| b'\\'))).parse(input).ok()
+    };
+    let (mut rest, mut bytes) = (text.as_bytes(), Vec::new());
+    loop {
+        if let Some((after, byte)) = spim_byte(rest).filter(|_| simulator == Simulator::Spim) {
+            bytes.push(byte);
+            rest = after;
+        } else if let Ok((after, found)) = alt((escape, character)).parse(rest) {
+            bytes.extend(found.encode_utf8(&mut [0; 4]).bytes());
+            rest = after;
+        } else {
+            return bytes;
+        }
+    }
+}
+
+/// A byte, written as `prefix` and so many digits.
+fn coded<'a>(
+    prefix: &'static str,
+    digits: usize,
+    radix: u32,
+) -> impl Parser<&'a [u8], Output = u8, Error = ()> {
+    let digits = take_while_m_n(digits, digits, move |byte| char::from(byte).is_digit(radix));
+    map_opt(preceded(tag(prefix), digits), move |digits| {
+        u8::from_str_radix(str::from_utf8(digits).ok()?, radix).ok()
+    })
+}
+
 fn character_constant(input: &[u8]) -> Parsed<'_, Kind> {
-    let digits = take_while_m_n(3, 3, |byte| matches!(byte, b'0'..=b'7'));
-    let octal = preceded(char('\\'), digits).map(|digits: &[u8]| {
-        digits.iter().fold(0, |value, digit| value * 8 + i64::from(digit - b'0'))
-    });
+    let octal = coded("\\", 3, 8).map(i64::from);
     let plain = alt((escape, character)).map(|found| u32::from(found).into());
     delimited(char('\''), alt((octal, plain)), char('\'')).map(Kind::Integer).parse(input)
 }

@@ -193,6 +193,37 @@ fn spim_has_constants_arithmetic_and_shorter_forms() {
 }
 
 #[test]
+fn spim_lets_one_mnemonic_stand_for_its_neighbour() {
+    let built = build("main: sllv $t0, $t1, 3\nsrav $kt0, 1\nmtc1 $9, $4\njalr main\njr main");
+    let listing = "sll t0, t1, 3; sra k0, k0, 1; mtc1 t1, f4; jal 0x00400024; j 0x00400024";
+    assert_eq!(built.clean().listing(), listing);
+}
+
+#[test]
+fn spim_compares_with_a_constant_without_overflow() {
+    let listing = build("main: ble $t0, 5, main\njr $ra").clean().listing();
+    assert_eq!(listing, "addi at, zero, 5; slt at, at, t0; beq at, zero, 0x00400024; jr ra");
+}
+
+#[test]
+fn spim_has_its_own_escapes_in_strings() {
+    let source = br#".data
+        .ascii "\033[\X41\377/\ \\\n\0""#;
+    let data = |simulator| build_files(&[("a.s", source)], Some(simulator)).data().to_vec();
+    assert_eq!(data(Simulator::Spim), b"\x1b[A\xff/\\ \\\n\0");
+    assert_eq!(data(Simulator::Mars), b"\x0033[X41377/ \\\n\0");
+}
+
+#[test]
+fn spim_sets_variables_aside_from_any_segment() {
+    let files: [(&str, &[u8]); 2] = [
+        ("a.s", b".lcomm own 1\nmain: la $t0, shared"),
+        ("b.s", b".lcomm own, 2\n.comm shared, 8"),
+    ];
+    assert_eq!(build_files(&files, None).clean().listing(), "lui at, 0x1001; ori t0, at, 0x8");
+}
+
+#[test]
 fn the_simulator_is_mars_unless_the_program_needs_spim() {
     use Simulator::{Mars, Spim};
     let cases = [

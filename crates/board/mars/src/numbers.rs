@@ -27,7 +27,9 @@ fn as_java(value: impl Display + LowerExp) -> String {
     match split_exponent(&scientific) {
         None => scientific.replace("inf", "Infinity"),
         Some((_, -3..7)) => with_point(&value.to_string()),
-        Some((digits, exponent)) => format!("{}E{exponent}", with_point(digits)),
+        Some((digits, exponent)) if digits.contains('.') => format!("{digits}E{exponent}"),
+        // The second digit is not always 0: the smallest float is 1.4E-45.
+        Some(_) => format!("{value:.1e}").replace('e', "E"),
     }
 }
 
@@ -97,6 +99,7 @@ mod tests {
             (0.0001, "1.0E-4", "0.00010000"),
             (9_999_999.0, "9999999.0", "9999999.00000000"),
             (1e7, "1.0E7", "10000000.00000000"),
+            (1e-45, "1.4E-45", "0.00000000"),
             (f32::NEG_INFINITY, "-Infinity", "-inf"),
             (f32::NAN, "NaN", "nan"),
         ];

@@ -23,6 +23,8 @@ pub struct Configuration {
     /// Instructions can be loaded and stored, and data can be run.
     pub self_modifying: bool,
     pub refuses_pseudo_instructions: bool,
+    /// Only those that MARS has too, so that none of ours fails a program that it passes.
+    pub warnings_are_errors: bool,
 }
 
 /// The compact ones keep every address within 15 bits, for CPUs built in hardware courses.

@@ -1,7 +1,7 @@
 //! Expansions that branch on an order between two values.
 
-use asmlab_cpu_mips::Field;
 use asmlab_cpu_mips::Operation::{self, *};
+use asmlab_cpu_mips::{Field, Simulator};
 
 use super::{AT, ZERO};
 use crate::code::{Code, Part};
@@ -41,8 +41,8 @@ impl Code {
                 self.put(if less == Slt { Slti } else { Sltiu }, &[AT, a, small]);
                 self.branch_on_at(!negated, to);
             }
-            // `a <= b` as `a - 1 < b`.
-            Some(small) if negated && less == Slt => {
+            // `a <= b` as `a - 1 < b`, which overflows for the least integer. SPIM's does not.
+            Some(small) if negated && less == Slt && self.simulator == Simulator::Mars => {
                 self.put(Addi, &[AT, a, u32::MAX]);
                 self.put(Slti, &[AT, AT, small]);
                 self.branch_on_at(true, to);
