@@ -40,6 +40,8 @@ fn a_bug_in_one_task_costs_only_that_tasks_marks() {
         ("task 3", "addi    $a1, $a1, -1            # his bottom row", ""),
         ("task 4", "bgt     $t0, $t1, intersection_done", "bge $t0, $t1, intersection_done"),
         ("task 5", "service (SHOW_SCORE)\n        move    $a0, $s0", "move $a0, $s0"),
+        ("task 5", "bge     $s0, $t0, eat_done", "subi $t0, $t0, 1\nbge $s0, $t0, eat_done"),
+        ("task 6", "add     $a0, $a0, $s0\n        service (FIND", "move $a0, $s0\nservice (FIND"),
         ("task 6", "beqz    $v0, caught_loop", ""),
     ];
     for (task, right, wrong) in bugs {

@@ -31,9 +31,10 @@ def check_eating_to_the_pixel(m):
 test("task 5: to the pixel, at other sizes", points = 5, routine = "check_scorepoint_collisions", script = check_eating_to_the_pixel)
 
 def check_catching_to_the_pixel(m):
+    m.write("ghost_base", 7)
     start(m, ghosts = 5)
     m.write("pacman_size", [20, 26])
     m.write("ghost_size", [28, 12])
     check_near_ghosts(m, [(-20, 0), (-19, 0), (28, 0), (27, 0), (0, -26), (0, -25), (0, 12), (0, 11)])
 
-test("task 6: to the pixel, at other sizes", points = 5, routine = "check_ghost_collisions", script = check_catching_to_the_pixel)
+test("task 6: to the pixel, with other sizes and ids", points = 5, routine = "check_ghost_collisions", script = check_catching_to_the_pixel)

@@ -146,7 +146,7 @@ def check_bites(m, bites):
 
 def check_eating(m):
     start(m)
-    check_bites(m, [(360, 540), (360, 540), (363, 540), (45, 270), (45, 270), (45, 270), (90, -27)])
+    check_bites(m, [(360, 540), (360, 540), (363, 540), (45, 270), (45, 270), (45, 270), (90, -27), (90, 570)])
 
 test("task 5: eats one point at a time", points = 15, routine = "check_scorepoint_collisions", script = check_eating)
 

@@ -27,6 +27,8 @@ const GHOSTS: [u32; 5] = [0xff5470, 0x3fd8c2, 0xff9a3c, 0xb48cff, 0x9be34f];
 const WALLS: [(u32, u32); 2] = [(0x38c6ff, 0x5a6bff), (0xff5fa8, 0xa65cff)];
 /// How far a wall extends from the line through the middles of its cells.
 const WALL_RADIUS: f32 = 11.5;
+/// Of the curve where two walls meet.
+const NOOK_RADIUS: f32 = 8.0;
 
 pub fn paint(game: &Pacman) -> Picture {
     let typeface = Typeface::new();
@@ -102,6 +104,12 @@ fn distance_to_wall(maze: &Maze, x: f32, y: f32) -> f32 {
         return -WALL_RADIUS;
     }
     let sides = [top, right, bottom, left];
+    if let Some(open) = (0..4).find(|&open| (0..4).all(|it| corners[it] == (it != open))) {
+        let inset = |side: usize| WALL_RADIUS + NOOK_RADIUS - sides[(open + side) % 4];
+        if inset(1).min(inset(2)) > 0.0 {
+            return NOOK_RADIUS - length(inset(1), inset(2));
+        }
+    }
     let nearest = (0..4).filter(|&corner| corners[corner]).map(|corner| {
         let is_joined = corners[(corner + 1) % 4];
         if is_joined { sides[corner] } else { length(sides[corner], sides[(corner + 3) % 4]) }
