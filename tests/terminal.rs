@@ -152,3 +152,48 @@ fn a_program_sleeps_in_real_time_only_on_a_terminal() {
 
     assert_eq!(Terminal::running(&sleeper(20)).read_until("\n"), ">!\r\n");
 }
+
+#[test]
+fn a_text_screen_takes_the_terminal_and_is_left_on_it() {
+    let source = "bits 16\norg 100h\npush 0B800h\npop es\nmov word [es:162], 1E01h
+        mov ah, 0\nint 16h\nmov [es:162], al\nmov ah, 0\nint 16h\nret";
+    for is_interrupted in [false, true] {
+        let mut terminal = Terminal::running(source);
+        terminal.read_until("\x1b[?1049h");
+        terminal.read_until("☺");
+        terminal.read_until("\x1b[?25h");
+        terminal.type_text("Z");
+        let change = terminal.read_until("Z");
+        assert!(change.contains("\x1b[2;2H") && !change.contains(' '), "{change:?}");
+        if is_interrupted {
+            interrupt(&terminal.child)
+        } else {
+            terminal.type_text("q")
+        }
+        terminal.read_until("\x1b[?25h\x1b[?1049l");
+        terminal.read_until("Z");
+        assert_eq!(terminal.status(), if is_interrupted { 130 } else { 0 });
+        assert!(terminal.gives_lines());
+    }
+}
+
+#[test]
+fn rows_that_scroll_off_a_text_screen_are_not_lost() {
+    let source = "bits 16\norg 100h\nmov dx, 0101h\nmov ah, 2\nint 10h\nmov bl, 'A'
+        next: mov al, bl\nint 29h\nmov al, 10\nint 29h\ninc bl\ncmp bl, 'z'\njbe next\nret";
+    let mut terminal = Terminal::running(source);
+    terminal.read_until("\x1b[?1049l");
+    let letters: String = ('A'..='z').map(|letter| format!("{letter}\r\n")).collect();
+    assert_eq!(terminal.read_until("z\r\n"), format!("\r\n {letters}"));
+}
+
+#[test]
+fn a_program_that_goes_from_text_to_pixels_is_pointed_to_the_window() {
+    let source = "bits 16\norg 100h\nmov ax, 1\nint 10h\nmov ah, 0\nint 16h
+        mov ax, 13h\nint 10h\nmov ah, 0\nint 16h\nret";
+    let mut terminal = Terminal::running(source);
+    terminal.read_until("\x1b[?25h");
+    terminal.type_text("a");
+    terminal.read_until("\x1b[?1049l");
+    terminal.read_until("open it in the window");
+}

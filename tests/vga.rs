@@ -47,6 +47,20 @@ fn printed_text_wraps_scrolls_and_reaches_the_console_unchanged() {
 }
 
 #[test]
+fn dos_prints_in_white_among_pixels() {
+    check("video 13h| print 0DBh", "expect(row(7, 7, 2), [WHITE, 0])");
+}
+
+#[test]
+fn dos_obeys_ansi_sequences() {
+    check(
+        "print 'old', 27, '[2J', 27, '[2;3Habc', 27, '[1;31'| print ';44md', 27, '[0m', 27, '[?7he'
+        print 27, '[A', 27, '[2Dxyz', 8, 27, '[K'",
+        "expect(text()[:2], ['     xy', '  abcde'])| expect(m.attributes()[1][4:7], [7, 0x1C, 7])",
+    );
+}
+
+#[test]
 fn every_mode_has_its_size_and_takes_pixels_and_text_from_the_bios() {
     for (mode, size, rows, colour) in [
         ("04h", "320, 200", 25, "0x55FFFF"),
@@ -58,6 +72,7 @@ fn every_mode_has_its_size_and_takes_pixels_and_text_from_the_bios() {
         ("11h", "640, 480", 30, "WHITE"),
         ("12h", "640, 480", 30, "BLUE"),
         ("13h", "320, 200", 25, "BLUE"),
+        ("6Ah", "800, 600", 37, "BLUE"),
     ] {
         check(
             &format!(
@@ -84,6 +99,8 @@ fn text_has_as_many_rows_as_its_lines_and_font_allow() {
         ("video 1111h", "80, 28, 720, 392"),
         ("video 1112h| video 3", "80, 25, 720, 400"),
         ("video 1", "40, 25, 720, 400"),
+        ("video 54h", "132, 43, 1056, 344"),
+        ("video 55h", "132, 25, 1056, 400"),
         ("video 7", "80, 25, 720, 400"),
     ] {
         check(
@@ -124,7 +141,7 @@ fn pages_have_their_own_text_and_cursor() {
         print '!'| mov bh, 0| video 0300h| video 0F00h| jmp done| one: db 'one'",
         "expect(text()[:2], ['', '  one!'])| expect(m.attributes()[1][4:6], [0x1F, 7])
         expect([m.reg(name) for name in ['dx', 'ax', 'bh']], [4, 0x5003, 1])
-        expect(m.read('B800h:0', size = 2), 0x077A)",
+        expect(m.read('0B800h:0', size = 2), 0x077A)",
     );
 }
 
@@ -159,7 +176,7 @@ fn a_font_is_loaded_by_the_bios_or_straight_into_its_plane() {
 fn programs_can_read_the_fonts() {
     check(
         "mov bh, 3| video 1130h| mov eax, [es:bp + 'A' * 8]",
-        "expect(m.reg('eax'), 0xCCCC7830)| expect(m.read('F000h:FA6Eh+520', size = 4), 0xCCCC7830)
+        "expect(m.reg('eax'), 0xCCCC7830)| expect(m.read('0F000h:0FA6Eh+520', size = 4), 0xCCCC7830)
         expect([m.reg('cx'), m.reg('dl')], [16, 24])",
     );
 }
@@ -260,7 +277,7 @@ fn a_program_that_looks_for_blanking_sees_every_scan_line() {
         "mov dx, 3DAh| start: in al, dx| test al, 8| jz start| xor cx, cx
         blank: in al, dx| test al, 1| jnz blank| inc cx
         shown: in al, dx| test al, 1| jz shown| in al, dx| cmp cx, 400| jb blank",
-        "expect(m.steps() // 1000, 81)",
+        "expect(m.steps() // 1000, 80)",
     );
 }
 

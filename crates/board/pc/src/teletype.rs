@@ -14,6 +14,8 @@ use crate::video::page::{Page, Place};
 
 /// Grey on black.
 pub const PLAIN: u8 = 0x07;
+/// What DOS prints in, in a graphics mode.
+const WHITE: u8 = 0x0f;
 const COLUMNS: usize = 80;
 const CELL_COUNT: usize = COLUMNS * 25;
 const TAB_WIDTH: u8 = 8;
@@ -58,7 +60,7 @@ pub fn print(call: &mut Call, bytes: &[u8]) {
             continue;
         }
         (pen.colour, pen.sets_attribute) =
-            (ansi.attribute.unwrap_or(PLAIN), ansi.attribute.is_some());
+            (ansi.attribute.unwrap_or(WHITE), ansi.attribute.is_some());
         match byte {
             b'\t' => (pen.place[0] % TAB_WIDTH..TAB_WIDTH).for_each(|_| pen.write(b' ')),
             b'\n' => b"\r\n".iter().for_each(|&byte| pen.write(byte)),

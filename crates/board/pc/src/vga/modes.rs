@@ -191,7 +191,7 @@ impl Mode {
             MONOCHROME_TEXT if index & 7 == 0 => 0,
             MONOCHROME_TEXT => [0x07, 0x3f][usize::from(index >> 3)],
             0x0f => [0, 0x07, 0, 0, 0x3f, 0x3f, 0, 0][usize::from(index & 5)],
-            0x11 => (index & 1) * 0x3f,
+            0x11 => index.min(1) * 0x3f,
             _ if self.bits_per_pixel() >= 8 => index,
             _ if self.has_cga_colours() => index & 7 | (index & 8) << 1,
             // Brown, not dark yellow.
