@@ -2,6 +2,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use crate::{Diagnostic, Span, closest};
+
 /// No source, object or data file may be larger.
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -28,6 +30,21 @@ pub trait Files {
             path.push(found.map_or(&*part, String::as_str));
         }
         path
+    }
+
+    /// Reads a file that the source at `at` calls `name`.
+    fn read_named(&self, path: &Path, name: &str, at: Span) -> Result<Vec<u8>, Diagnostic> {
+        self.read(path).map_err(|error| {
+            if error.kind() != io::ErrorKind::NotFound {
+                return Diagnostic::error(at, format!("cannot read `{name}`: {error}"));
+            }
+            let names = self.list(path.parent().unwrap_or(Path::new("")));
+            let missing = Diagnostic::error(at, format!("cannot find the file `{name}`"));
+            match closest(name, names.iter().map(String::as_str)) {
+                None => missing.help("put it in the same folder as this file"),
+                suggestion => missing.suggest(suggestion),
+            }
+        })
     }
 }
 

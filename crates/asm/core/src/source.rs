@@ -1,7 +1,7 @@
 //! Source is kept as bytes, since a string in a DOS program means its bytes, in any encoding.
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use std::sync::Arc;
 use asmlab_machine::{FileId, Location};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::{Diagnostic, Files, closest};
+use crate::{Diagnostic, Files};
 
 /// A stretch of one file, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -45,7 +45,7 @@ pub struct SourceFile {
     pub path: PathBuf,
     /// With no byte-order mark, and with UTF-16 turned into UTF-8.
     pub text: Arc<[u8]>,
-    lines: Arc<[Range<usize>]>,
+    lines: Arc<[Span]>,
 }
 
 impl SourceFile {
@@ -54,12 +54,12 @@ impl SourceFile {
         let mut reader =
             DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         reader.read_to_end(&mut text).expect("reading from memory cannot fail");
-        SourceFile { id, path, lines: split_lines(&text).into(), text: text.into() }
+        SourceFile { id, path, lines: split_lines(id, &text).into(), text: text.into() }
     }
 
     /// Each line with its span, less its LF, CR LF or CR.
     pub fn lines(&self) -> impl Iterator<Item = (Span, &[u8])> {
-        self.lines.iter().map(|line| (Span::new(self.id, line.clone()), &self.text[line.clone()]))
+        self.lines.iter().map(|&line| (line, &self.text[line.range()]))
     }
 
     pub fn line_count(&self) -> u32 {
@@ -68,7 +68,7 @@ impl SourceFile {
 
     /// `line` counts from 1.
     pub fn line_span(&self, line: u32) -> Span {
-        Span::new(self.id, self.lines[line as usize - 1].clone())
+        self.lines[line as usize - 1]
     }
 
     /// For showing. `line` counts from 1.
@@ -82,16 +82,16 @@ impl SourceFile {
 }
 
 /// There is always at least one line.
-fn split_lines(text: &[u8]) -> Vec<Range<usize>> {
+fn split_lines(file: FileId, text: &[u8]) -> Vec<Span> {
     let mut lines = Vec::new();
     let mut start = 0;
     while let Some(length) = text[start..].iter().position(|byte| matches!(byte, b'\n' | b'\r')) {
         let end = start + length;
-        lines.push(start..end);
+        lines.push(Span::new(file, start..end));
         start = end + if text[end..].starts_with(b"\r\n") { 2 } else { 1 };
     }
     if start < text.len() || lines.is_empty() {
-        lines.push(start..text.len());
+        lines.push(Span::new(file, start..text.len()));
     }
     lines
 }
@@ -119,18 +119,8 @@ impl Sources {
         if let Some(file) = self.0.iter().find(|file| file.path == path) {
             return Ok(file.id);
         }
-        match files.read(&path) {
-            Ok(bytes) => Ok(self.add(path, &bytes)),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                let names = files.list(path.parent().unwrap_or(Path::new("")));
-                let missing = Diagnostic::error(at, format!("cannot find the file `{name}`"));
-                Err(match closest(name, names.iter().map(String::as_str)) {
-                    None => missing.help("put it in the same folder as this file"),
-                    suggestion => missing.suggest(suggestion),
-                })
-            }
-            Err(error) => Err(Diagnostic::error(at, format!("cannot read `{name}`: {error}"))),
-        }
+        let bytes = files.read_named(&path, name, at)?;
+        Ok(self.add(path, &bytes))
     }
 
     pub fn file(&self, id: FileId) -> &SourceFile {
@@ -148,7 +138,7 @@ impl Sources {
     /// The line on which a span starts.
     pub fn location(&self, span: Span) -> Location {
         let lines = &self.file(span.file).lines;
-        let line = lines.partition_point(|line| line.start <= span.start as usize);
+        let line = lines.partition_point(|line| line.start <= span.start);
         Location { file: span.file, line: line as u32 }
     }
 

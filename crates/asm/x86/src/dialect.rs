@@ -4,6 +4,7 @@ use asmlab_asm_core::Diagnostic;
 use rustc_hash::FxHashMap;
 
 use crate::encode::Mnemonic;
+use crate::masm::has_free_text;
 use crate::statement::Type;
 use crate::syntax::{Kind, Line, Token};
 
@@ -23,18 +24,20 @@ impl Dialect {
     /// Takes the lines as MASM would read them. Also warns, if a line's meaning hangs on a guess.
     pub fn of(lines: &[Line]) -> (Dialect, Option<Diagnostic>) {
         let statements = || lines.iter().map(|line| without_label(&line.tokens));
-        let is_nasm = |line: &Line| match () {
-            () if is_only_masm(without_label(&line.tokens)) => Some(false),
-            () if is_only_nasm(without_label(&line.tokens)) => Some(true),
-            () => None,
-        };
-        match lines.iter().find_map(is_nasm) {
+        match is_plainly_nasm(lines) {
             Some(true) => (Dialect::Nasm, None),
             Some(false) if is_emu8086(statements()) => (Dialect::Emu8086, None),
             Some(false) => (Dialect::Masm, None),
             None => by_use_of_variables(lines),
         }
     }
+}
+
+/// What the first line that only NASM or only MASM would take says.
+pub fn is_plainly_nasm(lines: &[Line]) -> Option<bool> {
+    lines.iter().map(|line| without_label(&line.tokens)).find_map(|tokens| {
+        if is_only_masm(tokens) { Some(false) } else { is_only_nasm(tokens).then_some(true) }
+    })
 }
 
 pub fn without_label(tokens: &[Token]) -> &[Token] {
@@ -104,7 +107,9 @@ fn is_emu8086<'a>(statements: impl Iterator<Item = &'a [Token]>) -> bool {
         let second = rest.first().map_or("", |second| &second.lower);
         match (&*first.lower, second) {
             ("struc" | "struct" | "union", _) | (_, "struc" | "struct" | "union")
-                if first.mnemonic.is_none() && Type::stored_by(second).is_none() =>
+                if first.mnemonic.is_none()
+                    && Type::stored_by(second).is_none()
+                    && !has_free_text(tokens) =>
             {
                 open_structures += 1
             }
@@ -197,8 +202,10 @@ pub fn source_evidence(text: &[u8]) -> usize {
 }
 
 fn is_plainly_x86(line: &[u8]) -> bool {
-    const OPENERS: &[&str] =
-        &["mov", "int", "hlt", "org", "assume", ".model", ".code", ".startup", "extrn", "db", "dw"];
+    const OPENERS: &[&str] = &[
+        "mov", "int", "hlt", "org", "assume", ".model", ".code", ".startup", "extrn", "db", "dw",
+        "include", "%include",
+    ];
     const DEFINERS: &[&str] =
         &["db", "dw", "equ", "proc", "endp", "segment", "macro", "resb", "resw"];
     const REGISTERS: &[&str] = &[

@@ -193,6 +193,8 @@ pub struct Expression {
 #[derive(Clone, Debug)]
 pub enum Node {
     Number(i64),
+    /// A string that is used as a number.
+    Characters(i64),
     Register(Register),
     Name(Token),
     Type(Type),
@@ -218,6 +220,11 @@ impl Expression {
 
     pub fn name(name: &Token) -> Expression {
         Expression { node: Node::Name(name.clone()), span: name.span }
+    }
+
+    /// `byte` or one of its kin, which may yet turn out to be a variable's name.
+    pub fn is_size_keyword(&self) -> bool {
+        matches!(&self.node, Node::Name(name) if Type::named(&name.lower).is_some())
     }
 
     /// The current address, with this expression as its type.

@@ -2,6 +2,7 @@ mod cases;
 mod executables;
 mod limits;
 mod linking;
+mod messages;
 mod objects;
 mod saved_files;
 

@@ -83,7 +83,11 @@ fn a_library_gives_only_what_is_needed_and_is_found_unnamed() {
     ];
     let main = b"segment code\nextern outer\n..start: dw outer";
     let image = build(&[("a.asm", main), ("Course.LIB", &library(&members))]).image();
-    assert_eq!(image.chunks[0].bytes, [3, 0, 1, 2, 0]);
+    assert_eq!(
+        image.chunks[0].bytes,
+        [2, 0, 4, 0, 1],
+        "`outer` is wanted first, so it comes first"
+    );
     assert_eq!(image.entry, 0x1010_0000);
     let named = b"includelib lib\\course\ncode segment public\nassume cs:code\nextrn inner:near\njmp inner\ncode ends";
     let image = build(&[("a.asm", named), ("lib/course.LIB", &library(&members))]).image();
@@ -96,6 +100,15 @@ fn repeated_data_and_threads_are_read() {
     let threaded_fixup = record(0x9c, &[0x01, 1, 0x54, 0xc4, 9, 0x89, 2, 0]);
     let image = build(&[("a.obj", &module_with(&[twice_three_words, threaded_fixup]))]).image();
     assert_eq!(bytes_at(&image, 0x10100, 16), [0, 0, 7, 0, 7, 0, 7, 0, 7, 0, 7, 0, 7, 0, 0, 0]);
+}
+
+#[test]
+fn fixups_that_overlap_add_up() {
+    let data = record(0xa0, &[1, 0, 0, 0x9b, 0x36, 0xdb]);
+    let adding = |offset, [low, high]: [u8; 2]| [0xc4, offset, 0x50, 1, low, high];
+    let fixups = record(0x9c, &[adding(0, [0x32, 0x06]), adding(1, [0, 0x80])].concat());
+    let image = build(&[("a.obj", &module_with(&[data, fixups]))]).image();
+    assert_eq!(bytes_at(&image, 0x10100, 3), [0xcd, 0x3c, 0x5b]);
 }
 
 #[test]

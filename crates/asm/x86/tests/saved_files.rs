@@ -35,3 +35,12 @@ fn other_assembly_languages_are_no_evidence() {
     let lc3 = b".ORIG x3000\nLOOP ADD R1, R1, #1\nPUSH AND R0, R0, #0\nLEA R0, AX\nRET\n.END";
     assert_eq!((source_evidence(mips), source_evidence(lc3)), (0, 0));
 }
+
+#[test]
+fn an_include_may_be_named_like_a_keyword() {
+    for name in ["macro.inc", "proc.inc", "struc.inc", "equ.inc", "db.inc", "segment/a.inc"] {
+        let source = format!(".model tiny\n.code\norg 100h\ninclude {name}\nend");
+        let build = crate::build(&[("main.asm", source.as_bytes()), (name, b"db 7")]);
+        assert_eq!(build.com(), [7], "{name}");
+    }
+}

@@ -189,6 +189,12 @@ impl Assembler {
             (Item::Repeat(count, items), _) => {
                 let (times, mut once) = (self.count(count)? as usize, Block::default());
                 self.items(items, kind, &mut once);
+                if let ([Item::Text(_, span)], true) = (&items[..], once.bytes.is_empty()) {
+                    // Taking no room would put this variable on top of the next.
+                    once.store(&vec![0; size]);
+                    let warning = Diagnostic::warning(*span, "this is empty, so zero is stored");
+                    self.complain(warning.help("write `0`, or `' '` for a space"));
+                }
                 if times * once.bytes.len() > SEGMENT_BYTES {
                     return Err(segment_too_large(count.span));
                 }

@@ -66,7 +66,7 @@ impl Assembler {
     fn value(&self, expression: &Expression, place: Place) -> Result<Value, Diagnostic> {
         let span = expression.span;
         let value = match &expression.node {
-            Node::Number(number) => Value::number(*number),
+            Node::Number(number) | Node::Characters(number) => Value::number(*number),
             Node::Register(register) => Value::register(*register),
             Node::Type(kind) => Value::of_type(*kind),
             Node::Name(name) => self.named(name)?,
@@ -221,6 +221,10 @@ impl Assembler {
         let (left, right) = (self.value(first, place)?, self.value(second, place)?);
         let result = match operator {
             Binary::Add => left.add(right),
+            // `byte [bx]`. To MASM 6 that is `[bx + 1]`, which nobody means.
+            Binary::Index if first.is_size_keyword() && left.is_type() => {
+                self.cast(self.type_of(first)?, right)
+            }
             Binary::Index => match right.constant() {
                 // `label[2]` is in memory, though `offset table[2]` is not.
                 Some(_) if left.is_code() => left.add(right).map(|sum| self.bracketed(sum)),

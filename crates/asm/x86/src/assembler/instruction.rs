@@ -18,16 +18,42 @@ impl Assembler {
     pub(super) fn instruction(&mut self, instruction: &Instruction) -> Result<(), Diagnostic> {
         let mut block = std::mem::take(&mut self.scratch);
         block.clear();
-        block.store(&instruction.prefixes);
-        let result = self.encode(instruction, &mut block);
+        let result = self.recall_or_encode(instruction, &mut block);
         if result.is_err() {
-            // The size of a short jump. Guessing low lets sizes settle by only growing.
+            // The size of a call or a short jump. Guessing low lets sizes settle by only growing.
             block.clear();
-            block.store(&[0, 0]);
+            block.store(if instruction.name.is("call") { &[0; 3] } else { &[0; 2] });
         }
         let emitted = self.emit(&block, Content::Code, instruction.span);
         self.scratch = block;
         result.and(emitted)
+    }
+
+    /// Half of a program's instructions have only registers and numbers, and are encoded once.
+    fn recall_or_encode(
+        &mut self,
+        instruction: &Instruction,
+        block: &mut Block,
+    ) -> Result<(), Diagnostic> {
+        if let (bytes, length @ 1..) = self.pass.memory.settled {
+            block.store(&bytes[..length.into()]);
+            return Ok(());
+        }
+        block.store(&instruction.prefixes);
+        self.encode(instruction, block)?;
+        let is_plain =
+            |operand: &Expression| matches!(operand.node, Node::Register(_) | Node::Number(_));
+        let (bytes, length) = &mut self.pass.memory.settled;
+        // An `int` may have a warning, which every pass must give.
+        if !instruction.mnemonic.is_branch()
+            && !instruction.name.is("int")
+            && instruction.operands.iter().all(is_plain)
+            && let Some(room) = bytes.get_mut(..block.bytes.len())
+        {
+            room.copy_from_slice(&block.bytes);
+            *length = room.len() as u8;
+        }
+        Ok(())
     }
 
     fn encode(&mut self, instruction: &Instruction, block: &mut Block) -> Result<(), Diagnostic> {

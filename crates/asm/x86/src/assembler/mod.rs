@@ -36,20 +36,20 @@ pub struct Provenance {
     /// The line in a file. For a macro's statements, the line that used the macro.
     pub line: Span,
     pub location: Location,
-    pub is_expansion: bool,
+    /// The line of the macro or repeat that is being expanded, if one is.
+    pub inner: Option<Span>,
 }
 
 impl Provenance {
-    /// Points out the use of a macro, when the problem is inside it.
+    /// Points out the use of a macro when the problem is inside it, and the macro's own line when
+    /// the problem is with an argument.
     pub fn explain(&self, diagnostic: Diagnostic) -> Diagnostic {
-        let line = self.line;
-        let is_elsewhere =
-            |span: Span| span.file != line.file || !line.range().contains(&span.range().start);
-        if self.is_expansion && diagnostic.span.is_some_and(is_elsewhere) {
-            diagnostic.note(line, "while expanding this")
-        } else {
-            diagnostic
-        }
+        let (Some(inner), Some(span)) = (self.inner, diagnostic.span) else { return diagnostic };
+        let lacks = |line: &(Span, _)| {
+            span.file != line.0.file || !line.0.range().contains(&span.range().start)
+        };
+        let notes = [(inner, "in this line of the macro"), (self.line, "while expanding this")];
+        notes.into_iter().filter(lacks).fold(diagnostic, |all, (line, text)| all.note(line, text))
     }
 }
 
@@ -64,6 +64,8 @@ struct Record {
 struct Memory {
     offset: u32,
     is_long_jump: bool,
+    /// The bytes of an instruction that uses no name, and how many there are. Otherwise none.
+    settled: ([u8; 6], u8),
 }
 
 pub struct Assembler {
@@ -283,7 +285,9 @@ impl Assembler {
 
     fn complain(&mut self, diagnostic: Diagnostic) {
         if let (Some(provenance), false) = (self.pass.provenance, self.is_first_pass()) {
-            self.pass.diagnostics.push(provenance.explain(diagnostic));
+            let is_overflow = self.pass.overflow.as_ref() == Some(&diagnostic);
+            let shown = if is_overflow { diagnostic } else { provenance.explain(diagnostic) };
+            self.pass.diagnostics.push(shown);
         }
     }
 

@@ -11,10 +11,13 @@ use crate::value::{Class, Value};
 impl Assembler {
     pub(super) fn warn_of_surprises(&mut self, instruction: &Instruction, operands: &mut [Value]) {
         let warning = match self.dialect {
+            _ if instruction.name.is("int") => decimal_interrupt(instruction),
             Dialect::Nasm => self.address_as_number(instruction, operands),
-            _ => low_byte_of_word(instruction, operands).or_else(|| {
+            _ => narrowed(instruction, operands).or_else(|| {
                 operands.iter().zip(&instruction.operands).find_map(|(value, written)| {
-                    index_in_bytes(value, written)
+                    size_without_ptr(value, written)
+                        .filter(|_| self.dialect == Dialect::Masm)
+                        .or_else(|| index_in_bytes(value, written))
                         .or_else(|| bare_variable(instruction, value, written))
                 })
             }),
@@ -48,6 +51,49 @@ impl Assembler {
             .help(format!("for its value, write `[{name}]`"))
         })
     }
+}
+
+/// `int 21`, written with just its two digits.
+fn decimal_interrupt(instruction: &Instruction) -> Option<Diagnostic> {
+    let [Expression { node: Node::Number(number @ (10 | 20 | 21)), span }] =
+        instruction.operands[..]
+    else {
+        return None;
+    };
+    (span.range().len() == 2).then(|| {
+        Diagnostic::warning(span, format!("{number} is decimal, so this is interrupt {number:X}h"))
+            .help(format!("did you mean `int {number}h`?"))
+    })
+}
+
+fn narrowed(instruction: &Instruction, operands: &mut [Value]) -> Option<Diagnostic> {
+    low_byte_of_word(instruction, operands).or_else(|| byte_despite_prefix(instruction, operands))
+}
+
+/// `mov w.name, al`, as one of emu8086's own examples has it.
+fn byte_despite_prefix(instruction: &Instruction, operands: &mut [Value]) -> Option<Diagnostic> {
+    let ([variable, register], [written, _]) = (operands, &instruction.operands[..]) else {
+        return None;
+    };
+    let Node::Binary(Binary::Cast, parts) = &written.node else { return None };
+    let has_prefix = matches!(parts[0].node, Node::Type(_)) && parts[0].span.range().len() == 1;
+    let is_narrowed = matches!(register.class, Class::Register(own) if own.is_gpr8())
+        && (variable.class, variable.size()) == (Class::Memory, Some(2));
+    (has_prefix && is_narrowed && instruction.name.is("mov")).then(|| {
+        variable.kind = Some(Type::bytes(1));
+        Diagnostic::warning(written.span, "`w.` asks for a word, but only a byte is stored")
+            .help("write `b.`, or use a 16-bit register")
+    })
+}
+
+/// `byte [bx]`.
+fn size_without_ptr(value: &Value, written: &Expression) -> Option<Diagnostic> {
+    let Node::Binary(Binary::Index, parts) = &written.node else { return None };
+    let Node::Name(size) = &parts[0].node else { return None };
+    (parts[0].is_size_keyword() && value.is_cast).then(|| {
+        Diagnostic::warning(size.span, format!("this is taken to mean `{size} ptr`"))
+            .help("add `ptr`: without it, MASM adds the size to the address")
+    })
 }
 
 /// MASM 5 allows this. Any other mismatch of sizes would reach into the next variable.

@@ -95,6 +95,12 @@ impl Symbols {
             return error
                 .help("it exists only after `.model small`; or use the segment's own name");
         }
+        if name.is_any(&["ip", "eip"]) {
+            return error.help("IP cannot be named: `jmp` sets it, and `$` is this line's address");
+        }
+        if name.is_any(&["flags", "cf", "zf"]) {
+            return error.help("flags cannot be named: test one with a jump such as `jc` or `jz`");
+        }
         if name.is("data") && self.all.iter().any(|symbol| symbol.name.is("dgroup")) {
             return error.suggest(Some("@data"));
         }

@@ -4,7 +4,7 @@ use asmlab_asm_core::Diagnostic;
 use iced_x86::Register;
 
 use super::{Mnemonic, Slot, fitting};
-use crate::statement::Instruction;
+use crate::statement::{Instruction, Node};
 use crate::value::{Class, Value};
 
 pub fn explain(instruction: &Instruction, mnemonic: Mnemonic, operands: &[Value]) -> Diagnostic {
@@ -109,7 +109,14 @@ fn too_large(
             Slot::Imm(size) | Slot::Extended(size) => Some(*size),
             _ => None,
         })?;
-    let error = operands[position].too_large(size, instruction.operands[position].span);
+    let written = &instruction.operands[position];
+    if let Node::Characters(number) = written.node {
+        let count = 8 - number.leading_zeros() / 8;
+        let message = format!("{count} characters do not fit in {}", size_name(size));
+        let help = "each takes a byte: store text with `db`, and write a number with no quotes";
+        return Some(Diagnostic::error(written.span, message).help(help));
+    }
+    let error = operands[position].too_large(size, written.span);
     Some(match &*instruction.name.lower {
         "int" => error,
         _ if size == 1 => error.help("use a 16-bit register or a word variable"),

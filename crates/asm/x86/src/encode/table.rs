@@ -118,8 +118,9 @@ mod shapes {
         &[TOP, Stack], &[Stack, ST0], &[SECOND, TOP],
     ];
     pub const REAL_AND_POP: Shapes = &[&[Stack, ST0], &[Stack, TOP], &[SECOND, TOP]];
-    /// Those that take no memory have the first two.
-    pub const REAL_COMPARE: Shapes = &[&[TOP, Stack], &[TOP, SECOND], &[Mem(4)], &[Mem(8)]];
+    /// Those that take no memory have the first three.
+    pub const REAL_COMPARE: Shapes =
+        &[&[TOP, Stack], &[TOP, SECOND], &[ST0, Stack], &[Mem(4)], &[Mem(8)]];
     pub const REAL_MOVE: Shapes = &[&[Stack], &[Mem(4)], &[Mem(8)], &[Mem(10)]];
     pub const INTEGER: Shapes = &[&[Mem(2)], &[Mem(4)], &[Mem(8)]];
 }
@@ -409,6 +410,8 @@ mnemonics! {
     "rep" | "repe" | "repz" => Prefix(0xf3),
     "repne" | "repnz" => Prefix(0xf2),
     "lock" => Prefix(0xf0),
+    "o32" => Prefix(0x66),
+    "a32" => Prefix(0x67),
 
     "fadd" => Plain(REAL_ARITHMETIC, &[
         Fadd_m32fp, Fadd_m64fp, Fadd_st0_sti, Fadd_st0_sti, Fadd_sti_st0, Faddp_sti_st0,
@@ -440,20 +443,38 @@ mnemonics! {
     ]),
     "fdivrp" => Plain(REAL_AND_POP, &[Fdivrp_sti_st0, Fdivrp_sti_st0, Fdivrp_sti_st0]),
     "fidivr" => Plain(INTEGER, &[Fidivr_m16int, Fidivr_m32int]),
-    "fcom" => Plain(REAL_COMPARE, &[Fcom_st0_sti, Fcom_st0_sti, Fcom_m32fp, Fcom_m64fp]),
-    "fcomp" => Plain(REAL_COMPARE, &[Fcomp_st0_sti, Fcomp_st0_sti, Fcomp_m32fp, Fcomp_m64fp]),
-    "fucom" => Plain(REAL_COMPARE, &[Fucom_st0_sti, Fucom_st0_sti]),
-    "fucomp" => Plain(REAL_COMPARE, &[Fucomp_st0_sti, Fucomp_st0_sti]),
-    "fxch" => Plain(REAL_COMPARE, &[Fxch_st0_sti, Fxch_st0_sti]),
+    "fcom" => Plain(REAL_COMPARE, &[
+        Fcom_st0_sti, Fcom_st0_sti, Fcom_st0_sti, Fcom_m32fp, Fcom_m64fp,
+    ]),
+    "fcomp" => Plain(REAL_COMPARE, &[
+        Fcomp_st0_sti, Fcomp_st0_sti, Fcomp_st0_sti, Fcomp_m32fp, Fcomp_m64fp,
+    ]),
+    "fucom" => Plain(REAL_COMPARE, &[Fucom_st0_sti; 3]),
+    "fucomp" => Plain(REAL_COMPARE, &[Fucomp_st0_sti; 3]),
+    "fxch" => Plain(REAL_COMPARE, &[Fxch_st0_sti; 3]),
+    "fcomi" => Plain(REAL_COMPARE, &[Fcomi_st0_sti; 3]),
+    "fcomip" => Plain(REAL_COMPARE, &[Fcomip_st0_sti; 3]),
+    "fucomi" => Plain(REAL_COMPARE, &[Fucomi_st0_sti; 3]),
+    "fucomip" => Plain(REAL_COMPARE, &[Fucomip_st0_sti; 3]),
+    "fcmovb" => Plain(REAL_COMPARE, &[Fcmovb_st0_sti; 3]),
+    "fcmovnb" => Plain(REAL_COMPARE, &[Fcmovnb_st0_sti; 3]),
+    "fcmove" => Plain(REAL_COMPARE, &[Fcmove_st0_sti; 3]),
+    "fcmovne" => Plain(REAL_COMPARE, &[Fcmovne_st0_sti; 3]),
+    "fcmovbe" => Plain(REAL_COMPARE, &[Fcmovbe_st0_sti; 3]),
+    "fcmovnbe" => Plain(REAL_COMPARE, &[Fcmovnbe_st0_sti; 3]),
+    "fcmovu" => Plain(REAL_COMPARE, &[Fcmovu_st0_sti; 3]),
+    "fcmovnu" => Plain(REAL_COMPARE, &[Fcmovnu_st0_sti; 3]),
     "fld" => Plain(REAL_MOVE, &[Fld_sti, Fld_m32fp, Fld_m64fp, Fld_m80fp]),
     "fstp" => Plain(REAL_MOVE, &[Fstp_sti, Fstp_m32fp, Fstp_m64fp, Fstp_m80fp]),
     "fst" => Plain(REAL_MOVE, &[Fst_sti, Fst_m32fp, Fst_m64fp]),
     "ffree" => Plain(REAL_MOVE, &[Ffree_sti]),
+    "ffreep" => Plain(REAL_MOVE, &[Ffreep_sti]),
     "ficom" => Plain(INTEGER, &[Ficom_m16int, Ficom_m32int]),
     "ficomp" => Plain(INTEGER, &[Ficomp_m16int, Ficomp_m32int]),
     "fist" => Plain(INTEGER, &[Fist_m16int, Fist_m32int]),
     "fild" => Plain(INTEGER, &[Fild_m16int, Fild_m32int, Fild_m64int]),
     "fistp" => Plain(INTEGER, &[Fistp_m16int, Fistp_m32int, Fistp_m64int]),
+    "fisttp" => Plain(INTEGER, &[Fisttp_m16int, Fisttp_m32int, Fisttp_m64int]),
     "fbld" => Plain(&[&[Mem(10)]], &[Fbld_m80bcd]),
     "fbstp" => Plain(&[&[Mem(10)]], &[Fbstp_m80bcd]),
     "fldcw" => Plain(&[&[Mem(2)]], &[Fldcw_m2byte]),
@@ -471,6 +492,11 @@ mnemonics! {
     "fninit" => Plain(NONE, &[Fninit]),
     "fclex" => Plain(NONE, &[Fclex]),
     "fnclex" => Plain(NONE, &[Fnclex]),
+    "feni" => Plain(NONE, &[Feni]),
+    "fneni" => Plain(NONE, &[Fneni]),
+    "fdisi" => Plain(NONE, &[Fdisi]),
+    "fndisi" => Plain(NONE, &[Fndisi]),
+    "fsetpm" => Plain(NONE, &[Fsetpm]),
     "fnop" => Plain(NONE, &[Fnop]),
     "fchs" => Plain(NONE, &[Fchs]),
     "fabs" => Plain(NONE, &[Fabs]),

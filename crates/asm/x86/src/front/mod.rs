@@ -3,6 +3,7 @@
 
 mod conditions;
 mod include;
+mod tokens;
 
 use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Severity, Sources, Span, closest};
 use asmlab_machine::{FileId, Location};
@@ -11,10 +12,11 @@ use crate::assembler::{Assembler, Provenance};
 use crate::dialect::Dialect;
 use crate::encode::Mnemonic;
 use crate::link::StandIns;
-use crate::module::{Combine, Module};
-use crate::statement::{Attributes, Data, Expression, Item, Node, Statement, Type};
-use crate::syntax::{self, Input, Kind, Lexicon, Line, Token, span_of};
+use crate::module::Module;
+use crate::statement::{Data, Expression, Item, Node, Statement, Type};
+use crate::syntax::{self, Input, Kind, Lexicon, Line, Token};
 pub use conditions::{Clause, Conditions};
+pub use tokens::{enclosed, file_name, only_16_bit, requested_error, set_attribute, splice, weight};
 
 /// Of macros, repeats and includes within one another.
 pub const MAX_DEPTH: usize = 64;
@@ -116,10 +118,10 @@ pub trait Translator<'a>: Sized {
     /// Runs lines on behalf of the macro or repeat at `span`. Tells whether they ran to their end.
     fn expand(&mut self, lines: &[Line], span: Span) -> Result<bool, Diagnostic> {
         self.front().descend(lines, span)?;
-        let was_expansion = std::mem::replace(&mut self.front().provenance.is_expansion, true);
+        let outer = self.front().provenance.inner.replace(span);
         self.run(lines);
         let front = self.front();
-        (front.depth, front.provenance.is_expansion) = (front.depth - 1, was_expansion);
+        (front.depth, front.provenance.inner) = (front.depth - 1, outer);
         let is_whole = front.stop.is_none();
         front.stop.take_if(|stop| *stop == Stop::Exit);
         Ok(is_whole)
@@ -161,7 +163,7 @@ impl<'a> Front<'a> {
             files,
             sources,
             diagnostics,
-            provenance: Provenance { line, location, is_expansion: false },
+            provenance: Provenance { line, location, inner: None },
             open_files: vec![file],
             depth: 0,
             budget: EXPANSION_BUDGET,
@@ -189,8 +191,10 @@ impl<'a> Front<'a> {
     }
 
     fn move_to(&mut self, line: Span) {
-        if !self.provenance.is_expansion {
-            (self.provenance.line, self.provenance.location) = (line, self.sources.location(line));
+        let provenance = &mut self.provenance;
+        match &mut provenance.inner {
+            Some(inner) => *inner = line,
+            None => (provenance.line, provenance.location) = (line, self.sources.location(line)),
         }
     }
 
@@ -199,7 +203,7 @@ impl<'a> Front<'a> {
     }
 
     pub fn is_expanding(&self) -> bool {
-        self.provenance.is_expansion
+        self.provenance.inner.is_some()
     }
 
     pub fn line_span(&self) -> Span {
@@ -250,7 +254,7 @@ impl<'a> Front<'a> {
     }
 
     pub fn exit_expansion(&mut self, directive: &Token) -> Result<(), Diagnostic> {
-        if !self.provenance.is_expansion {
+        if !self.is_expanding() {
             return Err(Diagnostic::error(
                 directive.span,
                 format!("`{directive}` can only be used inside a macro"),
@@ -341,6 +345,8 @@ impl<'a> Front<'a> {
         element: Expression,
         list: &[Token],
     ) -> Data {
+        let completed = self.with_first_value(list);
+        let list = completed.as_deref().unwrap_or(list);
         let items = self.input(directive, list).all(syntax::data_items).unwrap_or_else(|error| {
             self.report(if list.is_empty() {
                 error.help("write `0`, or `?` for no value")
@@ -350,6 +356,15 @@ impl<'a> Front<'a> {
             vec![Item::Unset]
         });
         Data { name: name.cloned(), element, items }
+    }
+
+    /// MASM 5 and TASM store a zero for the value that `db , 1` lacks.
+    fn with_first_value(&mut self, list: &[Token]) -> Option<Vec<Token>> {
+        let comma = list.first().filter(|first| first.is(",") && self.dialect != Dialect::Nasm)?;
+        let warning =
+            Diagnostic::warning(comma.span, "a value is missing before this, so zero is stored");
+        self.report(warning.help("take out the comma, or write `0` before it"));
+        Some([&self.number_tokens(0, comma.span), list].concat())
     }
 
     /// `known` are the dialect's directives and the program's macros.
@@ -393,76 +408,4 @@ impl<'a> Front<'a> {
             _ => error.suggest(suggestion),
         }
     }
-}
-
-/// What tokens count for against the budget. Pasting can make a single one very long.
-pub fn weight(tokens: &[Token]) -> usize {
-    tokens.iter().map(|token| 1 + token.bytes.len() / 16).sum()
-}
-
-/// Appends `tokens` in the place of `replaced`.
-pub fn splice(output: &mut Vec<Token>, replaced: &Token, tokens: &[Token]) {
-    let start = output.len();
-    output.extend_from_slice(tokens);
-    if let Some(first) = output.get_mut(start) {
-        first.spaced = replaced.spaced;
-    }
-}
-
-/// The name of a file, with or without quotes or angle brackets, and where it is written.
-pub fn file_name(directive: &Token, tokens: &[Token]) -> Result<(String, Span), Diagnostic> {
-    let span = span_of(tokens)
-        .ok_or_else(|| Diagnostic::error(directive.span, "expected a file's name after this"))?;
-    let text = syntax::spelling(tokens);
-    Ok((String::from_utf8_lossy(&text).trim_matches(['"', '\'', '<', '>']).to_owned(), span))
-}
-
-/// Takes a pair of brackets from the start of the tokens, and gives what was inside.
-pub fn enclosed<'t>(tokens: &mut &'t [Token], open: &str, close: &str) -> Option<&'t [Token]> {
-    let mut depth = 0;
-    let end = tokens.iter().position(|token| {
-        depth += i32::from(token.is(open)) - i32::from(token.is(close));
-        depth <= 0
-    })?;
-    let inside = tokens.get(1..end)?;
-    *tokens = &tokens[end + 1..];
-    Some(inside)
-}
-
-/// What `.err` or `%error` asks for.
-pub fn requested_error(directive: &Token, text: &[Token]) -> Diagnostic {
-    let text = String::from_utf8_lossy(&syntax::spelling(text)).into_owned();
-    Diagnostic::error(directive.span, "the program itself asks for an error here").label(text)
-}
-
-/// The words that describe a segment in every dialect.
-pub fn set_attribute(attributes: &mut Attributes, word: &Token) -> Result<(), Diagnostic> {
-    attributes.combine = Some(match &*word.lower {
-        "private" => Combine::Private,
-        "public" | "memory" => Combine::Public,
-        "stack" => Combine::Stack,
-        "common" => Combine::Common,
-        "use16" | "readonly" | "progbits" | "nobits" => return Ok(()),
-        "use32" => {
-            attributes.is_32_bit = true;
-            return Ok(());
-        }
-        "flat" => return Err(only_16_bit(word.span)),
-        _ => {
-            let error =
-                Diagnostic::error(word.span, format!("`{word}` does not describe a segment"));
-            return Err(
-                error.help("the usual words are `public` and `stack`; a class goes in quotes")
-            );
-        }
-    });
-    Ok(())
-}
-
-pub fn only_16_bit(span: Span) -> Diagnostic {
-    Diagnostic::error(
-        span,
-        "this is a 32-bit or 64-bit program, and only 16-bit DOS programs can be built",
-    )
-    .help("a 16-bit program can still use EAX and the other 32-bit registers")
 }

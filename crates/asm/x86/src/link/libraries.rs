@@ -100,26 +100,32 @@ impl Libraries {
 }
 
 impl Library {
+    /// In Microsoft LINK's order: the members that are wanted now, as they lie in the library,
+    /// then those that these want, and so on.
     fn take_needed(
         &mut self,
         wanted: &mut Vec<Wanted>,
         defined: &mut FxHashSet<String>,
     ) -> Vec<Module> {
-        let (mut taken, mut next) = (Vec::new(), 0);
-        while let Some((names, _)) = wanted.get(next) {
-            let undefined = names.iter().take_while(|name| !defined.contains(*name));
-            let definer = undefined.filter_map(|name| self.definers.get(name).copied()).next();
-            if let Some((index, member)) =
-                definer.and_then(|index| Some((index, self.members[index].take()?)))
-            {
-                defined.extend(public_names(&member));
-                wanted.extend(wanted_by(&member));
-                taken.push((index, member));
+        let (mut taken, mut searched) = (Vec::new(), 0);
+        while searched < wanted.len() {
+            let mut round = Vec::new();
+            for (names, _) in &wanted[searched..] {
+                let mut undefined = names.iter().take_while(|name| !defined.contains(*name));
+                let definer = undefined.find_map(|name| self.definers.get(name).copied());
+                if let Some((index, member)) =
+                    definer.and_then(|index| Some((index, self.members[index].take()?)))
+                {
+                    defined.extend(public_names(&member));
+                    round.push((index, member));
+                }
             }
-            next += 1;
+            searched = wanted.len();
+            round.sort_by_key(|(index, _)| *index);
+            wanted.extend(round.iter().flat_map(|(_, member)| wanted_by(member)));
+            taken.extend(round.into_iter().map(|(_, member)| member));
         }
-        taken.sort_by_key(|(index, _)| *index);
-        taken.into_iter().map(|(_, member)| member).collect()
+        taken
     }
 }
 

@@ -132,8 +132,18 @@ impl Linker<'_> {
                 if placement.is_absolute {
                     continue;
                 }
-                let (start, stored) =
-                    (placement.address as usize, &segment.bytes[..segment.stored_length]);
+                let mut bytes = segment.bytes.clone();
+                for fixup in &segment.fixups {
+                    let target = fixup.reference.target;
+                    if missing.contains(&target) {
+                        continue;
+                    }
+                    match diagnostics.check(self.resolve(module_index, placement, fixup)) {
+                        Some(value) => patch(&mut bytes, &segment.bytes, fixup, value),
+                        None => missing.push(target),
+                    }
+                }
+                let (start, stored) = (placement.address as usize, &bytes[..segment.stored_length]);
                 // Common segments overlap, and what one leaves unset another may set.
                 for (byte, own) in self.program.bytes[start..].iter_mut().zip(stored) {
                     *byte = if *own == 0 { *byte } else { *own };
@@ -148,20 +158,18 @@ impl Linker<'_> {
                     content: line.content,
                     location: line.location,
                 }));
-                for fixup in &segment.fixups {
-                    let target = fixup.reference.target;
-                    if !missing.contains(&target)
-                        && diagnostics.check(self.apply(module_index, placement, fixup)).is_none()
-                    {
-                        missing.push(target);
-                    }
-                }
             }
         }
         self.program.lines.sort_by_key(|line| line.address);
     }
 
-    fn apply(&mut self, module: usize, within: Placement, fixup: &Fixup) -> Result<(), Diagnostic> {
+    /// What belongs in a fixup's field.
+    fn resolve(
+        &mut self,
+        module: usize,
+        within: Placement,
+        fixup: &Fixup,
+    ) -> Result<i64, Diagnostic> {
         let Fixup { reference, span, size, .. } = *fixup;
         let target = self.locate(module, reference.target, span)?;
         let frame = match reference.frame {
@@ -182,7 +190,7 @@ impl Linker<'_> {
         let offset = address.wrapping_sub(i64::from(frame) * 16);
         // In an object file an addend wraps round, and so says nothing about what is in reach.
         let reach = if span.is_some() { address } else { target.address.into() };
-        let value = match reference.part {
+        Ok(match reference.part {
             Part::Paragraph => {
                 self.program.relocations.extend((!target.is_absolute).then_some(field));
                 i64::from(frame).wrapping_add(fixup.addend)
@@ -216,10 +224,7 @@ impl Linker<'_> {
             }
             Part::HighByte => offset >> 8,
             Part::Offset | Part::LowByte => offset,
-        };
-        self.program.bytes[field as usize..][..size.into()]
-            .copy_from_slice(&value.to_le_bytes()[..size.into()]);
-        Ok(())
+        })
     }
 
     fn locate(
@@ -316,4 +321,14 @@ impl Linker<'_> {
         let offset = (offset as u16).max(self.program.origin.unwrap_or(0));
         Ok(Pointer { segment: place.usual_frame as u16, offset })
     }
+}
+
+/// Adds the change to the field, since fixups may overlap: a pair of them is how Microsoft C turns
+/// an x87 instruction into a call of its emulator.
+fn patch(bytes: &mut [u8], unpatched: &[u8], fixup: &Fixup, value: i64) {
+    let field = fixup.offset as usize..fixup.offset as usize + usize::from(fixup.size);
+    let number =
+        |all: &[u8]| all[field.clone()].iter().rfold(0, |sum, &byte| sum << 8 | i64::from(byte));
+    let sum = value.wrapping_add(number(bytes) - number(unpatched));
+    bytes[field.clone()].copy_from_slice(&sum.to_le_bytes()[..field.len()]);
 }

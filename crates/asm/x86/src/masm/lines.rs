@@ -8,9 +8,13 @@ use crate::encode::Mnemonic;
 use crate::syntax::{Lexicon, Line, Token};
 
 pub fn read_lines(lexicon: &mut Lexicon, file: &SourceFile) -> Vec<Line> {
-    let mut lines: Vec<Line> = Vec::with_capacity(file.line_count() as usize);
+    first_lines(lexicon, file, usize::MAX)
+}
+
+pub fn first_lines(lexicon: &mut Lexicon, file: &SourceFile, most: usize) -> Vec<Line> {
+    let mut lines: Vec<Line> = Vec::with_capacity(most.min(file.line_count() as usize));
     let mut texts = file.lines();
-    while let Some((span, text)) = texts.next() {
+    while let Some((span, text)) = texts.next().filter(|_| lines.len() < most) {
         let tokens = lexicon.line(text, span);
         if let [keyword, delimiter, ..] = &tokens[..]
             && is_comment(keyword, delimiter)

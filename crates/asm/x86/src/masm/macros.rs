@@ -63,6 +63,7 @@ fn nesting(tokens: &[Token]) -> i32 {
         [percent, rest @ ..] if percent.is("%") => {
             rest.first().is_some_and(|first| first.is_any(REPEATS)).into()
         }
+        line if super::has_free_text(line) => 0,
         [first, ..] if first.is("endm") => -1,
         [first, second] if second.is("endm") && first.mnemonic.is_none() => -1,
         [first, second, ..]
@@ -361,14 +362,20 @@ impl Masm<'_> {
             }
             return Ok(());
         }
-        let [variable, values] = list(rest)[..] else {
+        let parts = list(rest);
+        let [variable, values, ..] = parts[..] else {
             return Err(Diagnostic::error(
                 span,
                 format!("`{directive}` needs a name and a list, as in `x, <1, 2>`"),
             ));
         };
         let name = self.front.input(directive, variable).all(parameter)?.name;
-        let values = self.text_item(values)?;
+        // TASM needs no brackets, which a list loses on becoming a macro's argument.
+        let values = if parts.len() == 2 {
+            self.text_item(values)?
+        } else {
+            rest[variable.len() + 1..].into()
+        };
         let texts: Vec<Vec<Token>> = match directive.is_any(&["irp", "for"]) {
             true => list(&values)
                 .into_iter()

@@ -30,7 +30,7 @@ use crate::link::StandIns;
 use crate::module::Module;
 use crate::statement::{Definition, Expression, Node, Statement, Type};
 use crate::syntax::{Line, Token, is_prefix};
-pub use lines::{own_lexicon, read_lines};
+pub use lines::{first_lines, own_lexicon, read_lines};
 
 type Outcome = Result<(), Diagnostic>;
 
@@ -83,6 +83,21 @@ fn is_definer(token: &Token) -> bool {
         )
 }
 
+/// Whether a line's second word only looks like a keyword, as in `include macro.inc`.
+pub fn has_free_text(tokens: &[Token]) -> bool {
+    let [first, second, rest @ ..] = tokens else { return false };
+    match &*first.lower {
+        "include" | "includelib" => {
+            rest.first().is_some_and(|next| !next.spaced && next.is_any(&[".", "\\", "/", "-"]))
+        }
+        "title" | "subttl" | "subtitle" => {
+            second.is("macro")
+                || second.is_any(&["segment", "proc", "struc", "struct"]) && !rest.is_empty()
+        }
+        _ => false,
+    }
+}
+
 /// Whether a line defines its first word, which is then no keyword whatever it looks like.
 fn defines_first(tokens: &[Token]) -> bool {
     match tokens {
@@ -90,13 +105,10 @@ fn defines_first(tokens: &[Token]) -> bool {
             let is_operand = first.mnemonic.is_some_and(|mnemonic| mnemonic.is_branch())
                 && rest.is_empty()
                 && !second.is_any(&["proc", "endp"]);
-            let is_heading = first.is("title")
-                && second.is_any(&["segment", "macro", "proc", "struct"])
-                && !rest.is_empty();
             second.is(":")
                 || is_definer(second)
                     && !is_operand
-                    && !is_heading
+                    && !has_free_text(tokens)
                     && !rest.first().is_some_and(|third| third.is(","))
         }
         _ => false,
@@ -222,7 +234,7 @@ impl<'a> Masm<'a> {
         let [first, rest @ ..] = tokens else { return Ok(true) };
         if let [second, rest @ ..] = rest
             && first.is_name()
-            && !(first.is("title") && second.is("macro"))
+            && !has_free_text(tokens)
             && self.text_definition(first, second, rest, cursor)?
         {
             return Ok(true);

@@ -260,10 +260,7 @@ impl Nasm<'_> {
         let parts = split_at_commas(tokens, &[], &[]);
         let (name, span) = file_name(directive, parts.first().unwrap_or(&tokens))?;
         let path = self.front.files.resolve(self.front.sources.file(span.file).folder(), &name);
-        let bytes =
-            self.front.files.read(&path).map_err(|cause| {
-                Diagnostic::error(span, format!("cannot read `{name}`: {cause}"))
-            })?;
+        let bytes = self.front.files.read_named(&path, &name, span)?;
         self.front.charge(bytes.len() / 16, span)?;
         let number = |position: usize, default| {
             parts.get(position).map_or(Ok(default), |part| {

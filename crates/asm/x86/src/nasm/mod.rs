@@ -7,6 +7,8 @@ mod macros;
 mod preprocessor;
 mod table;
 
+use std::borrow::Cow;
+
 use asmlab_asm_core::Diagnostic;
 use asmlab_machine::FileId;
 use rustc_hash::FxHashSet;
@@ -185,7 +187,10 @@ impl<'a> Nasm<'a> {
     }
 
     fn statement(&mut self, name: Option<Token>, written: &[Token]) -> Outcome {
-        let tokens: Vec<Token> = written.iter().map(|token| self.full_name(token)).collect();
+        let tokens = match written.iter().any(|token| token.lower.starts_with(['.', '$'])) {
+            true => written.iter().map(|token| self.full_name(token)).collect(),
+            false => Cow::Borrowed(written),
+        };
         match (name, &tokens[..]) {
             (Some(name), [first, rest @ ..]) if first.is("equ") => {
                 let value = self
@@ -206,7 +211,7 @@ impl<'a> Nasm<'a> {
                 name.into_iter().for_each(|name| self.label(name));
                 match written {
                     [] => {}
-                    [first, rest @ ..] if first.is_any(DIRECTIVES) => {
+                    [first, rest @ ..] if first.mnemonic.is_none() && first.is_any(DIRECTIVES) => {
                         self.directive(first, rest)?
                     }
                     _ if self.record.is_some() => self.record_field(&tokens)?,

@@ -250,13 +250,18 @@ fn nasm_unary(token: &Token) -> Option<(Unary, Level)> {
 /// MASM's `table[bx]`, `table(2)`, `[bx]2` and `point.x`.
 fn suffixed(input: Input<'_>) -> Parsed<'_, Expression> {
     let (mut input, mut left) = primary(input)?;
-    if input.dialect == Dialect::Nasm || matches!(left.node, Node::Number(_)) {
+    if input.dialect == Dialect::Nasm || matches!(left.node, Node::Number(_) | Node::Characters(_))
+    {
         return Ok((input, left));
     }
     let mut after_bracket = matches!(left.node, Node::Brackets(_));
     while let Some(token) = input.peek() {
         let touches = !token.spaced && matches!(token.kind, Kind::Word | Kind::Number);
-        if token.is(".") {
+        if token.is(".") && input.tokens.get(1).is_some_and(|next| next.kind == Kind::Number) {
+            // To MASM 5 the dot of `[bx].2` is only a plus.
+            let (rest, offset) = input.skip(1).deeper(primary)?;
+            (input, left) = (rest, Expression::binary(Binary::Add, left, offset));
+        } else if token.is(".") {
             let (rest, field) = input.skip(1).deeper(name)?;
             let span = left.span.to(field.span);
             let node = Node::Field(Box::new(left), field.clone());
@@ -283,12 +288,14 @@ fn primary(input: Input<'_>) -> Parsed<'_, Expression> {
     let (rest, token) = expect("a value", |input| Input::next_if(input, starts_value))(input)?;
     let inside = |input| tighter_than(Level::Whole, input);
     let number = |parsed| match parsed {
-        Ok(number) => Ok((rest, Node::Number(number))),
+        Ok(node) => Ok((rest, node)),
         Err(error) => rest.refuse(error),
     };
     let (rest, node) = match (token.kind, token.register, &*token.lower) {
-        (Kind::Number, ..) => number(integer(token, input.radix))?,
-        (Kind::String, ..) => number(character_constant(token, input.dialect))?,
+        (Kind::Number, ..) => number(integer(token, input.radix).map(Node::Number))?,
+        (Kind::String, ..) => {
+            number(character_constant(token, input.dialect).map(Node::Characters))?
+        }
         (_, Some(register), _) => (rest, Node::Register(register)),
         (.., "(") if input.dialect == Dialect::Ideal && starts_with_cast(rest.tokens) => {
             let kind = Expression::name(&rest.tokens[0]);

@@ -146,9 +146,18 @@ fn left_over(whole: &[Token], rest: Input) -> Diagnostic {
         Kind::Punctuation => {
             error.help("in NASM the whole address goes in the brackets: `[table + bx]`")
         }
+        Kind::Number
+            if rest.tokens.iter().all(is_bits) && whole[whole.len() - 1].lower.ends_with('b') =>
+        {
+            error.help("a number has no spaces: group its digits with `_`, as in `0011_1100b`")
+        }
         _ if token.is("h") => error.help("write the `h` straight after the digits, as in `21h`"),
         _ => error.help("put a comma between operands, and `;` before a comment"),
     }
+}
+
+fn is_bits(token: &Token) -> bool {
+    token.lower.trim_end_matches('b').bytes().all(|digit| matches!(digit, b'0' | b'1'))
 }
 
 fn stray(token: &Token) -> Diagnostic {

@@ -1,5 +1,7 @@
 //! Bytes to tokens. Lexing never fails: what makes no sense becomes a stray token.
 
+use std::borrow::Borrow;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use asmlab_asm_core::Span;
@@ -8,10 +10,9 @@ use nom::branch::alt;
 use nom::bytes::complete::{tag, take, take_till, take_till1, take_while, take_while1};
 use nom::character::complete::{char, digit0, digit1, one_of, satisfy};
 use nom::combinator::{opt, recognize, rest, value};
-
 use nom::multi::{many0_count, many1_count};
 use nom::{IResult, Parser};
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use super::token::{Kind, Lexeme, Token};
 use crate::dialect::Dialect;
@@ -26,27 +27,52 @@ pub struct Lexicon {
     pub keeps_case: bool,
     /// The 386's registers that the program has taken for names of its own.
     pub released: Vec<Register>,
-    lexemes: FxHashMap<Box<[u8]>, Rc<Lexeme>>,
-    folded_ids: FxHashMap<Box<str>, u32>,
+    lexemes: FxHashSet<BySpelling>,
+    /// Where a line is gathered, so that it can then be given just the room it needs.
+    scratch: Vec<Token>,
 }
+
+struct BySpelling(Rc<Lexeme>);
+
+impl Borrow<[u8]> for BySpelling {
+    fn borrow(&self) -> &[u8] {
+        &self.0.bytes
+    }
+}
+
+impl Hash for BySpelling {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.bytes.hash(hasher);
+    }
+}
+
+impl PartialEq for BySpelling {
+    fn eq(&self, other: &BySpelling) -> bool {
+        self.0.bytes == other.0.bytes
+    }
+}
+
+impl Eq for BySpelling {}
 
 impl Lexicon {
     pub fn new(dialect: Dialect) -> Lexicon {
-        let (keeps_case, released, lexemes, folded_ids) = Default::default();
-        Lexicon { is_nasm: dialect == Dialect::Nasm, keeps_case, released, lexemes, folded_ids }
+        let (keeps_case, released, lexemes, scratch) = Default::default();
+        Lexicon { is_nasm: dialect == Dialect::Nasm, keeps_case, released, lexemes, scratch }
     }
 
     /// The tokens before the comment of a source line that lies at `span`.
     pub fn line(&mut self, text: &[u8], span: Span) -> Vec<Token> {
-        let mut tokens: Vec<Token> = Vec::new();
+        let mut tokens = std::mem::take(&mut self.scratch);
         let mut input = text;
         loop {
             let start = skip_space(input);
             let spaced = start.len() < input.len() || tokens.is_empty();
-            let ends_operand = |last: &Token| last.kind == Kind::Word || last.is_any(&["]", ")"]);
-            let follows_operand = !spaced && tokens.last().is_some_and(ends_operand);
-            let Ok((after, kind)) = self.token_kind(start, follows_operand) else {
-                return tokens;
+            let Ok((after, kind)) = self.token_kind(start, tokens.last().filter(|_| !spaced))
+            else {
+                let mut line = Vec::with_capacity(tokens.len());
+                line.append(&mut tokens);
+                self.scratch = tokens;
+                return line;
             };
             let range = text.len() - start.len()..text.len() - after.len();
             let (start, end) = (span.start + range.start as u32, span.start + range.end as u32);
@@ -68,7 +94,9 @@ impl Lexicon {
         Token { lexeme: self.lexeme(text.as_ref(), Kind::Word), span, spaced: true }
     }
 
-    fn token_kind<'a>(&self, input: &'a [u8], follows_operand: bool) -> Lexed<'a, Kind> {
+    /// `touched` is the token before, if no space follows it.
+    fn token_kind<'a>(&self, input: &'a [u8], touched: Option<&Token>) -> Lexed<'a, Kind> {
+        let ends_operand = |last: &Token| last.kind == Kind::Word || last.is_any(&["]", ")"]);
         let punctuation = |length: usize| value(Kind::Punctuation, take(length));
         match input {
             [] | [b';', ..] => Err(nom::Err::Error(())),
@@ -89,7 +117,9 @@ impl Lexicon {
             [b'<', b'<', b'<', ..] | [b'>', b'>', b'>', ..] if self.is_nasm => {
                 punctuation(3).parse(input)
             }
-            [b'.', ..] if !self.is_nasm && follows_operand => punctuation(1).parse(input),
+            [b'.', ..] if !self.is_nasm && touched.is_some_and(ends_operand) => {
+                punctuation(1).parse(input)
+            }
             [b'<', b'<' | b'=' | b'>', ..]
             | [b'>', b'>' | b'=', ..]
             | [b'=' | b'!', b'=', ..]
@@ -104,7 +134,7 @@ impl Lexicon {
             [b'!', b'"' | b'\'' | b'<' | b'>' | b',' | b';' | b'%' | b'&', ..] if !self.is_nasm => {
                 punctuation(2).parse(input)
             }
-            [b'#' | b'~', ..] => punctuation(1).parse(input),
+            [b'#' | b'~' | b',' | b':' | b'[' | b']', ..] => punctuation(1).parse(input),
             _ => alt((
                 value(Kind::Word, (opt(char('.')), |input| self.word_characters(input))),
                 value(Kind::Punctuation, satisfy(|character| character.is_ascii_punctuation())),
@@ -146,20 +176,22 @@ impl Lexicon {
 
     fn lexeme(&mut self, bytes: &[u8], kind: Kind) -> Rc<Lexeme> {
         if let Some(known) = self.lexemes.get(bytes) {
-            return known.clone();
+            return known.0.clone();
         }
-        let lower: Box<str> = String::from_utf8_lossy(bytes).to_ascii_lowercase().into();
-        let mut id = self.lexemes.len() as u32;
-        let (mut register, mut mnemonic) = (None, None);
+        let mut lower: Box<str> = String::from_utf8_lossy(bytes).into();
+        lower.make_ascii_lowercase();
+        let (mut register, mut mnemonic, mut id) = (None, None, None);
         if kind == Kind::Word {
             (register, mnemonic) = (self.register(&lower), Mnemonic::named(&lower));
             register.take_if(|register| self.released.contains(register));
-            if !self.is_nasm && (!self.keeps_case || lower.starts_with('@')) {
-                id = *self.folded_ids.entry(lower.clone()).or_insert(id);
+            let is_folded = !self.is_nasm && (!self.keeps_case || lower.starts_with('@'));
+            if is_folded && lower.as_bytes() != bytes {
+                id = Some(self.lexeme(lower.as_bytes(), kind).id);
             }
         }
+        let id = id.unwrap_or(self.lexemes.len() as u32);
         let lexeme = Rc::new(Lexeme { kind, bytes: bytes.into(), lower, id, register, mnemonic });
-        self.lexemes.insert(bytes.into(), lexeme.clone());
+        self.lexemes.insert(BySpelling(lexeme.clone()));
         lexeme
     }
 

@@ -13,7 +13,7 @@ use super::literal::string_bytes;
 use super::token::{Kind, Token, span_of};
 use crate::dialect::Dialect;
 use crate::encode::{Mnemonic, segment_prefix};
-use crate::statement::{Instruction, Item};
+use crate::statement::{Expression, Instruction, Item, Node};
 
 /// `rep` and its kin, or a segment register that stands before an instruction.
 pub fn is_prefix(token: &Token) -> bool {
@@ -47,15 +47,38 @@ pub fn instruction(mut input: Input<'_>) -> Parsed<'_, Instruction> {
             (None, None) => return input.refuse(unexpected(input, "an instruction")),
         }
     };
-    let (rest, operands) = match rest.tokens {
-        [] => (rest, Vec::new()),
-        _ => separated_list1(keyword(","), expression).parse(rest)?,
-    };
+    let (rest, operands) = operands(rest)?;
     let wants_brackets = input.dialect == Dialect::Ideal;
     Ok((
         rest,
         Instruction { prefixes, name: name.clone(), mnemonic, operands, wants_brackets, span },
     ))
+}
+
+/// They are kept for every pass, so they get no spare room.
+fn operands(mut input: Input<'_>) -> Parsed<'_, Vec<Expression>> {
+    if input.tokens.is_empty() {
+        return Ok((input, Vec::new()));
+    }
+    let commas = input.tokens.iter().filter(|token| token.is(",")).count();
+    let mut operands = Vec::with_capacity(commas + 1);
+    loop {
+        let (rest, operand) = match input.tokens {
+            // The commonest case, which needs no search for operators.
+            [token, after @ ..]
+                if let Some(register) = token.register
+                    && after.first().is_none_or(|next| next.is(",")) =>
+            {
+                (input.skip(1), Expression { node: Node::Register(register), span: token.span })
+            }
+            _ => expression(input)?,
+        };
+        operands.push(operand);
+        match keyword(",")(rest) {
+            Ok((after, _)) => input = after,
+            Err(_) => return Ok((rest, operands)),
+        }
+    }
 }
 
 pub fn data_items(input: Input<'_>) -> Parsed<'_, Vec<Item>> {

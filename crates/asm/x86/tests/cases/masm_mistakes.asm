@@ -52,6 +52,9 @@ main proc
         shl ax, bl                      ;! a number or CL
         out 378h, al                    ;! the port is DX
         int 21 h                        ;! straight after the digits
+        int 21                          ;! warning: 21 is decimal, so this is interrupt 15h
+        mov dl, '10'                    ;! error: 2 characters do not fit in a byte
+        mov ax, ip                      ;! IP cannot be named
         jz total                        ;! only go to a label
         // a comment                    ;! a comment starts with `;`
 again   mov ax, 1                       ;! a label needs a colon

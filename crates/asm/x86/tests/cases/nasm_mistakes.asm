@@ -15,4 +15,5 @@ Start:  jmp start                       ;! did you mean `Start`?
         cmp ax, count                   ;! warning: in NASM this is the address of `count`
 %pop                                    ;! no context is open
 count   dw 0
+        incbin "song.wav"               ;! cannot find the file `song.wav`
 %if 1                                   ;! has no `endif`
