@@ -121,3 +121,25 @@ fn an_object_file_is_written_and_linked_and_listed() {
     assert!(text("a.map").contains("0000:0009  show\n"));
     folder.asmlab("build -c main.asm show.asm -o both.obj").expect(2, &["name just one"]);
 }
+
+#[test]
+fn reals_are_compared_and_shown() {
+    let source = "
+        .model small
+        .data
+        side    dq 2.25
+        larger  dd ?
+        count   dd 70000
+        .code
+        .startup
+        fld side
+        fsqrt
+        fld1
+        fcomi st, st(1)
+        fcmovb st, st(1)
+        fstp larger
+        .exit
+        end";
+    let shown = ["or as reals (2.25)\n", "or as reals (1.5)\n", "00011170 (70000)\n"];
+    Folder::with(&[("a.asm", source)]).asmlab("run a.asm").expect(0, &shown);
+}

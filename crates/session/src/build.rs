@@ -137,14 +137,30 @@ fn choose_platform(
         .help(format!("if it is one of those, choose with --machine: {}", machines())))
 }
 
+/// The starts of the files nearly always settle it, which saves reading them once for each ISA.
 fn likeliest_platform(inputs: &[Input]) -> Option<&'static Platform> {
+    const START_BYTES: usize = 4096;
+    const CLEAR_LEAD: usize = 20;
+    let is_whole = inputs.iter().all(|input| input.bytes.len() <= START_BYTES);
+    let lead = |most_bytes| match ranked_platforms(inputs, most_bytes)[..] {
+        [.., (second, _), (first, platform)] if first > 0 => Some((first - second, platform)),
+        _ => None,
+    };
+    let by_starts = lead(START_BYTES).filter(|&(lead, _)| is_whole || lead >= CLEAR_LEAD);
+    by_starts.or_else(|| lead(usize::MAX)).map(|(_, platform)| platform)
+}
+
+/// Each platform with the number of lines that are plainly its own, the most last.
+fn ranked_platforms(inputs: &[Input], most_bytes: usize) -> Vec<(usize, &'static Platform)> {
     let mut texts = Sources::default();
     for input in inputs {
-        texts.add(&input.path, &input.bytes);
+        texts.add(&input.path, &input.bytes[..input.bytes.len().min(most_bytes)]);
     }
     let evidence = |platform: &Platform| -> usize {
         texts.files().iter().map(|file| (platform.source_evidence)(&file.text)).sum()
     };
-    let weighed = PLATFORMS.iter().map(|&platform| (evidence(platform), platform));
-    weighed.filter(|&(lines, _)| lines > 0).max_by_key(|&(lines, _)| lines).map(|(_, found)| found)
+    let mut ranked: Vec<_> =
+        PLATFORMS.iter().map(|&platform| (evidence(platform), platform)).collect();
+    ranked.sort_by_key(|&(lines, _)| lines);
+    ranked
 }

@@ -92,7 +92,11 @@ impl Session {
         let most = MOST_ELEMENTS.min(2 * MOST_ELEMENTS / size);
         let (text, shown) = match as_text(&elements) {
             Some(text) => (text, MOST_CHARACTERS),
-            None => (numbers(&elements[..elements.len().min(most)], 8 * size as u32), most),
+            None => {
+                let first = &elements[..elements.len().min(most)];
+                let reals = as_reals(first, size).map(|reals| format!(" or as reals ({reals})"));
+                (numbers(first, 8 * size as u32) + &reals.unwrap_or_default(), most)
+            }
         };
         match elements.len().saturating_sub(shown) {
             0 => text,
@@ -112,6 +116,20 @@ fn numbers(values: &[u64], bits: u32) -> String {
     };
     let all = |show: &dyn Fn(&u64) -> String| values.iter().map(show).collect::<Vec<_>>().join(" ");
     format!("{} ({})", all(&hex), all(&decimal))
+}
+
+/// Nothing says that a variable holds reals, but few whole numbers look like everyday reals.
+fn as_reals(elements: &[u64], size: usize) -> Option<String> {
+    let real = |&bits: &u64| {
+        let (value, text) = match size {
+            4 => (f32::from_bits(bits as u32).into(), format!("{:?}", f32::from_bits(bits as u32))),
+            8 => (f64::from_bits(bits), format!("{:?}", f64::from_bits(bits))),
+            _ => return None,
+        };
+        (bits == 0 || (1e-6..1e9).contains(&f64::abs(value))).then_some(text)
+    };
+    let reals: Vec<String> = elements.iter().map(real).collect::<Option<_>>()?;
+    elements.iter().any(|&bits| bits != 0).then(|| reals.join(" "))
 }
 
 /// Small numbers are often printable, so most of a text must be letters and spaces.
