@@ -1,6 +1,6 @@
 //! The registers as a programmer sees them.
 
-use asmlab_machine::{Bus, Core, Description, Domain, Layout, Register, RegisterInfo};
+use asmlab_machine::{Core, Description, Domain, Flow, Op, Register, RegisterInfo, Trap, Width};
 
 use crate::registers::{
     AX, BP, BX, CX, DI, DS, DX, ES, FS, GS, SI, SP, SS, X87_STATUS, upper_half,
@@ -119,11 +119,7 @@ pub fn read(core: &Core, id: u16) -> u32 {
         View::Extended(cell) => core.register(upper_half(cell)) << 16 | core.register(cell),
         View::Real(index) => x87::read_single(core, index),
         View::ControlWord => x87::control_word(core),
-        // Reading the flags takes a domain, and so a core that may be changed.
-        View::Flags => flags::read(&mut Core {
-            registers: core.registers,
-            ..Core::new(Bus::new(&Layout::default(), 1), 0)
-        }),
+        View::Flags => flags::read(&mut Onlooker(core)),
     }
 }
 
@@ -143,5 +139,52 @@ pub fn write(core: &mut Core, id: u16, value: u32) {
         View::Flags => flags::assign(core, value),
         View::Real(index) => x87::write_single(core, index, value),
         View::ControlWord => x87::set_control_word(core, value),
+    }
+}
+
+/// Works out the lazy flags of a core that may only be looked at.
+struct Onlooker<'a>(&'a Core);
+
+impl Domain for Onlooker<'_> {
+    type Value = u32;
+
+    fn constant(&mut self, n: u32) -> u32 {
+        n
+    }
+
+    fn known(&self, value: u32) -> Option<u32> {
+        Some(value)
+    }
+
+    fn binary(&mut self, op: Op, a: u32, b: u32) -> u32 {
+        op.apply(a, b)
+    }
+
+    fn choose(&mut self, condition: u32, a: u32, b: u32) -> u32 {
+        if condition != 0 { a } else { b }
+    }
+
+    fn get(&mut self, register: Register) -> u32 {
+        self.0.register(register)
+    }
+
+    fn put(&mut self, _: Register, _: u32) {
+        unreachable!("reading the flags changes nothing")
+    }
+
+    fn load(&mut self, _: Width, _: u32) -> Flow<u32> {
+        unreachable!("the flags are not in memory")
+    }
+
+    fn store(&mut self, _: Width, _: u32, _: u32) -> Flow {
+        unreachable!("reading the flags changes nothing")
+    }
+
+    fn jump_if(&mut self, _: u32, _: u32) {
+        unreachable!("reading the flags changes nothing")
+    }
+
+    fn trap_if(&mut self, _: u32, _: Trap) -> Flow {
+        unreachable!("reading the flags cannot fail")
     }
 }
