@@ -1,5 +1,7 @@
 //! `m.call`, and the rules that a routine must keep.
 
+#![allow(clippy::too_many_arguments, reason = "they are the named settings of `m.call`")]
+
 use anyhow::{bail, ensure};
 use asmlab_session::{Call, Colour, Linkage, Returned, Session, Variable, render};
 use starlark::collections::SmallMap;
