@@ -2,6 +2,7 @@
 
 use anyhow::{Context, bail, ensure};
 use asmlab_session::State;
+use starlark::collections::SmallMap;
 use starlark::environment::GlobalsBuilder;
 use starlark::eval::Evaluator;
 use starlark::starlark_module;
@@ -56,6 +57,10 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
 
     fn steps(evaluator: &mut Evaluator) -> anyhow::Result<u64> {
         Ok(trial(evaluator)?.session.steps())
+    }
+
+    fn routines(evaluator: &mut Evaluator) -> anyhow::Result<SmallMap<String, Vec<String>>> {
+        Ok(trial(evaluator)?.session.outline().into_iter().collect())
     }
 
     fn calls(name: &str, evaluator: &mut Evaluator) -> anyhow::Result<u64> {

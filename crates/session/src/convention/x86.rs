@@ -37,6 +37,10 @@ impl Convention for X86Convention {
         matches!(mnemonic, "call" | "int")
     }
 
+    fn routine_brackets(&self) -> Option<(&'static str, &'static str)> {
+        Some(("proc", "endp"))
+    }
+
     fn make_ready(&self, core: &mut Core, image: &Image) {
         if core.register(DS) == u32::from(PSP_SEGMENT) {
             let data = data_segment(core, image);
