@@ -62,7 +62,9 @@ impl<'a> Marker<'a> {
             None => (Some(alone()?), None),
             Some(library) => match bench(&|| build_with_library(sources, files, library)) {
                 linked if !manifest.given.is_empty() => (None, Some(linked?)),
-                Ok(linked) => (alone().ok(), Some(linked)),
+                Ok(linked) => {
+                    (alone().ok().filter(|own| !borrows(manifest, own, &linked)), Some(linked))
+                }
                 Err(failure) => (Some(alone().map_err(|_| failure)?), None),
             },
         };
@@ -122,6 +124,12 @@ impl<'a> Marker<'a> {
             }
         })
     }
+}
+
+/// Whether a hand-in builds alone only by taking routines from a course's library beside it.
+fn borrows(manifest: &Manifest, alone: &Bench, linked: &Bench) -> bool {
+    let has = |bench: &Bench, name: &str| bench.program().image().symbol(name).is_some();
+    manifest.routines.iter().any(|name| has(alone, name) && !has(linked, name))
 }
 
 /// In a test of the whole program, the routines that only the library has.
