@@ -2,6 +2,7 @@
 
 use asmlab_asm_core::{Diagnostics, MemoryFiles, Sources};
 
+use crate::libmp3::libmp3_for;
 use crate::module::{Combine, Module, Target, Visibility};
 use crate::{StandIns, assemble};
 
@@ -12,8 +13,9 @@ macro_rules! library {
 }
 
 /// Each is one segment of near routines.
-const LIBRARIES: [(&str, &str); 7] = [
+const LIBRARIES: [(&str, &str); 8] = [
     library!("lib291.asm"),
+    library!("libmp3/exit.asm"),
     library!("irvine16/console.asm"),
     library!("irvine16/dumps.asm"),
     library!("irvine16/numbers.asm"),
@@ -29,6 +31,7 @@ pub fn supply_bundled(
     sources: &mut Sources,
     diagnostics: &mut Diagnostics,
 ) {
+    modules.extend(libmp3_for(modules, stand_ins));
     let (own_count, mut supplied, mut wanted) = (modules.len(), Vec::new(), Vec::new());
     let mut user = 0;
     while user < modules.len() {
@@ -58,6 +61,8 @@ pub fn supply_bundled(
     // No other name of ours may pass for one of the program's.
     for module in &mut modules[own_count..] {
         module.symbols.retain(|own| wanted.iter().any(|name| name.eq_ignore_ascii_case(&own.name)));
+        let fixups = module.segments.iter_mut().flat_map(|segment| &mut segment.fixups);
+        fixups.for_each(|fixup| fixup.reference.symbol = None);
     }
 }
 

@@ -13,6 +13,7 @@ mod dialect;
 mod encode;
 mod executable;
 mod front;
+mod libmp3;
 mod link;
 mod listing;
 mod masm;
@@ -35,6 +36,8 @@ pub use link::{Libraries, StandIns, link};
 use module::Module;
 use syntax::Lexicon;
 
+const OPENING_LINES: usize = 20;
+
 /// Assembles one source, in whichever dialect it is written. If there were errors, the module is
 /// not fit to link.
 pub fn assemble(
@@ -55,7 +58,11 @@ pub fn assemble_beside(
     diagnostics: &mut Diagnostics,
 ) -> Module {
     let mut lexicon = Lexicon::new(Dialect::Masm);
-    let mut lines = masm::read_lines(&mut lexicon, sources.file(file));
+    // NASM's files are read in another way, and mostly give themselves away at the start.
+    let mut lines = masm::first_lines(&mut lexicon, sources.file(file), OPENING_LINES);
+    if lines.len() == OPENING_LINES && dialect::is_plainly_nasm(&lines) != Some(true) {
+        lines = masm::read_lines(&mut lexicon, sources.file(file));
+    }
     let (dialect, doubt) = Dialect::of(&lines);
     doubt.into_iter().for_each(|warning| diagnostics.push(warning));
     if dialect == Dialect::Nasm {

@@ -6,9 +6,10 @@ use asmlab_machine::FileId;
 use super::Front;
 
 /// Files that come with a tool, and so are missing from the programs written for it.
-const BUNDLED: [(&str, &[u8]); 2] = [
+const BUNDLED: [(&str, &[u8]); 3] = [
     ("emu8086.inc", include_bytes!("../../include/emu8086.inc")),
     ("irvine16.inc", include_bytes!("../../include/irvine16.inc")),
+    ("mp3const.asm", include_bytes!("../../../../../programs/litecycles/constants.inc")),
 ];
 
 /// A course keeps its shared files above its exercises, where its assembler was set up to look.
