@@ -179,8 +179,9 @@ fn a_text_screen_takes_the_terminal_and_is_left_on_it() {
 
 #[test]
 fn rows_that_scroll_off_a_text_screen_are_not_lost() {
-    let source = "bits 16\norg 100h\nmov dx, 0101h\nmov ah, 2\nint 10h\nmov bl, 'A'
-        next: mov al, bl\nint 29h\nmov al, 10\nint 29h\ninc bl\ncmp bl, 'z'\njbe next\nret";
+    let source = "bits 16\norg 100h\nmov dx, text\nmov ah, 9\nint 21h
+        xor dx, dx\nmov ah, 2\nint 10h\nret\ntext: db 10, ' '
+        %assign letter 'A'\n%rep 58\ndb letter, 10\n%assign letter letter + 1\n%endrep\ndb '$'";
     let mut terminal = Terminal::running(source);
     terminal.read_until("\x1b[?1049l");
     let letters: String = ('A'..='z').map(|letter| format!("{letter}\r\n")).collect();

@@ -158,6 +158,16 @@ fn a_window_scrolls_either_way_and_is_cleared() {
 }
 
 #[test]
+fn a_window_of_pixels_is_cleared_to_a_colour() {
+    for mode in ["0Dh", "13h"] {
+        check(
+            &format!("video {mode}| mov bh, 4| mov cx, 0101h| mov dx, -1| video 0600h"),
+            "expect(row(7, 7, 2) + row(7, 8, 2) + row(319, 199, 1), [0, 0, 0, RED, RED])",
+        );
+    }
+}
+
+#[test]
 fn a_font_is_loaded_by_the_bios_or_straight_into_its_plane() {
     let shown = "expect(row(0, 0, 3), [GREY, 0, GREY])| expect(text()[0], 'A')";
     check(

@@ -89,6 +89,8 @@ impl Console {
     }
 
     fn drive(&mut self, session: &mut Session, max_steps: u64) -> Result<Ending, Interruption> {
+        // From this first look on, rows that scroll off the screen are kept.
+        self.show_output(session)?;
         loop {
             let steps_left = max_steps - session.steps();
             let state = if self.is_watched {

@@ -140,13 +140,27 @@ impl Page {
         if left >= right || top >= bottom {
             return;
         }
+        let (columns, pitch) = (left..right, u32::from(self.columns));
         if self.is_text() {
-            return self.scroll_text(bus, left..right, top..bottom, distance, attribute);
+            let rows = Rows { start: self.cell_address(0), pitch, columns };
+            _ = rows.scroll(bus, top..bottom, distance, [b' ', attribute]);
+            return;
         }
         let height = self.character_height;
+        let (lines, distance) = (top * height..bottom * height, distance * height as i32);
         let colour =
             if self.is_exclusive(attribute) { attribute ^ EXCLUSIVE_OR } else { attribute };
-        for (y, from) in moves(top * height..bottom * height, distance * height as i32) {
+        // Games clear the screen this way for every frame, so the usual modes go by whole bytes.
+        if self.mode.format == Format::Planar {
+            return self.scroll_planes(bus, columns, lines, distance, colour);
+        }
+        let rows = Rows { start: WINDOW.start, pitch, columns };
+        if self.mode.format == Format::Chained
+            && rows.scroll(bus, lines.clone(), distance, [colour; 8]).is_some()
+        {
+            return;
+        }
+        for (y, from) in moves(lines, distance) {
             for x in left * 8..right * 8 {
                 let colour = from.map_or(colour, |from| self.pixel(bus, x, from));
                 self.set_pixel(bus, x, y, colour);
@@ -154,26 +168,21 @@ impl Page {
         }
     }
 
-    fn scroll_text(
+    fn scroll_planes(
         &self,
         bus: &mut Bus,
         columns: Range<u32>,
-        rows: Range<u32>,
+        lines: Range<u32>,
         distance: i32,
-        attribute: u8,
+        colour: u8,
     ) {
-        let pitch = usize::from(self.columns) * 2;
-        let start = self.cell_address(0);
-        // Code on the screen is left as it is.
-        let Some(bytes) = bus.memory.data_mut(start, rows.end as usize * pitch) else { return };
-        let span = |row: u32| {
-            let start = row as usize * pitch + columns.start as usize * 2;
-            start..start + columns.len() * 2
-        };
-        for (row, from) in moves(rows, distance) {
-            match from {
-                Some(from) => bytes.copy_within(span(from), span(row).start),
-                None => bytes[span(row)].as_chunks_mut().0.fill([b' ', attribute]),
+        let memory = &mut bus.devices.get_mut::<Vga>().memory;
+        let blank = [0, 1, 2, 3].map(|plane| (colour >> plane & 1) * 0xff);
+        let address = |column: u32, y: u32| self.offset + y * u32::from(self.columns) + column;
+        for (y, from) in moves(lines, distance) {
+            for column in columns.clone() {
+                let planes = from.map_or(blank, |from| memory.planes(address(column, from)));
+                *memory.planes_mut(address(column, y)) = planes;
             }
         }
     }
@@ -255,6 +264,39 @@ impl Page {
 
     fn vesa_offset(&self, vga: &Vga, x: u32, y: u32) -> usize {
         y as usize * vga.vesa.pitch + x as usize
+    }
+}
+
+/// Some columns of rows that are in RAM.
+struct Rows {
+    start: u32,
+    /// In columns.
+    pitch: u32,
+    columns: Range<u32>,
+}
+
+impl Rows {
+    /// A column is as wide as `blank`. `None`, with nothing done, if there is code or no RAM there.
+    fn scroll<const N: usize>(
+        &self,
+        bus: &mut Bus,
+        rows: Range<u32>,
+        distance: i32,
+        blank: [u8; N],
+    ) -> Option<()> {
+        let bytes = bus.memory.data_mut(self.start, (rows.end * self.pitch) as usize * N)?;
+        let cells = bytes.as_chunks_mut().0;
+        let span = |row: u32| {
+            let start = (row * self.pitch + self.columns.start) as usize;
+            start..start + self.columns.len()
+        };
+        for (row, from) in moves(rows, distance) {
+            match from {
+                Some(from) => cells.copy_within(span(from), span(row).start),
+                None => cells[span(row)].fill(blank),
+            }
+        }
+        Some(())
     }
 }
 
