@@ -30,6 +30,8 @@ struct Label {
     address: u32,
     segment: u32,
     is_variable: bool,
+    /// It comes from an object file, whose code has no lines.
+    is_foreign: bool,
 }
 
 impl Outline {
@@ -48,7 +50,8 @@ impl Outline {
         }
         let labels = image.symbols.iter().filter_map(|symbol| {
             let (address, is_variable) = (symbol.address?, symbol.element_size.is_some());
-            Some(Label { address, segment: address.wrapping_sub(symbol.value) >> 4, is_variable })
+            let segment = address.wrapping_sub(symbol.value) >> 4;
+            Some(Label { address, segment, is_variable, is_foreign: symbol.defined_at.is_none() })
         });
         let mut labels: Vec<Label> = labels.collect();
         labels.sort_by_key(|label| label.address);
@@ -97,7 +100,8 @@ impl Outline {
         }
         let is_blank = core.bus.memory.bytes_from(address).starts_with(&[0, 0]);
         let labels = self.labels_from(address).iter().take_while(|label| label.address == address);
-        let (variables, places): (Vec<_>, Vec<_>) = labels.partition(|label| label.is_variable);
+        let (variables, places): (Vec<&Label>, Vec<_>) =
+            labels.partition(|label| label.is_variable);
         let is_data = holds(&self.data, address);
         let may_start_segment = self.has_segments && address.is_multiple_of(16);
         // Bytes with no name are an instruction spelt out, and so is a variable that is jumped to.
@@ -105,7 +109,13 @@ impl Outline {
             && !is_blank
             && places.is_empty()
             && (variables.is_empty() && !may_start_segment || faults::has_jumped(core));
-        if !is_meant && self.is_end_of_code(core.pc, is_blank && !is_data) {
+        // An object file's code may start where the source's ends, with or without a name.
+        let has_objects = || self.labels.iter().any(|label| label.is_foreign);
+        let is_foreign = || match places[..] {
+            [] => !is_data && !is_blank && faults::has_jumped(core) && has_objects(),
+            _ => places.iter().any(|label| label.is_foreign),
+        };
+        if !is_meant && self.is_end_of_code(core.pc, is_blank && !is_data) && !is_foreign() {
             return Err(ended(format!(
                 "the program ran past its last instruction\na real PC would run whatever comes next in memory: {HOW_TO_EXIT}"
             )));
