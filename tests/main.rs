@@ -10,6 +10,7 @@ mod lc3;
 mod litecycles;
 mod marking;
 mod mars;
+mod maze;
 mod mips;
 mod mips_tools;
 mod pacman;
