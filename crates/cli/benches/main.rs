@@ -1,7 +1,10 @@
 //! Times the built binary. `cargo bench -p asmlab` runs every topic, and
 //! `cargo bench -p asmlab -- marking` only the one named.
 
+mod building;
+mod litecycles;
 mod marking;
+mod maze;
 mod support;
 
 use std::env;
@@ -10,7 +13,10 @@ use std::process::ExitCode;
 /// Each prints a table.
 const TOPICS: &[(&str, fn())] = &[
     // One module to a topic.
+    ("building", building::measure),
+    ("litecycles", litecycles::measure),
     ("marking", marking::measure),
+    ("maze", maze::measure),
 ];
 
 fn main() -> ExitCode {
