@@ -142,6 +142,15 @@ impl Sources {
         Location { file: span.file, line: line as u32 }
     }
 
+    /// The same, and quicker if the span is on the line after `previous`.
+    pub fn location_after(&self, previous: Location, span: Span) -> Location {
+        let next = self.file(span.file).lines.get(previous.line as usize);
+        match next.is_some_and(|next| next.range().contains(&span.range().start)) {
+            true => Location { file: span.file, line: previous.line + 1 },
+            false => self.location(span),
+        }
+    }
+
     /// The character at which a span starts, counted from 1.
     pub fn column(&self, span: Span) -> usize {
         let line = self.file(span.file).line_span(self.location(span).line);

@@ -220,7 +220,8 @@ impl Unit<'_, '_> {
         let (dividend, divisor) = (self.stack.get(0), self.stack.get(1));
         let (remainder, quotient) = functions::remainder(dividend, divisor, to_nearest);
         self.stack.set_result(0, remainder, [dividend, divisor]);
-        let conditions = (quotient & 1) * C1 | (quotient >> 1 & 1) * C3 | (quotient >> 2 & 1) * C0;
+        let conditions =
+            ((quotient & 1) * C1) | ((quotient >> 1 & 1) * C3) | ((quotient >> 2 & 1) * C0);
         self.stack.set_conditions(C0 | C1 | C2 | C3, conditions);
     }
 

@@ -29,6 +29,7 @@ use symbols::Symbols;
 /// From this pass on every jump takes its long form, so that sizes must settle.
 const LAST_HOPEFUL_PASS: u32 = 20;
 const MAX_PASSES: u32 = 30;
+const MOST_LINES_EXPECTED: u32 = 100_000;
 
 /// Where a statement came from.
 #[derive(Clone, Copy)]
@@ -118,10 +119,11 @@ struct Pass {
 }
 
 impl Assembler {
-    pub fn new(dialect: Dialect) -> Assembler {
+    pub fn new(dialect: Dialect, line_count: u32) -> Assembler {
         Assembler {
             dialect,
-            records: Vec::new(),
+            // A line is at most a label and one statement, unless it uses a macro.
+            records: Vec::with_capacity(2 * line_count.min(MOST_LINES_EXPECTED) as usize),
             symbols: Symbols::default(),
             layouts: FxHashMap::default(),
             segment_indices: FxHashMap::default(),

@@ -157,7 +157,7 @@ impl<'a> Front<'a> {
         Front {
             dialect,
             lexicon,
-            assembler: Assembler::new(dialect),
+            assembler: Assembler::new(dialect, sources.file(file).line_count()),
             radix: 10,
             stop: None,
             files,
@@ -194,7 +194,10 @@ impl<'a> Front<'a> {
         let provenance = &mut self.provenance;
         match &mut provenance.inner {
             Some(inner) => *inner = line,
-            None => (provenance.line, provenance.location) = (line, self.sources.location(line)),
+            None => {
+                provenance.line = line;
+                provenance.location = self.sources.location_after(provenance.location, line);
+            }
         }
     }
 
