@@ -1,6 +1,8 @@
 //! A program's own folder on the host. The program reads it as it runs, and its changes are made
 //! afterwards. No path or link leads out of it.
 
+mod built_in;
+
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Component, Path, PathBuf};
@@ -11,6 +13,7 @@ use asmlab_session::{
 };
 use cap_std::fs::{Dir, OpenOptions};
 
+use self::built_in::BuiltInHome;
 use crate::host::HostFiles;
 use crate::messages;
 
@@ -23,6 +26,9 @@ const PROGRAM_EXTENSIONS: &[&str] = &[
 
 impl Host for HostFiles {
     fn home(&self, paths: &[PathBuf], program: &Program) -> Option<Arc<dyn Home>> {
+        if let Some(home) = BuiltInHome::of(paths.first()?) {
+            return Some(Arc::new(home));
+        }
         let first = std::path::absolute(paths.first()?).ok().filter(|path| path.exists())?;
         let folder = if first.is_dir() { &first } else { first.parent()? };
         let manifest = Manifest::read(folder, self).ok().flatten();
