@@ -173,3 +173,12 @@ fn the_speaker_sounds_the_pitch_of_its_divisor() {
     let signs: Vec<bool> = second.chunks(2).map(|sample| sample[1] < 0x80).collect();
     assert!(signs.windows(2).filter(|pair| pair[0] != pair[1]).count().abs_diff(880) < 4);
 }
+
+#[test]
+fn the_timer_hook_is_an_iret_and_unassigned_vectors_are_zero() {
+    check(
+        "mov ax, 351Ch| int 21h| mov al, [es:bx]| int 1Ch| jmp $",
+        "m.run(ms = 200)| expect([m.reg('al'), m.vector(0x79), m.vector(0x7F)], [0xCF, 0, 0])",
+    );
+    run("int 7Ah", "").expect(1, &["a.asm", "int 7Ah"]);
+}

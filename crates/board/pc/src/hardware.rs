@@ -107,7 +107,7 @@ fn vector(core: &Core, number: u8) -> u32 {
 }
 
 fn is_hooked(core: &Core, number: u8) -> bool {
-    vector(core, number) != rom::stub(number)
+    vector(core, number) != rom::first_handler(number)
 }
 
 /// Whether a request on this line runs code of the program's.

@@ -49,7 +49,7 @@ const MOUSE_CALL_CODE: &[u8] = &[
 ];
 
 pub fn install(memory: &mut Memory) {
-    let vectors: Vec<u8> = (0..=u8::MAX).flat_map(|vector| stub(vector).to_le_bytes()).collect();
+    let vectors: Vec<u8> = (0..=u8::MAX).map(first_handler).flat_map(u32::to_le_bytes).collect();
     let stubs: Vec<u8> = (0..=u8::MAX)
         .flat_map(|vector| [SERVICE_OPCODE[0], SERVICE_OPCODE[1], vector, IRET])
         .collect();
@@ -61,7 +61,17 @@ pub fn install(memory: &mut Memory) {
     }
 }
 
-/// The program counter of the code that a vector first points at.
+/// What a vector first holds. ECE291's exit routine checks that the timer's hook is a bare IRET,
+/// and takes any of the unassigned vectors that is not zero for a note from its library.
+pub fn first_handler(vector: u8) -> u32 {
+    match vector {
+        0x1c => stub(vector) + STUB_SIZE - 1,
+        0x79..=0x7f => 0,
+        _ => stub(vector),
+    }
+}
+
+/// The program counter of the code that calls the board for a vector.
 pub fn stub(vector: u8) -> u32 {
     far_pointer(SEGMENT, u32::from(vector) * STUB_SIZE)
 }
