@@ -16,7 +16,9 @@ use crate::module::Module;
 use crate::statement::{Data, Expression, Item, Node, Statement, Type};
 use crate::syntax::{self, Input, Kind, Lexicon, Line, Token};
 pub use conditions::{Clause, Conditions};
-pub use tokens::{enclosed, file_name, only_16_bit, requested_error, set_attribute, splice, weight};
+pub use tokens::{
+    enclosed, file_name, only_16_bit, requested_error, set_attribute, splice, weight,
+};
 
 /// Of macros, repeats and includes within one another.
 pub const MAX_DEPTH: usize = 64;
