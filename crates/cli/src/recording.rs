@@ -21,7 +21,7 @@ impl Recording<'_> {
             Recorded::TheStart => {
                 &format!("holds only the first {LONGEST_RECORDING_MINUTES} minutes")
             }
-            Recorded::TheLatestNotes => "lacks the earliest notes, because there were so many",
+            Recorded::TheLatestSounds => "lacks the earliest sounds, because there were so many",
         };
         messages::say(&format!("note: the recording {note}"));
         Ok(())

@@ -1,38 +1,28 @@
-//! The sound device. It holds no samples, only what was played and when, so sound costs a run
-//! nothing until someone listens through a [`Mixer`].
+//! The sound device. It only logs what was played and when, so sound costs a run next to nothing
+//! until someone listens through a [`Mixer`].
 
 mod beeper;
+mod fm;
+mod log;
+mod midi;
 mod mixer;
 mod synthesiser;
-
-use std::collections::VecDeque;
-use std::sync::Arc;
-
-use asmlab_machine::{Clock, Device};
+mod wave;
 
 pub use beeper::Beep;
+pub use log::Audio;
+pub use midi::{Midi, Music};
 pub use mixer::{Mixer, SAMPLE_RATE, sample_at};
+pub use wave::Wave;
 
-/// A program may play notes as fast as it can for ever, so the oldest of this many is forgotten.
-const MAX_EVENTS: usize = 1 << 18;
-
-#[derive(Clone, Debug, Default)]
-pub struct Audio {
-    /// Shared with the snapshots taken since it last grew.
-    events: Arc<VecDeque<AudioEvent>>,
-    forgotten: usize,
-}
-
-impl Device for Audio {}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AudioEvent {
     /// Machine time.
     pub micros: u64,
     pub cue: Cue,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cue {
     Note(Note),
     /// A tune that is already playing starts again.
@@ -41,6 +31,19 @@ pub enum Cue {
     Stop(&'static Tune),
     /// It lasts until the next one.
     Beep(Beep),
+    Wave(Wave),
+    Midi(Midi),
+    Music(Music),
+    /// A write to a Yamaha OPL2.
+    Fm {
+        register: u8,
+        value: u8,
+    },
+    /// A sound card's volume controls.
+    Volumes {
+        wave_percent: u8,
+        fm_percent: u8,
+    },
 }
 
 /// As in General MIDI, everything but the length is from 0 to 127.
@@ -72,45 +75,4 @@ pub struct Part {
 
 impl Part {
     pub const REST: u8 = 0;
-}
-
-impl Audio {
-    pub fn play(&mut self, cue: Cue, clock: Clock) {
-        let events = Arc::make_mut(&mut self.events);
-        if events.len() == MAX_EVENTS {
-            events.pop_front();
-            self.forgotten += 1;
-        }
-        events.push_back(AudioEvent { micros: clock.micros(), cue });
-    }
-
-    /// How many events there have been.
-    pub fn count(&self) -> usize {
-        self.forgotten + self.events.len()
-    }
-
-    /// The events after the first `count`, in order, less any that have been forgotten.
-    pub fn events_after(&self, count: usize) -> impl ExactSizeIterator<Item = AudioEvent> {
-        self.events.iter().skip(count.saturating_sub(self.forgotten)).copied()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_endless_song_keeps_only_its_latest_notes_and_spares_a_snapshot() {
-        let (mut audio, mut clock) = (Audio::default(), Clock::new(1_000_000));
-        let cue = Cue::Note(Note { pitch: 60, millis: 1, instrument: 0, volume: 100 });
-        audio.play(cue, clock);
-        let snapshot = audio.clone();
-        for _ in 0..MAX_EVENTS + 1 {
-            clock.steps += 1;
-            audio.play(cue, clock);
-        }
-        assert_eq!((snapshot.count(), audio.count()), (1, MAX_EVENTS + 2));
-        assert_eq!(audio.events_after(0).next().unwrap().micros, 2);
-        assert_eq!(audio.events_after(MAX_EVENTS).len(), 2);
-    }
 }

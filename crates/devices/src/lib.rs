@@ -13,6 +13,7 @@ mod text_screen;
 mod timer;
 
 pub use audio::{Audio, AudioEvent, Beep, Cue, Mixer, Note, Part, SAMPLE_RATE, Tune, sample_at};
+pub use audio::{Midi, Music, Wave};
 pub use console::Console;
 pub use disk::{Change, Changes, Disk, FileError, Opening};
 pub use key::{Key, Stroke};

@@ -22,6 +22,7 @@ mod plain;
 mod python;
 mod random;
 mod running;
+mod sounds;
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -70,6 +71,7 @@ static GLOBALS: LazyLock<Globals> = LazyLock::new(|| {
             running::methods(builder);
             call::methods(builder);
             game::methods(builder);
+            sounds::methods(builder);
             picture::methods(builder);
             picture_text::methods(builder);
         })

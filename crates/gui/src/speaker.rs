@@ -17,7 +17,9 @@ use crate::run::Run;
 const SAMPLES_AT_ONCE: usize = SAMPLE_RATE as usize / 200;
 /// A cue is kept back for at most this many samples, to keep the rhythm.
 const LONGEST_DELAY: u64 = SAMPLE_RATE as u64 / 8;
-const MOST_WAITING_CUES: usize = 256;
+/// A stream of cues starts this far behind, so that those of a late frame are still in time.
+const CUSHION: u64 = SAMPLE_RATE as u64 / 25;
+const MOST_WAITING_CUES: usize = 2048;
 
 #[derive(Default)]
 pub struct Speaker {
@@ -25,6 +27,8 @@ pub struct Speaker {
     /// From when a program first makes a sound.
     playback: Option<Arc<Mutex<Playback>>>,
     events_heard: usize,
+    /// The machine's time when it was last heard.
+    micros: u64,
 }
 
 impl Speaker {
@@ -34,7 +38,7 @@ impl Speaker {
 
     /// For when the run is reset or replaced.
     pub fn restart(&mut self) {
-        self.events_heard = 0;
+        (self.events_heard, self.micros) = (0, 0);
         if let Some(mut playback) = self.playback.as_ref().and_then(|shared| shared.lock().ok()) {
             *playback = Playback::default();
         }
@@ -46,8 +50,12 @@ impl Speaker {
             self.playback.get_or_insert_with(start_playing);
         }
         let Some(Ok(mut playback)) = self.playback.as_deref().map(Mutex::lock) else { return };
-        audio.events_after(self.events_heard).for_each(|event| playback.schedule(event));
-        self.events_heard = audio.count();
+        if audio.count() < self.events_heard || run.session.micros() < self.micros {
+            playback.go_back(audio.events_after(0));
+        } else {
+            audio.events_after(self.events_heard).for_each(|event| playback.schedule(event));
+        }
+        (self.events_heard, self.micros) = (audio.count(), run.session.micros());
         playback.is_muted = self.is_muted;
         playback.has_ended = run.has_ended();
         playback.is_paused = !(run.is_moving() || run.is_waiting() || run.has_ended());
@@ -88,36 +96,57 @@ struct Playback {
 }
 
 impl Playback {
+    /// For a run that has been rewound, with all that it has played up to there.
+    fn go_back(&mut self, events: impl Iterator<Item = AudioEvent>) {
+        *self = Playback::default();
+        events.for_each(|event| self.mixer.recall(event.cue));
+    }
+
     fn schedule(&mut self, event: AudioEvent) {
         let (now, time) = (self.mixer.position(), sample_at(event.micros));
         if time.wrapping_add(self.offset).wrapping_sub(now) > LONGEST_DELAY {
-            self.offset = now.wrapping_sub(time);
+            let is_stream = matches!(event.cue, Cue::Wave(_) | Cue::Music(_) | Cue::Midi(_));
+            self.offset = (now + if is_stream { CUSHION } else { 0 }).wrapping_sub(time);
+            // Nothing may be kept waiting behind an earlier cue.
+            let due = time.wrapping_add(self.offset);
+            self.waiting.iter_mut().for_each(|earlier| earlier.0 = earlier.0.min(due));
         }
-        if self.waiting.len() == MOST_WAITING_CUES {
-            self.waiting.pop_front();
+        if self.waiting.len() == MOST_WAITING_CUES
+            && let Some((_, oldest)) = self.waiting.pop_front()
+        {
+            self.mixer.recall(oldest);
         }
         self.waiting.push_back((time.wrapping_add(self.offset), event.cue));
     }
 
     fn next_samples(&mut self) -> Vec<i16> {
-        while let Some((_, cue)) = self.waiting.pop_front_if(|cue| cue.0 <= self.mixer.position()) {
-            self.mixer.cue(cue);
+        let mut samples = Vec::new();
+        while let left @ 1.. = SAMPLES_AT_ONCE - samples.len() {
+            let now = self.mixer.position();
+            while let Some((_, cue)) = self.waiting.pop_front_if(|cue| cue.0 <= now) {
+                self.mixer.cue(cue);
+            }
+            if self.has_ended && self.waiting.is_empty() {
+                self.mixer.stop_loops();
+            }
+            // Someone who steps over a note hears it, but music waits with the program.
+            if self.is_paused && self.waiting.is_empty() && self.mixer.is_looping() {
+                break;
+            }
+            let until_next = self.waiting.front().map_or(left, |cue| (cue.0 - now) as usize);
+            samples.extend(self.mixer.render(left.min(until_next)));
         }
-        if self.has_ended {
-            self.mixer.stop_loops();
+        if self.is_muted {
+            samples.clear();
         }
-        // Someone who steps over a note hears it, but music waits with the program.
-        if self.is_paused && self.mixer.is_looping() {
-            return vec![0; SAMPLES_AT_ONCE];
-        }
-        let samples = self.mixer.render(SAMPLES_AT_ONCE);
-        if self.is_muted { vec![0; SAMPLES_AT_ONCE] } else { samples }
+        samples.resize(SAMPLES_AT_ONCE, 0);
+        samples
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use asmlab_session::Note;
+    use asmlab_session::{Beep, Note, Wave};
 
     use super::*;
 
@@ -128,9 +157,34 @@ mod tests {
         let mut delays = Vec::new();
         for (blocks, millis) in [(0, 5000), (0, 5100), (400, 5101), (1, 60_000)] {
             (0..blocks).for_each(|_| drop(playback.next_samples()));
-            playback.schedule(AudioEvent { micros: millis * 1000, cue });
+            playback.schedule(AudioEvent { micros: millis * 1000, cue: cue.clone() });
             delays.push(playback.waiting.back().unwrap().0 - playback.mixer.position());
         }
         assert_eq!(delays, [0, 4410, 0, 0]);
+    }
+
+    #[test]
+    fn samples_that_come_in_uneven_frames_play_with_no_gap() {
+        let (mut playback, mut heard, mut slice) = (Playback::default(), Vec::new(), 0);
+        for blocks in [3, 1, 6, 3, 2, 7].repeat(5) {
+            while sample_at(slice * Wave::MICROS_PER_SLICE) <= heard.len() as u64 {
+                let cue = Cue::Wave(Wave::Samples { rate: 8000, samples: [8000; 64].into() });
+                playback.schedule(AudioEvent { micros: slice * Wave::MICROS_PER_SLICE, cue });
+                slice += 1;
+            }
+            (0..blocks).for_each(|_| heard.extend(playback.next_samples()));
+        }
+        assert!(heard[SAMPLE_RATE as usize / 10..].iter().all(|&level| level > 3900));
+    }
+
+    #[test]
+    fn going_back_keeps_what_lasts_and_replays_nothing() {
+        let note = Cue::Note(Note { pitch: 60, millis: 900, instrument: 0, volume: 100 });
+        let tone = Cue::Beep(Beep::Square { millihertz: 440_000 });
+        let mut playback = Playback::default();
+        for (cue, is_heard) in [(tone, true), (note, false)] {
+            playback.go_back([AudioEvent { micros: 0, cue }].into_iter());
+            assert_eq!(playback.next_samples().iter().any(|&level| level != 0), is_heard);
+        }
     }
 }

@@ -18,8 +18,8 @@ pub enum Recorded {
     Everything,
     /// The run is longer than a recording may be.
     TheStart,
-    /// The run played more notes than the device remembers.
-    TheLatestNotes,
+    /// The run played more than the device remembers.
+    TheLatestSounds,
 }
 
 impl Session {
@@ -36,9 +36,8 @@ impl Session {
     /// Writes the run so far as a WAV file, on machine time. The last notes ring on.
     pub fn write_wav(&self, file: impl Write + Seek) -> io::Result<Recorded> {
         let mut recorder = Recorder::new(file)?;
-        let events = self.audio().events_after(0);
-        let has_forgotten = events.len() < self.audio().count();
-        for event in events {
+        let has_forgotten = self.audio().first_kept() > 0;
+        for event in self.audio().events_after(0) {
             recorder.record_until(sample_at(event.micros))?;
             recorder.mixer.cue(event.cue);
         }
@@ -49,7 +48,7 @@ impl Session {
             recorder.record_until(recorder.mixer.position() + SAMPLES_AT_ONCE)?;
         }
         let recorded = match (has_forgotten, recorder.is_full()) {
-            (true, _) => Recorded::TheLatestNotes,
+            (true, _) => Recorded::TheLatestSounds,
             (_, true) => Recorded::TheStart,
             _ => Recorded::Everything,
         };

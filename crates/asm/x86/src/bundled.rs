@@ -13,8 +13,9 @@ macro_rules! library {
 }
 
 /// Each is one segment of near routines.
-const LIBRARIES: [(&str, &str); 8] = [
+const LIBRARIES: [(&str, &str); 9] = [
     library!("lib291.asm"),
+    library!("soundlib291.asm"),
     library!("libmp3/exit.asm"),
     library!("irvine16/console.asm"),
     library!("irvine16/dumps.asm"),

@@ -20,8 +20,8 @@ const MEMORY: Range<u32> = 0..0x20_0010;
 /// What DOSBox gives by default, and so what students' delay loops assume.
 const STEPS_PER_SECOND: u64 = 3_000_000;
 /// The variables, a count of one, and the program's name.
-const ENVIRONMENT: &[u8] =
-    b"COMSPEC=C:\\COMMAND.COM\0PATH=C:\\\0PROMPT=$P$G\0\0\x01\0C:\\PROGRAM.EXE\0";
+const ENVIRONMENT: &[u8] = b"COMSPEC=C:\\COMMAND.COM\0PATH=C:\\\0PROMPT=$P$G\0\
+    BLASTER=A220 I5 D1 H5 P330 T6\0\0\x01\0C:\\PROGRAM.EXE\0";
 const LONGEST_COMMAND_TAIL: usize = 126;
 
 /// An image with no stack of its own starts as a .com file does.
@@ -33,6 +33,7 @@ pub fn boot(image: &Image, setup: &Setup) -> Result<Machine, String> {
     rom::install(&mut bus.memory);
     crate::vga::install(&mut bus);
     hardware::install(&mut bus);
+    crate::sound::install(&mut bus);
     let memory = &mut bus.memory;
     keys::initialise(memory);
     bios::initialise(memory);

@@ -15,7 +15,7 @@ use asmlab_machine::{Bus, Core, Interrupts, Space, Width};
 use self::keyboard::Controller;
 use self::pic::{KEYBOARD, Pic, SecondPic, TIMER};
 use self::pit::Pit;
-use crate::{calendar, keys, mouse, rom};
+use crate::{calendar, keys, mouse, rom, sound};
 
 /// What the BIOS calls on each tick.
 const USER_TIMER: u8 = 0x1c;
@@ -38,9 +38,11 @@ pub fn interrupt(core: &mut Core) -> Option<u64> {
     }
     keys::advance(core);
     mouse::advance(core);
+    let sound_due = sound::advance(core);
     let is_held_back = deliver(core);
     core.bus.key_wait = keys::key_wait(core);
-    Some(if is_held_back { clock.steps + 1 } else { clock.step_at(next_event(core)) })
+    let due = next_event(core).min(sound_due);
+    Some(if is_held_back { clock.steps + 1 } else { clock.step_at(due) })
 }
 
 /// When a chip next does something, as [`Clock::now`](asmlab_machine::Clock::now) tells it.
@@ -118,7 +120,9 @@ pub fn is_taken_over(core: &Core, line: u8) -> bool {
 
 /// Whether a handler of the program's is going to run, with no more input.
 pub fn may_interrupt(core: &Core) -> bool {
-    would_wake(core) && is_taken_over(core, TIMER)
+    would_tick(core) && is_taken_over(core, TIMER)
+        || sound::would_interrupt(core)
+        || sound::is_busy(core)
         || interrupts::are_allowed(core) && is_requested(core)
         || keys::is_on_its_way(core)
         || mouse::due(core).is_some()
@@ -131,6 +135,10 @@ pub fn has_handlers(core: &Core) -> bool {
 
 /// Whether anything would wake a processor that has halted.
 pub fn would_wake(core: &Core) -> bool {
+    would_tick(core) || sound::would_interrupt(core)
+}
+
+fn would_tick(core: &Core) -> bool {
     let (pic, pit) = (core.bus.devices.get::<Pic>(), core.bus.devices.get::<Pit>());
     interrupts::are_allowed(core) && pic.is_open(TIMER) && pit.next_tick() != u64::MAX
 }
@@ -142,6 +150,7 @@ pub fn is_in_handler(core: &Core) -> bool {
 
 /// Lets time pass up to the next thing that a chip does, or until `latest`.
 pub fn rest(core: &mut Core, latest: u64) {
+    let latest = latest.min(sound::next_interrupt(core).unwrap_or(u64::MAX));
     let wakes_at = if is_requested(core) { 0 } else { next_event(core).min(latest) };
     // The instruction that rests is a step too.
     core.bus.clock.slept += wakes_at.saturating_sub(core.bus.clock.now() + 1);

@@ -11,6 +11,7 @@ mod hardware;
 mod keys;
 mod mouse;
 mod rom;
+mod sound;
 mod teletype;
 mod unsupported;
 mod waiting;
@@ -51,6 +52,7 @@ impl Board for Pc {
             0x15 => waiting::system(call, &mut self.delay),
             0x16 => keys::bios(call),
             0x33 => mouse::call(call),
+            0x66 => sound::call(call),
             // The BIOS's own handlers, when a program's chain to them.
             0x08 => {
                 calendar::tick(call.core);
@@ -59,6 +61,10 @@ impl Board for Pc {
             }
             0x09 => {
                 hardware::do_bios_work(call.core, hardware::pic::KEYBOARD);
+                Ok(())
+            }
+            0x0d | 0x0f if sound::is_serving(call.core, call.vector) => {
+                call.device::<hardware::pic::Pic>().end();
                 Ok(())
             }
             0x19 => Err(endings::restarted()),

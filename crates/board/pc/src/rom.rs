@@ -66,6 +66,7 @@ pub fn install(memory: &mut Memory) {
 pub fn first_handler(vector: u8) -> u32 {
     match vector {
         0x1c => stub(vector) + STUB_SIZE - 1,
+        0x66 => crate::sound::ENTRY,
         0x79..=0x7f => 0,
         _ => stub(vector),
     }

@@ -1,8 +1,11 @@
 //! Turns cues into samples, for one listener.
 
 use super::beeper::Beeper;
+use super::fm::FmChip;
+use super::midi::Band;
 use super::synthesiser::Voice;
-use super::{Beep, Cue, Note, Part, Tune};
+use super::wave::WavePlayer;
+use super::{Beep, Cue, Midi, Note, Part, Tune, Wave};
 
 /// Samples a second. There is one channel.
 pub const SAMPLE_RATE: u32 = 44_100;
@@ -22,6 +25,9 @@ pub struct Mixer {
     notes: Vec<Voice>,
     performances: Vec<Performance>,
     beeper: Beeper,
+    waves: WavePlayer,
+    band: Band,
+    fm: FmChip,
 }
 
 struct Performance {
@@ -56,6 +62,23 @@ impl Mixer {
             }
             Cue::Stop(tune) => self.stop(|performance| performance.tune == tune),
             Cue::Beep(beep) => self.beeper.beep = beep,
+            Cue::Wave(Wave::Samples { rate, samples }) => self.waves.queue(rate, &samples),
+            Cue::Wave(_) => {}
+            Cue::Midi(message) => self.band.take(message),
+            Cue::Music(music) => self.band.direct(music),
+            Cue::Fm { register, value } => self.fm.write(register, value),
+            Cue::Volumes { wave_percent, fm_percent } => {
+                self.waves.volume = f32::from(wave_percent) / 100.0;
+                self.fm.volume = f32::from(fm_percent) / 100.0;
+            }
+        }
+    }
+
+    /// For a cue whose moment has passed. Only what lasts takes effect, such as an instrument.
+    pub fn recall(&mut self, cue: Cue) {
+        match cue {
+            Cue::Note(_) | Cue::Play(_) | Cue::Wave(_) | Cue::Midi(Midi::NoteOn { .. }) => {}
+            _ => self.cue(cue),
         }
     }
 
@@ -63,15 +86,24 @@ impl Mixer {
     pub fn stop_loops(&mut self) {
         self.stop(|performance| performance.again_at.is_some());
         self.beeper.beep = Beep::In;
+        self.band.let_go();
+        self.fm.let_go();
     }
 
     pub fn is_looping(&self) -> bool {
         self.beeper.is_sounding()
+            || self.band.is_holding()
+            || self.fm.is_holding()
             || self.performances.iter().any(|performance| performance.again_at.is_some())
     }
 
     pub fn is_silent(&self) -> bool {
-        self.notes.is_empty() && self.performances.is_empty() && self.beeper.is_silent()
+        self.notes.is_empty()
+            && self.performances.is_empty()
+            && self.beeper.is_silent()
+            && self.waves.is_silent()
+            && self.band.is_silent()
+            && self.fm.is_silent()
     }
 
     /// The next `count` samples.
@@ -84,6 +116,9 @@ impl Mixer {
         }
         self.performances.retain(Performance::has_more);
         self.beeper.add_to(&mut mix);
+        self.waves.add_to(&mut mix);
+        self.band.add_to(&mut mix);
+        self.fm.add_to(&mut mix);
         self.position += count as u64;
         mix.into_iter().map(to_sample).collect()
     }

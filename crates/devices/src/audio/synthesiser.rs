@@ -56,9 +56,28 @@ const FAMILIES: [Timbre; 16] = [
     Timbre { half_life: 0.2, sustain: 0.3, breath: 0.8, ..STRUCK },      // sound effects
 ];
 
+/// A General MIDI drum's pitch, and its sound.
+fn drum(key: u8) -> (u8, Timbre) {
+    let skin = Timbre { attack: 0.001, half_life: 0.05, breath: 0.04, release: 0.05, ..STRUCK };
+    let metal = Timbre { ratio: 1.41, brightness: 3.0, breath: 0.7, ..skin };
+    match key {
+        35 | 36 => (key - 2, Timbre { brightness: 1.4, breath: 0.01, ..skin }), // bass drums
+        38..=40 => (54, Timbre { half_life: 0.035, breath: 0.6, ..skin }),      // snares, clap
+        41 | 43 | 45 | 47 | 48 | 50 => (key, Timbre { half_life: 0.07, ..skin }), // toms
+        42 | 44 | 54 | 69 | 70 => (110, Timbre { half_life: 0.012, ..metal }),  // hi-hat, shakers
+        46 | 51 | 53 | 59 => (108, Timbre { half_life: 0.06, breath: 0.4, ..metal }), // rides
+        49 | 52 | 55 | 57 => (100, Timbre { half_life: 0.18, ..metal }),        // crashes
+        60..=66 => (124 - key, Timbre { half_life: 0.03, ..skin }),             // hand drums
+        _ => (80, Timbre { ratio: 1.41, half_life: 0.015, ..skin }),            // sticks, blocks
+    }
+}
+
 pub(super) struct Voice {
     timbre: Timbre,
     gain: f32,
+    /// Factors for its loudness and its frequency, which may change while it sounds.
+    pub swell: f32,
+    pub bend: f32,
     turns_per_sample: f32,
     /// The phases of the two waves, in turns.
     carrier: f32,
@@ -74,13 +93,25 @@ pub(super) struct Voice {
 
 impl Voice {
     pub fn new(note: Note) -> Voice {
-        let timbre = FAMILIES[usize::from(note.instrument / 8) % FAMILIES.len()];
+        Voice::with(note, FAMILIES[usize::from(note.instrument / 8) % FAMILIES.len()])
+    }
+
+    /// It dies away by itself.
+    pub fn drum(key: u8, volume: u8) -> Voice {
+        let (pitch, timbre) = drum(key);
+        let millis = (timbre.half_life * 6000.0) as u32;
+        Voice::with(Note { pitch, millis, instrument: 0, volume }, timbre)
+    }
+
+    fn with(note: Note, timbre: Timbre) -> Voice {
         let frequency = 440.0 * ((f32::from(note.pitch) - 69.0) / 12.0).exp2();
         // Overtones above half the sample rate would fold back as other pitches.
         let room = (RATE / 8.0 / (frequency * timbre.ratio)).min(1.0);
         Voice {
             timbre: Timbre { brightness: timbre.brightness * room * room, ..timbre },
             gain: LOUDEST * (f32::from(note.volume) / 127.0).powi(2),
+            swell: 1.0,
+            bend: 1.0,
             turns_per_sample: frequency / RATE,
             carrier: 0.0,
             bender: 0.0,
@@ -104,6 +135,7 @@ impl Voice {
     pub fn add_to(&mut self, mix: &mut [f32]) {
         let Timbre { ratio, brightness, attack, sustain, release, breath, .. } = self.timbre;
         let count = self.samples_left().min(mix.len() as u64) as usize;
+        let (gain, turns) = (self.gain * self.swell, self.turns_per_sample * self.bend);
         for sample in &mut mix[..count] {
             let rising = (self.age.min(self.held_for) as f32 / (attack * RATE)).min(1.0);
             let dying = 1.0 - self.age.saturating_sub(self.held_for) as f32 / (release * RATE);
@@ -111,10 +143,10 @@ impl Voice {
             let bend = brightness * (0.3 + 0.7 * level) * (TAU * self.bender).sin();
             let tone = (TAU * self.carrier + bend).sin();
             let hiss = self.hiss as i32 as f32 / i32::MAX as f32;
-            *sample += self.gain * level * (tone + breath * (hiss - tone));
+            *sample += gain * level * (tone + breath * (hiss - tone));
 
-            self.carrier = (self.carrier + self.turns_per_sample).fract();
-            self.bender = (self.bender + self.turns_per_sample * ratio).fract();
+            self.carrier = (self.carrier + turns).fract();
+            self.bender = (self.bender + turns * ratio).fract();
             // The floor keeps it from the tiny numbers that processors are slow at.
             self.fading = (self.fading * self.fall).max(1e-6);
             self.hiss = self.hiss.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);

@@ -1,7 +1,7 @@
-//! `m.objects`, `m.quiz` and `m.sounds`.
+//! `m.objects` and `m.quiz`.
 
 use anyhow::{Context, ensure};
-use asmlab_session::{AudioEvent, Beep, Cue, Scene};
+use asmlab_session::Scene;
 use starlark::environment::GlobalsBuilder;
 use starlark::eval::Evaluator;
 use starlark::starlark_module;
@@ -48,11 +48,6 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
         });
         Ok(quiz.to_value(evaluator.heap()))
     }
-
-    fn sounds<'v>(evaluator: &mut Evaluator<'v, '_, '_>) -> anyhow::Result<Value<'v>> {
-        let sounds = trial(evaluator)?.session.audio().events_after(0).map(sound).collect();
-        Ok(Plain::List(sounds).to_value(evaluator.heap()))
-    }
 }
 
 fn scene(evaluator: &mut Evaluator) -> anyhow::Result<Scene> {
@@ -61,37 +56,14 @@ fn scene(evaluator: &mut Evaluator) -> anyhow::Result<Scene> {
     )
 }
 
-fn sound(AudioEvent { micros, cue }: AudioEvent) -> Plain {
-    let start = ("start", Plain::Int((micros / 1000) as i64));
-    let named = |kind, name| record([("kind", text(kind)), start.clone(), ("name", text(name))]);
-    match cue {
-        Cue::Note(note) => record([
-            ("kind", text("note")),
-            start,
-            ("pitch", number(note.pitch)),
-            ("ms", number(note.millis)),
-            ("instrument", number(note.instrument)),
-            ("volume", number(note.volume)),
-        ]),
-        Cue::Play(tune) => named("play", tune.name),
-        Cue::Loop(tune) => named("loop", tune.name),
-        Cue::Stop(tune) => named("stop", tune.name),
-        Cue::Beep(Beep::Square { millihertz }) => {
-            record([("kind", text("tone")), start, ("hertz", number((millihertz + 500) / 1000))])
-        }
-        Cue::Beep(Beep::Out) => record([("kind", text("click")), start]),
-        Cue::Beep(Beep::In) => record([("kind", text("quiet")), start]),
-    }
+pub(super) fn record<'a>(fields: impl IntoIterator<Item = (&'a str, Plain)>) -> Plain {
+    Plain::record(fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
 }
 
-fn record<const N: usize>(fields: [(&str, Plain); N]) -> Plain {
-    Plain::record(fields.map(|(name, value)| (name.to_owned(), value)).into())
-}
-
-fn text(text: &str) -> Plain {
+pub(super) fn text(text: &str) -> Plain {
     Plain::Text(text.to_owned())
 }
 
-fn number(number: impl Into<i64>) -> Plain {
+pub(super) fn number(number: impl Into<i64>) -> Plain {
     Plain::Int(number.into())
 }

@@ -37,6 +37,14 @@ impl Pic {
         self.requested |= 1 << line;
     }
 
+    pub fn withdraw(&mut self, line: u8) {
+        self.requested &= !(1 << line);
+    }
+
+    pub fn unmask(&mut self, line: u8) {
+        self.mask &= !(1 << line);
+    }
+
     /// Whether a request would get through to the processor.
     pub fn is_open(&self, line: u8) -> bool {
         self.open_lines() & 1 << line != 0
