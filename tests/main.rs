@@ -2,6 +2,7 @@
 
 mod command_line;
 mod comp2611;
+mod debug;
 mod files;
 mod hand_ins;
 mod handout;
@@ -15,6 +16,7 @@ mod mips;
 mod mips_tools;
 mod pacman;
 mod pc;
+mod pc_sound;
 mod pennsim;
 mod routines;
 mod run;

@@ -10,6 +10,7 @@ mod faults;
 mod hardware;
 mod keys;
 mod mouse;
+mod network;
 mod rom;
 mod sound;
 mod teletype;
@@ -49,9 +50,11 @@ impl Board for Pc {
         let result = match call.vector {
             0x10 => video::call(call),
             0x11 | 0x12 => bios::equipment(call),
+            0x14 => network::serial_bios::call(call),
             0x15 => waiting::system(call, &mut self.delay),
             0x16 => keys::bios(call),
             0x33 => mouse::call(call),
+            0x5c => network::netbios::call(call),
             0x66 => sound::call(call),
             // The BIOS's own handlers, when a program's chain to them.
             0x08 => {
@@ -89,7 +92,10 @@ impl Board for Pc {
         };
         match result {
             Err(Stop::Waiting) => return waiting::for_key(core),
-            Err(_) => call.unwind(),
+            Err(_) => {
+                call.unwind();
+                sound::ring_on(core);
+            }
             Ok(()) => {}
         }
         result

@@ -82,6 +82,13 @@ pub fn advance(core: &mut Core) -> u64 {
     advance(core)
 }
 
+/// For when the program has ended. A real card would play on without it.
+pub fn ring_on(core: &mut Core) {
+    if core.bus.devices.get::<Sound>().due.is_some() {
+        act(core, |sound, world| sound.player.finish(&mut sound.dma, world));
+    }
+}
+
 /// When the card next runs a handler of the program's, as `Clock::now` tells it.
 pub fn next_interrupt(core: &Core) -> Option<u64> {
     let sound = core.bus.devices.get::<Sound>();

@@ -1,8 +1,15 @@
 //! The two 8237 DMA controllers. Channels 0 to 3 move bytes and 4 to 7 move words, only ever from
 //! memory to the sound card.
+//!
+//! Only the card's channels can be read back. Programs written for emu8086 poll the ports of the
+//! others, for devices that are not here, and go on if they find all ones.
+
+use std::ops::RangeInclusive;
 
 /// By channel.
 const PAGE_PORTS: [u16; 8] = [0x87, 0x83, 0x81, 0x82, 0x8f, 0x8b, 0x89, 0x8a];
+/// The address and the count of channels 1 and 5.
+const CARD: RangeInclusive<u16> = 2..=3;
 const STATUS: u16 = 8;
 const STARTS_AGAIN: u8 = 0x10;
 const GOES_DOWN: u8 = 0x20;
@@ -75,7 +82,7 @@ impl Dma {
     }
 
     pub fn is_steady(&self, port: u16) -> bool {
-        register(port).is_none_or(|(_, register)| register > STATUS)
+        register(port).is_none_or(|(_, register)| register != STATUS && !CARD.contains(&register))
     }
 
     pub fn peek(&self, port: u16) -> Option<u8> {
@@ -84,7 +91,7 @@ impl Dma {
         };
         let channels = &self.channels[4 * controller..][..4];
         match register {
-            ..STATUS => {
+            _ if CARD.contains(&register) => {
                 let word = channels[usize::from(register / 2)].current[usize::from(register % 2)];
                 Some(word.to_le_bytes()[usize::from(self.is_at_high_byte[controller])])
             }

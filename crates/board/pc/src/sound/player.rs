@@ -131,6 +131,15 @@ impl Player {
         (block.frames_left == 0).then_some(block)
     }
 
+    /// Plays the rest of the block ahead of its time.
+    pub fn finish(&mut self, dma: &mut Dma, world: &mut World) {
+        if let Some(mut block) = self.playing() {
+            let frames = (0..block.frames_left).map_while(|_| block.next_frame(dma, world));
+            self.untold.extend(frames);
+            self.follow_with(None, world);
+        }
+    }
+
     pub fn start(&mut self, block: Block, world: &mut World) {
         self.stop(world);
         self.block = Some(block);

@@ -51,7 +51,7 @@ pub fn read(file: &[u8]) -> Option<Xmi> {
         b"FORM" => vec![contents],
         b"CAT " => {
             let forms = chunks(contents, b"FORM")?.into_iter();
-            forms.filter_map(|form| form.strip_prefix(b"XMID")).collect()
+            forms.map(|form| form.strip_prefix(b"XMID")).collect::<Option<_>>()?
         }
         _ => return None,
     };
@@ -111,7 +111,7 @@ impl<'a> Reader<'a> {
 
     /// Its tag and contents.
     fn chunk(&mut self) -> Option<(&'a [u8], &'a [u8])> {
-        let tag = self.take(4)?;
+        let tag = self.take(4).filter(|tag| tag.iter().all(|&byte| byte >= b' '))?;
         let length = u32::from_be_bytes(self.take(4)?.try_into().ok()?);
         let contents = self.take(length as usize)?;
         if length % 2 == 1 && self.0.first() == Some(&0) {
