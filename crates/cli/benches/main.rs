@@ -5,6 +5,7 @@ mod building;
 mod litecycles;
 mod marking;
 mod maze;
+mod rewinding;
 mod support;
 
 use std::env;
@@ -17,6 +18,7 @@ const TOPICS: &[(&str, fn())] = &[
     ("litecycles", litecycles::measure),
     ("marking", marking::measure),
     ("maze", maze::measure),
+    ("rewinding", rewinding::measure),
 ];
 
 fn main() -> ExitCode {

@@ -3,6 +3,7 @@
 mod build;
 mod bundled;
 mod console;
+mod debug;
 mod handout;
 mod home;
 mod host;
@@ -13,6 +14,8 @@ mod new_folder;
 mod options;
 mod pennsim;
 mod recording;
+mod replays;
+mod replay;
 mod report;
 mod run;
 mod screenshot;
@@ -52,6 +55,8 @@ enum Command {
     Run(run::Options),
     /// Build a program and report every error
     Build(build::Options),
+    /// Step through a program, or a replay, forwards and backwards
+    Debug(debug::Options),
     /// Mark one hand-in against an assignment's tests
     Test(test::Options),
     /// Start an assignment: a blank one, or a copy of a bundled one
@@ -77,6 +82,7 @@ fn main() -> ExitCode {
         None => window::main(command_line.paths),
         Some(Command::Run(options)) => run::main(&options),
         Some(Command::Build(options)) => build::main(&options),
+        Some(Command::Debug(options)) => debug::main(&options),
         Some(Command::Test(options)) => test::main(&options),
         Some(Command::New(options)) => new::main(&options),
         Some(Command::Handout(options)) => handout::main(&options),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use asmlab_session::{
-    BackEnd, Build, Files, Goal, Home, Host, Mistake, Program, Project, machine_names,
+    BackEnd, Build, Files, Goal, Home, Host, Mistake, Program, Project, Replay, machine_names,
 };
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
@@ -29,6 +29,13 @@ pub struct ProgramOptions {
 }
 
 impl ProgramOptions {
+    pub fn replay_path(&self) -> Option<&Path> {
+        let is_replay = |path: &&Path| {
+            path.extension().is_some_and(|own| own.eq_ignore_ascii_case(Replay::EXTENSION))
+        };
+        self.paths.first().map(PathBuf::as_path).filter(is_replay)
+    }
+
     pub fn home(&self, program: &Program) -> Option<Arc<dyn Home>> {
         HostFiles.home(&self.paths, program)
     }
@@ -36,6 +43,11 @@ impl ProgramOptions {
     /// Builds and shows the errors. Also returns every file that was read, so that none of them
     /// is overwritten.
     pub fn build(&self, goal: Goal) -> Result<(Build, Vec<PathBuf>), Mistake> {
+        if let Some(path) = self.replay_path() {
+            let name = path.display();
+            return Err(Mistake::new(format!("{name} is a replay, and not a program"))
+                .help(format!("open it with `asmlab {name}` or `asmlab debug {name}`")));
+        }
         let files = NotedFiles::default();
         let mut project = Project::locate(&self.paths, &files)?;
         project.machine = self.machine.clone().or(project.machine);

@@ -6,7 +6,9 @@ use std::process::ExitCode;
 use std::time::SystemTime;
 
 use asmlab_grade::Script;
-use asmlab_session::{Diagnostic, Ending, Goal, Mistake, Outcome, Session, Setup, fixed_setup};
+use asmlab_session::{
+    Diagnostic, Ending, Goal, Keep, Mistake, Outcome, Replay, Session, Setup, fixed_setup,
+};
 use clap::Args;
 
 use crate::console::{self, Interruption};
@@ -39,6 +41,9 @@ pub struct Options {
     /// Write the sound of the run to this WAV file
     #[arg(long, value_name = "FILE")]
     audio: Option<PathBuf>,
+    /// Write the program and its input to this .replay file, to debug later or elsewhere
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     #[command(flatten)]
     engine: EngineOptions,
     /// Exit with the program's own exit code
@@ -75,6 +80,8 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     let screenshot = options.screenshot.as_ref().map(|path| Screenshot::new(path, &inputs));
     let screenshot = screenshot.transpose()?;
     let recording = options.audio.as_ref().map(|path| Recording::new(path, &inputs)).transpose()?;
+    let in_format = |path| OutputFile::in_format(path, &inputs, "--record", Replay::EXTENSION);
+    let replay_file = options.record.as_deref().map(in_format).transpose()?;
     let setup = Setup {
         arguments: options.arguments.clone(),
         ..options.seed.map_or_else(host_setup, fixed_setup)
@@ -85,8 +92,12 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     let booted = build.program.as_ref().map(|program| Session::new(program, &setup, back_end));
     let mut picture = None;
     let mut recorded = None;
+    let mut replay = None;
     let (report, status) = match booted {
         Some(Ok(mut session)) => {
+            if replay_file.is_none() && script.is_none() {
+                session.keep(Keep::Nothing);
+            }
             let result;
             match &script {
                 Some(script) => {
@@ -94,6 +105,7 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
                 }
                 None => result = run(&mut session, setup.seed, options),
             }
+            replay = replay_file.as_ref().map(|_| session.replay());
             home::save(&session, home.as_ref());
             picture = screenshot.as_ref().map(|_| session.picture());
             recorded = recording.map(|recording| recording.write(&session));
@@ -112,6 +124,9 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     }
     if let Some((screenshot, picture)) = screenshot.zip(picture) {
         screenshot.write(picture.as_ref())?;
+    }
+    if let Some((file, replay)) = replay_file.zip(replay) {
+        file.write(&replay.to_bytes())?;
     }
     recorded.transpose()?;
     Ok(ExitCode::from(status))

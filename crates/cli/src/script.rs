@@ -56,7 +56,7 @@ struct Relay {
 
 impl Onlooker for Relay {
     fn look(&mut self, session: &mut Session) -> io::Result<()> {
-        let fresh = &session.output()[self.shown..];
+        let fresh = session.output().get(self.shown..).unwrap_or_default();
         self.shown += fresh.len();
         if !fresh.is_empty() {
             let mut stdout = io::stdout().lock();

@@ -4,7 +4,7 @@ use asmlab_machine::Device;
 #[derive(Clone, Debug, Default)]
 pub struct Console {
     output: Vec<u8>,
-    has_printed: bool,
+    count: u64,
 }
 
 impl Device for Console {}
@@ -12,11 +12,12 @@ impl Device for Console {}
 impl Console {
     pub fn print(&mut self, bytes: &[u8]) {
         self.output.extend_from_slice(bytes);
-        self.has_printed |= !bytes.is_empty();
+        self.count += bytes.len() as u64;
     }
 
-    pub fn has_printed(&self) -> bool {
-        self.has_printed
+    /// How many bytes have been printed in all.
+    pub fn count(&self) -> u64 {
+        self.count
     }
 
     /// What has been printed and not yet taken.

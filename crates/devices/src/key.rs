@@ -79,6 +79,15 @@ impl Key {
         }
     }
 
+    pub fn name(self) -> String {
+        match (NAMED.iter().find(|(_, key)| *key == self), self) {
+            (Some((name, _)), _) => (*name).to_owned(),
+            (_, Key::Keypad(digit)) => format!("keypad{}", char::from(digit)),
+            (_, Key::Function(number)) => format!("f{number}"),
+            _ => self.character().map(char::from).into_iter().collect(),
+        }
+    }
+
     /// What it types, if anything.
     pub fn character(self) -> Option<u8> {
         match self {

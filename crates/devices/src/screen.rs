@@ -34,6 +34,8 @@ pub struct Card {
     /// `None` while it shows pixels.
     pub text: fn(&Bus) -> Option<TextScreen>,
     pub mode: fn(&Bus) -> u32,
+    /// See [`Screen::bytes_of`].
+    pub bytes_of: fn(&Bus, u32, u32) -> Option<(u32, usize)>,
     /// Whether it shows anything that the console's stream of text does not.
     pub is_in_use: fn(&Bus) -> bool,
 }
@@ -80,6 +82,18 @@ pub enum PixelFormat {
 impl Screen {
     pub fn picture(&self, bus: &Bus) -> Option<Picture> {
         self.blinking_picture(bus, Blink::STILL)
+    }
+
+    /// The address of a pixel, and its count of bytes, if it is in RAM. In text, its character's.
+    pub fn bytes_of(&self, bus: &Bus, x: u32, y: u32) -> Option<(u32, usize)> {
+        match self {
+            Screen::Off | Screen::Painted(_) => None,
+            Screen::Framebuffer(Framebuffer { address, width, format, .. }) => {
+                let distance = (y * width + x) * format.byte_count() as u32;
+                Some((address + (distance >> bus.memory.unit_shift()), format.byte_count()))
+            }
+            Screen::Card(card) => (card.bytes_of)(bus, x, y),
+        }
     }
 
     pub fn blinking_picture(&self, bus: &Bus, blink: Blink) -> Option<Picture> {

@@ -3,6 +3,7 @@ use std::ops::Range;
 use asmlab_machine::{Cpu, KeyWait, Machine, Stop, Trap};
 use rustc_hash::FxHashSet;
 
+use crate::calls::{Calls, Frame};
 use crate::code::{Code, NO_SLOT, SlotId};
 use crate::compiler::{Compiler, Place};
 use crate::idle::Idle;
@@ -24,10 +25,31 @@ pub enum BackEnd {
 pub enum Pause {
     Steps,
     Breakpoint,
+    /// It has just entered a handler that has a breakpoint, or any if [`Attention`] asks.
+    Interrupt,
+    /// The last step wrote to watched memory.
+    Watch,
+    /// The calls under way have become as few as [`Attention`] asks.
+    Returned,
 }
+
+/// What a debugger wants of a run.
+#[derive(Clone, Debug, Default)]
+pub struct Attention {
+    pub to_interrupts: bool,
+    /// Kept up to date if present. Nothing then runs compiled.
+    pub calls: Option<Calls>,
+    /// Pause on returning to this depth of calls, or less.
+    pub to_depth: Option<usize>,
+}
+
+/// What the interpreter, and each look up from running, cost in compiled steps.
+const COST_OF_INTERPRETING: u64 = 12;
+const COST_OF_LOOKING_UP: u64 = 200;
 
 /// The caches for running one machine. It holds none of that machine's state.
 pub struct Engine<C: Cpu> {
+    pub attention: Attention,
     code: Code<C>,
     compiler: Option<Compiler>,
     breakpoints: FxHashSet<u32>,
@@ -35,6 +57,10 @@ pub struct Engine<C: Cpu> {
     /// The hole in memory that the compiled code allows for.
     hole: Option<Range<u32>>,
     interpreted_steps: u64,
+    looks_up: u64,
+    /// An instruction has gone to an exception's handler since this was last cleared.
+    has_faulted: bool,
+    has_returned: bool,
     /// The last instruction run, and where it went.
     last: SlotId,
     last_target: u32,
@@ -48,6 +74,10 @@ impl<C: Cpu> Engine<C> {
             BackEnd::Eager { after } => Some(Compiler::new(Some(after.into()))),
         };
         Engine {
+            attention: Attention::default(),
+            looks_up: 0,
+            has_faulted: false,
+            has_returned: false,
             code: Code::new(),
             compiler,
             breakpoints: FxHashSet::default(),
@@ -68,27 +98,56 @@ impl<C: Cpu> Engine<C> {
 
     fn run_and_skip(&mut self, machine: &mut Machine, until: u64) -> Result<Pause, Stop> {
         while machine.core.bus.may_run(until) {
-            let pc = machine.core.pc;
-            machine.core.bus.alarm = machine.board.interrupt(&mut machine.core);
-            let alarm = machine.core.bus.alarm.unwrap_or(u64::MAX);
+            self.looks_up += 1;
+            let is_interrupted = self.poll(machine);
+            if is_interrupted && (self.attention.to_interrupts || self.is_breakpoint(machine.core.pc)) {
+                return Ok(Pause::Interrupt);
+            }
             if machine.core.bus.key_wait == KeyWait::Blocked {
                 return Err(Stop::Waiting);
             }
-            if machine.core.pc == pc || !self.is_breakpoint(machine.core.pc) {
-                self.forget_changed_code(machine);
-                let limit = until.min(alarm).max(machine.core.bus.clock.steps + 1);
-                let effort = self.interpreted_steps + self.compiled_steps();
-                machine.core.bus.deadline = self.idle.attend(&mut machine.core, limit, effort);
-                self.run_to_deadline(machine)?;
-            }
+            self.forget_changed_code(machine);
+            let alarm = machine.core.bus.alarm.unwrap_or(u64::MAX);
+            let limit = until.min(alarm).max(machine.core.bus.clock.steps + 1);
+            let effort = self.interpreted_steps + self.compiled_steps();
+            machine.core.bus.deadline = self.idle.attend(&mut machine.core, limit, effort);
+            self.run_to_deadline(machine)?;
+            let has_returned = std::mem::take(&mut self.has_returned);
             // A string instruction that is part done has not arrived anywhere.
             let repeats =
                 machine.core.pc == machine.core.current && self.code.profiles[self.last].leaves;
             if self.is_breakpoint(machine.core.pc) && !repeats {
                 return Ok(Pause::Breakpoint);
+            } else if machine.core.bus.memory.has_watch_hit() {
+                return Ok(Pause::Watch);
+            } else if has_returned {
+                return Ok(Pause::Returned);
             }
         }
         Ok(Pause::Steps)
+    }
+
+    /// Takes an interrupt if one is due, as a run does before each step. Returns whether it did.
+    #[inline]
+    pub fn poll(&mut self, machine: &mut Machine) -> bool {
+        let (from, called_at) = (machine.core.pc, machine.core.bus.clock.steps);
+        machine.core.bus.alarm = machine.board.interrupt(&mut machine.core);
+        let is_interrupted = machine.core.pc != from;
+        if is_interrupted && let Some(calls) = &mut self.attention.calls {
+            calls.enter(Frame { from, returns_to: from, called_at, is_handler: true });
+        }
+        is_interrupted
+    }
+
+    /// Roughly how much of the host's time all runs have taken, in compiled steps.
+    pub fn effort(&self) -> u64 {
+        self.compiled_steps()
+            + self.interpreted_steps * COST_OF_INTERPRETING
+            + self.looks_up * COST_OF_LOOKING_UP
+    }
+
+    pub fn steps_by_pc(&self) -> Vec<(u32, u64)> {
+        self.code.slots.iter().map(|slot| (slot.pc, slot.runs)).collect()
     }
 
     /// `addresses` are on the bus.
@@ -160,17 +219,20 @@ impl<C: Cpu> Engine<C> {
                 }
                 Place::Before(next) => {
                     let before = machine.core.bus.clock.steps;
-                    let last = self.interpret(machine, next);
+                    let last = match self.attention.calls {
+                        None => self.interpret(machine, next),
+                        Some(_) => self.interpret_following_calls(machine, next),
+                    };
                     self.interpreted_steps += machine.core.bus.clock.steps - before;
                     last?
                 }
             };
             let core = &machine.core;
             self.last_target = core.pc;
-            if core.bus.deadline == 0 {
+            if core.bus.deadline == 0 && !core.bus.memory.has_watch_hit() {
                 self.code.profiles[self.last].leaves = true;
             }
-            if core.bus.clock.steps >= core.bus.deadline || self.is_stop(core.pc) {
+            if core.bus.clock.steps >= core.bus.deadline || self.is_stop(core.pc) || self.has_returned {
                 return Ok(());
             }
             id = self.code.follow(self.last, machine)?;
@@ -180,7 +242,7 @@ impl<C: Cpu> Engine<C> {
     #[inline]
     fn try_compiled(&mut self, machine: &mut Machine, id: SlotId) -> Place {
         let slot = &self.code.slots[id];
-        if slot.runs < slot.alarm || self.note_stop(id) || machine.core.bus.is_watched() {
+        if slot.runs < slot.alarm || self.note_stop(id) || machine.core.bus.is_watched() || self.attention.calls.is_some() {
             return Place::Before(id);
         }
         let Some(compiler) = &mut self.compiler else {
@@ -189,6 +251,31 @@ impl<C: Cpu> Engine<C> {
         };
         compiler.attend(&mut self.code, &machine.core, id, self.interpreted_steps);
         compiler.enter(&mut self.code, &mut machine.core, id).unwrap_or(Place::Before(id))
+    }
+
+    /// Runs one step.
+    fn interpret_following_calls(
+        &mut self,
+        machine: &mut Machine,
+        id: SlotId,
+    ) -> Result<SlotId, Stop> {
+        let bus = &mut machine.core.bus;
+        let (steps, deadline) = (bus.clock.steps, bus.deadline);
+        (bus.deadline, self.has_faulted) = (steps + 1, false);
+        self.interpret(machine, id)?;
+        let (core, slot) = (&mut machine.core, &self.code.slots[id]);
+        if core.bus.deadline != 0 {
+            core.bus.deadline = deadline;
+        }
+        let Some(calls) = &mut self.attention.calls else { return Ok(id) };
+        if self.has_faulted {
+            let from = slot.pc;
+            calls.enter(Frame { from, returns_to: from, called_at: steps, is_handler: true });
+        } else if let Some(transfer) = C::transfer(&slot.instruction) {
+            calls.follow(transfer, [slot.pc, slot.next, core.pc], steps);
+            self.has_returned = self.attention.to_depth.is_some_and(|depth| calls.depth() <= depth);
+        }
+        Ok(id)
     }
 
     /// Runs from `id` until the deadline, or until the next slot's alarm is ringing. Returns the
@@ -202,6 +289,8 @@ impl<C: Cpu> Engine<C> {
             if let Err(trap) = C::execute(&mut machine.core, &slot.instruction) {
                 self.code.profiles[id].leaves = true;
                 finish::<C>(machine, &slot.instruction, trap)?;
+                self.has_faulted = matches!(trap, Trap::Exception(_) | Trap::Load(..) | Trap::Store(..))
+                    && machine.core.pc != slot.next;
             }
             let bus = &mut machine.core.bus;
             bus.clock.steps += 1;

@@ -1,9 +1,14 @@
 //! Runs any [`Cpu`](asmlab_machine::Cpu): interpreted at first, and compiled where that pays.
 //! Both back ends stop on the same instruction, in the same state.
 
+mod calls;
 mod code;
 mod compiler;
 mod engine;
 mod idle;
+mod rehearsal;
 
 pub use engine::{BackEnd, Engine, Pause};
+pub use calls::{Calls, Frame};
+pub use engine::Attention;
+pub use rehearsal::rehearse;

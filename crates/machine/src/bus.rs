@@ -95,8 +95,9 @@ impl Bus {
         let Some(offset) = self.memory.data_offset(address, width.bytes() as usize) else {
             return self.read_device(Space::Memory, width, address);
         };
-        self.memory.note_load(address, width);
-        Ok(self.memory.load_at(offset, width))
+        let value = self.memory.load_at(offset, width);
+        self.memory.note_load(address, width, value);
+        Ok(value)
     }
 
     #[inline(always)]
@@ -116,7 +117,7 @@ impl Bus {
             return self.write_device(Space::Memory, width, address, value);
         };
         self.memory.write_at(offset, &value.to_le_bytes()[..width.bytes() as usize]);
-        if self.memory.has_changed_code() {
+        if self.memory.has_changed_code() || self.memory.has_watch_hit() {
             self.deadline = 0;
         }
         Ok(())
@@ -129,10 +130,10 @@ impl Bus {
         self.steady_until = self.steady_until.min(until);
     }
 
-    /// Whether a [`Lap`](crate::Lap) is under way. Compiled code would go unseen.
+    /// Whether a [`Lap`](crate::Lap) or a trace is under way. Compiled code would go unseen.
     #[inline]
     pub fn is_watched(&self) -> bool {
-        self.memory.journal().is_some()
+        self.memory.is_observed()
     }
 
     #[cold]

@@ -41,6 +41,15 @@ pub struct Decoded<I> {
     pub next: u32,
 }
 
+/// An instruction that enters or leaves a routine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transfer {
+    Call,
+    Return,
+    /// From an interrupt's or an exception's handler.
+    Resume,
+}
+
 /// An instruction set. It holds no state: that is all in a [`Core`].
 pub trait Cpu: 'static {
     type Instruction: Copy + Send;
@@ -72,6 +81,10 @@ pub trait Cpu: 'static {
     /// Finishes, in plain Rust, an instruction whose meaning trapped. `core.current` is its
     /// program counter and `core.pc` is where the machine goes next.
     fn finish(core: &mut Core, instruction: &Self::Instruction, trap: Trap) -> Result<(), Stop>;
+
+    fn transfer(_instruction: &Self::Instruction) -> Option<Transfer> {
+        None
+    }
 
     fn disassemble(pc: u32, bytes: &[u8]) -> String;
 

@@ -14,12 +14,12 @@ mod op;
 
 pub use bus::{Bus, KeyWait, Space};
 pub use clock::Clock;
-pub use cpu::{Cell, Cpu, Decoded, Description, MAX_CELLS, Register, RegisterInfo};
+pub use cpu::{Cell, Cpu, Decoded, Description, MAX_CELLS, Register, RegisterInfo, Transfer};
 pub use device::{Access, Device, Devices};
 pub use domain::{BadAccess, Domain, Flow, Operand, Trap, Width};
 pub use folder::{Entry, Folder};
 pub use image::{Chunk, Content, FileId, Image, Line, Location, Symbol};
 pub use lap::Lap;
 pub use machine::{Board, Core, Interrupts, Machine, Remark, Setup, Snapshot, Stop};
-pub use memory::{Layout, Memory, MemorySnapshot, PLAIN_TAG, Window};
+pub use memory::{Layout, Memory, MemorySnapshot, PLAIN_TAG, Touch, Window};
 pub use op::Op;

@@ -217,6 +217,16 @@ pub struct Snapshot {
     board: Box<dyn Board>,
 }
 
+impl Snapshot {
+    pub fn steps(&self) -> u64 {
+        self.clock.steps
+    }
+
+    pub fn memory(&self) -> &MemorySnapshot {
+        &self.memory
+    }
+}
+
 impl Machine {
     pub fn new(core: Core, board: impl Board + 'static) -> Machine {
         Machine { core, board: Box::new(board), remarks: Vec::new() }
@@ -236,7 +246,7 @@ impl Machine {
             registers,
             pc,
             current,
-            memory: bus.memory.snapshot(),
+            memory: bus.memory.snapshot(bus.clock.steps),
             devices: bus.devices.clone(),
             clock: bus.clock,
             activity: bus.activity,

@@ -18,6 +18,8 @@ const MAX_SIZE: usize = 1 << 29;
 const WRITTEN: u8 = 1;
 /// The byte is part of an instruction that the engine has decoded.
 const CODE: u8 = 2;
+/// A debugger wants to know when the byte is written.
+const WATCHED: u8 = 4;
 pub const PLAIN_TAG: u8 = WRITTEN;
 
 /// How a board lays out its RAM. Values are little-endian.
@@ -54,7 +56,7 @@ pub struct Memory {
     data_window_count: usize,
     /// The data windows, less the hole.
     data: Vec<Window>,
-    /// The same, or none while there is a journal, so that keeping one costs nothing otherwise.
+    /// The same, or none while there is a journal or a trace, so that those cost nothing otherwise.
     direct: Vec<Window>,
     hole: Option<Range<u32>>,
     ticking: Range<u32>,
@@ -63,16 +65,44 @@ pub struct Memory {
     saved: MemorySnapshot,
     written_pages: Vec<usize>,
     changed_code: Vec<usize>,
+    watched: Vec<Range<usize>>,
+    /// The address of the last watched byte that was written, until that is taken.
+    watch_hit: Option<u32>,
+    trace: Option<Vec<Touch>>,
+}
+
+/// A load or a store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Touch {
+    pub is_store: bool,
+    pub address: u32,
+    pub byte_count: u32,
+    /// Its first four bytes.
+    pub value: u32,
 }
 
 /// Shares each unchanged page with the snapshot before it. `None` is a page of zeros.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MemorySnapshot {
     pages: Vec<Option<Arc<[u8]>>>,
+    /// For each page, a step count after which it had not been written, even with the same bytes.
+    quiet_since: Vec<u64>,
     hole: Option<Range<u32>>,
 }
 
 impl MemorySnapshot {
+    /// How much more it holds than `other` does.
+    pub fn bytes_beyond(&self, other: &MemorySnapshot) -> usize {
+        let own = (0..self.pages.len()).filter(|&page| !self.shares_page(other, page)).count();
+        own * PAGE + size_of_val(&self.pages[..]) + size_of_val(&self.quiet_since[..])
+    }
+
+    /// Whether anything at these offsets may have been written at or after a step count.
+    pub fn may_be_written(&self, offsets: Range<usize>, since: u64) -> bool {
+        let pages = offsets.start / PAGE..offsets.end.div_ceil(PAGE);
+        self.quiet_since[pages].iter().any(|&quiet_since| quiet_since >= since)
+    }
+
     fn page(&self, page: usize) -> &[u8] {
         self.pages[page].as_deref().unwrap_or(&[0; PAGE])
     }
@@ -106,7 +136,14 @@ impl Memory {
             hole: None,
             ticking: layout.ticking.clone(),
             journal: None,
-            saved: MemorySnapshot { pages: vec![None; size / PAGE], hole: None },
+            saved: MemorySnapshot {
+                pages: vec![None; size / PAGE],
+                quiet_since: vec![0; size / PAGE],
+                hole: None,
+            },
+            watched: Vec::new(),
+            watch_hit: None,
+            trace: None,
             written_pages: Vec::new(),
             changed_code: Vec::new(),
         }
@@ -157,9 +194,48 @@ impl Memory {
         self.journal.as_ref()
     }
 
+    #[inline]
+    pub(crate) fn is_observed(&self) -> bool {
+        self.journal.is_some() || self.trace.is_some()
+    }
+
+    /// Starts or stops listing every load and store of RAM, and returns the list so far.
+    pub fn set_tracing(&mut self, is_on: bool) -> Vec<Touch> {
+        let trace = std::mem::replace(&mut self.trace, is_on.then(Vec::new));
+        self.open_direct_windows();
+        trace.unwrap_or_default()
+    }
+
+    /// Each is an address and a count of bytes. Those that are not all RAM are left out.
+    pub fn set_watches(&mut self, watches: &[(u32, usize)]) {
+        let range = |&(address, count)| self.offset_of(address, count).map(|at| at..at + count);
+        let watched = watches.iter().filter_map(range).collect();
+        for old in std::mem::replace(&mut self.watched, watched) {
+            self.tags_mut(old.start, old.len()).iter_mut().for_each(|tag| *tag &= !WATCHED);
+        }
+        for new in self.watched.clone() {
+            self.tags_mut(new.start, new.len()).iter_mut().for_each(|tag| *tag |= WATCHED);
+        }
+    }
+
+    #[inline]
+    pub fn has_watch_hit(&self) -> bool {
+        self.watch_hit.is_some()
+    }
+
+    pub fn take_watch_hit(&mut self) -> Option<u32> {
+        self.watch_hit.take()
+    }
+
+    fn address_at(&self, offset: usize) -> u32 {
+        let window = self.windows.iter().rfind(|window| window.offset <= offset);
+        window
+            .map_or(0, |window| window.start + ((offset - window.offset) >> self.unit_shift) as u32)
+    }
+
     fn open_direct_windows(&mut self) {
         self.direct.clear();
-        if self.journal.is_none() {
+        if !self.is_observed() {
             self.direct.extend(&self.data);
         }
     }
@@ -170,7 +246,10 @@ impl Memory {
         self.direct.iter().find_map(|window| self.offset_in(window, address, byte_count))
     }
 
-    pub(crate) fn note_load(&mut self, address: u32, width: Width) {
+    pub(crate) fn note_load(&mut self, address: u32, width: Width, value: u32) {
+        if let Some(trace) = &mut self.trace {
+            trace.push(Touch { is_store: false, address, byte_count: width.bytes(), value });
+        }
         let last = address + ((width.bytes() - 1) >> self.unit_shift);
         if let Some(journal) = &mut self.journal {
             journal.has_read_ticks |= address < self.ticking.end && last >= self.ticking.start;
@@ -262,6 +341,16 @@ impl Memory {
         if let Some(journal) = &mut self.journal {
             journal.note(offset, &self.buffer[offset..][..bytes.len()], bytes);
         }
+        if self.trace.is_some() {
+            let value = bytes.iter().take(4).rfold(0, |high, &byte| high << 8 | u32::from(byte));
+            let (address, byte_count) = (self.address_at(offset), bytes.len() as u32);
+            let touch = Touch { is_store: true, address, byte_count, value };
+            self.trace.iter_mut().for_each(|trace| trace.push(touch));
+        }
+        if !self.watched.is_empty() && self.has_tag(offset, bytes.len(), WATCHED) {
+            let hit = (offset..).find(|&at| self.has_tag(at, 1, WATCHED));
+            self.watch_hit = hit.map(|at| self.address_at(at));
+        }
         self.note_written(offset, bytes.len());
         self.replace(offset, bytes);
     }
@@ -281,18 +370,18 @@ impl Memory {
     }
 
     fn open_data(&mut self, address: u32, byte_count: usize) -> Option<usize> {
-        let offset = self.data_offset(address, byte_count).filter(|_| self.journal.is_none())?;
+        let offset = self.data_offset(address, byte_count).filter(|_| !self.is_observed())?;
         self.note_written(offset, byte_count);
-        (!self.holds_code(offset, byte_count)).then_some(offset)
+        (!self.has_tag(offset, byte_count, CODE | WATCHED)).then_some(offset)
     }
 
     fn tags_mut(&mut self, offset: usize, byte_count: usize) -> &mut [u8] {
         &mut self.buffer[self.size + offset..][..byte_count]
     }
 
-    fn holds_code(&self, offset: usize, byte_count: usize) -> bool {
+    fn has_tag(&self, offset: usize, byte_count: usize, wanted: u8) -> bool {
         let tags = &self.buffer[self.size + offset..][..byte_count];
-        tags.iter().fold(0, |all, tag| all | tag) & CODE != 0
+        tags.iter().fold(0, |all, tag| all | tag) & wanted != 0
     }
 
     fn note_written(&mut self, offset: usize, byte_count: usize) {
@@ -306,7 +395,7 @@ impl Memory {
     }
 
     fn replace(&mut self, offset: usize, bytes: &[u8]) {
-        if self.holds_code(offset, bytes.len()) {
+        if self.has_tag(offset, bytes.len(), CODE) {
             for (at, &byte) in (offset..).zip(bytes) {
                 if self.buffer[self.size + at] & CODE != 0 && self.buffer[at] != byte {
                     self.buffer[self.size + at] &= !CODE;
@@ -342,8 +431,14 @@ impl Memory {
         self.size
     }
 
-    pub fn snapshot(&mut self) -> MemorySnapshot {
+    pub fn written_page_count(&self) -> usize {
+        self.written_pages.len()
+    }
+
+    /// `steps` is the step count now.
+    pub fn snapshot(&mut self, steps: u64) -> MemorySnapshot {
         for page in self.take_written_pages() {
+            self.saved.quiet_since[page] = steps;
             if self.page(page) != self.saved.page(page) {
                 self.saved.pages[page] = Some(self.page(page).into());
             }
@@ -359,7 +454,7 @@ impl Memory {
             self.replace(page * PAGE, snapshot.page(page));
         }
         self.saved.clone_from(snapshot);
-        self.journal = None;
+        (self.journal, self.watch_hit) = (None, None);
         self.set_hole(snapshot.hole.clone());
     }
 
@@ -402,9 +497,9 @@ mod tests {
     fn snapshots_restore_in_any_order_and_share_pages() {
         let mut memory = two_windows();
         memory.write(0x1000, b"first");
-        let first = memory.snapshot();
+        let first = memory.snapshot(0);
         memory.write(0x3000, b"second");
-        let second = memory.snapshot();
+        let second = memory.snapshot(0);
         assert!(first.shares_page(&second, 0));
         memory.write(0x1000, b"third");
 
@@ -418,7 +513,7 @@ mod tests {
     #[test]
     fn a_hole_is_not_data_and_goes_with_a_snapshot() {
         let mut memory = two_windows();
-        let whole = memory.snapshot();
+        let whole = memory.snapshot(0);
         memory.set_hole(Some(0x2000..0x3000));
         let offsets = [0x1fff, 0x2000, 0x3000, 0x8000].map(|at| memory.data_offset(at, 1));
         assert_eq!(offsets, [Some(0xfff), None, Some(0x2000), Some(0x3000)]);
@@ -430,7 +525,7 @@ mod tests {
     fn only_code_whose_bytes_differ_is_reported() {
         let mut memory = two_windows();
         memory.write(0x1000, b"code data");
-        let before = memory.snapshot();
+        let before = memory.snapshot(0);
         memory.mark_code(0, 4);
         memory.write(0x1000, b"code DATA");
         memory.restore(&before);

@@ -1,11 +1,13 @@
 //! From files to a program, on whichever platform they are written for.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Severity, Sources, Span};
 
 use crate::platform::{Executable, Input, Job, PLATFORMS, Platform};
+use crate::recipe::{NotedFiles, Recipe};
 use crate::{Library, Program, Settings, machine_names};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +56,7 @@ pub fn build_with_library(paths: &[PathBuf], files: &dyn Files, library: &Librar
     build_all(paths, files, Some(&library.machine), library.settings, Goal::Link, Some(library))
 }
 
-fn build_all(
+pub(crate) fn build_all(
     paths: &[PathBuf],
     files: &dyn Files,
     machine: Option<&str>,
@@ -62,6 +64,7 @@ fn build_all(
     goal: Goal,
     library: Option<&Library>,
 ) -> Build {
+    let files = &NotedFiles { files, read: RefCell::default() };
     let mut sources = Sources::default();
     let mut diagnostics = Diagnostics::default();
     let inputs: Vec<Input> =
@@ -97,6 +100,13 @@ fn build_all(
             executable: executable.into(),
             sources: sources.clone(),
             borrowed: Arc::default(),
+            recipe: Arc::new(Recipe {
+                paths: paths.to_vec(),
+                files: files.read.take(),
+                machine: machine.map(str::to_owned),
+                settings,
+                library: library.cloned(),
+            }),
         },
     );
     Build { sources, diagnostics: diagnostics.into_sorted(), program, unlinked }

@@ -1,6 +1,6 @@
 //! Calling one routine from outside, as its caller would.
 
-use crate::{Field, Linkage, Session, State, Unknown};
+use crate::{Action, Field, Linkage, Session, State, Unknown};
 
 /// Registers and flags are named as for [`Session::field`].
 #[derive(Clone, Debug, Default)]
@@ -101,7 +101,8 @@ impl Session {
             kept.into_iter().map(|field| self.with_value(field)).collect();
         outer.retain(|(field, _)| !returns.contains(field));
         let outer_pc = self.pc();
-        convention.make_ready(&mut self.machine.core, program.image());
+        let outer_instruction = self.machine.core.current;
+        self.apply(Action::Prepare);
         let mut junk = self.fill_with_junk(call.seed)?;
         junk.retain(|(whole, ..)| {
             !arguments.iter().chain(&returns).any(|part| self.overlap(part, whole))
@@ -118,18 +119,14 @@ impl Session {
         };
         let without_arguments = self.get(&stack_pointer);
         for &value in &call.stack {
-            convention.push(&mut self.machine.core, value).ok_or_else(no_stack)?;
+            self.apply(Action::Push(value)).ok_or_else(no_stack)?;
         }
         let balanced = [self.get(&stack_pointer), without_arguments];
         let preserved = preserved.into_iter().map(|field| self.with_value(field)).collect();
-        let return_pc =
-            convention.enter(&mut self.machine.core, entry, call.linkage).ok_or_else(no_stack)?;
-        // The line that ran last has nothing to do with how this call goes.
-        let outer_instruction = std::mem::replace(&mut self.machine.core.current, entry);
+        let enter = Action::Enter { entry, linkage: call.linkage };
+        let return_pc = self.apply(enter).ok_or_else(no_stack)?;
         let outer_stops = self.taps.stops.clone();
         self.set_stops(vec![return_pc]);
-        self.taps.note_call(self.address_of(entry));
-        self.note_outside_change();
         Ok(OpenCall {
             return_pc,
             balanced: checks_stack.then_some(balanced),
@@ -176,11 +173,9 @@ impl Session {
             }
         }
         call.outer.iter().for_each(|(field, value)| self.set(field, *value));
-        self.machine.core.pc = call.outer_pc;
-        self.machine.core.current = call.outer_instruction;
+        self.apply(Action::Jump { pc: call.outer_pc, from: call.outer_instruction });
         self.ending = call.outer_ending;
         self.set_stops(call.outer_stops);
-        self.note_outside_change();
         returned
     }
 
@@ -256,15 +251,5 @@ impl Session {
     fn with_value(&self, field: Field) -> (Field, u32) {
         let value = self.get(&field);
         (field, value)
-    }
-
-    /// Whether changing one changes the other, as with AL and AX.
-    fn overlap(&mut self, a: &Field, b: &Field) -> bool {
-        let core = &self.machine.core;
-        let (registers, pc, before) = (core.registers, core.pc, self.get(b));
-        self.set(a, !self.get(a));
-        let is_changed = self.get(b) != before;
-        (self.machine.core.registers, self.machine.core.pc) = (registers, pc);
-        is_changed
     }
 }

@@ -91,6 +91,11 @@ impl Ending {
         let (message, label, advice) = match self {
             Ending::Exited(_) => return None,
             Ending::Faulted(fault) => return Some(fault.diagnostic.clone()),
+            Ending::Stuck if session.awaits_packet() => (
+                "the program is in a loop that only another machine could end".to_owned(),
+                "it waits here, and nothing has come",
+                "link two with `--listen` and `--connect`, or in a script with `m.connect()`",
+            ),
             Ending::Starved => (
                 "the program is waiting for input, but there is no more".to_owned(),
                 "it waits here",

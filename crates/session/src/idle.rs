@@ -1,6 +1,6 @@
 //! Letting time pass while the program itself does nothing.
 
-use crate::{Session, State};
+use crate::{Action, Session, State};
 
 /// A handler that runs for longer than this has not returned.
 const LONGEST_HANDLER: u64 = 10_000_000;
@@ -16,30 +16,26 @@ impl Session {
     /// of them stops the machine, and [`State::Stuck`] if one never returns.
     pub fn idle(&mut self, micros: u64) -> State {
         let end = self.machine.core.bus.clock.now().saturating_add(self.steps_in(micros).max(1));
+        let mut rest = 0;
         loop {
             let resting_at = self.pc();
-            // It has rested, so no instruction holds interrupts back.
-            self.machine.core.current = resting_at;
-            let alarm = self.machine.board.interrupt(&mut self.machine.core);
+            self.apply(Action::Rest(rest));
             let was_interrupted = self.pc() != resting_at;
             if was_interrupted {
-                // The handler may be counted, or have a stand-in.
-                self.arrive();
                 let state = self.run_back_to(resting_at);
                 if state != State::Paused {
                     return state;
                 }
             }
-            let clock = &mut self.machine.core.bus.clock;
-            let left = end.saturating_sub(clock.now());
-            if left == 0 {
-                self.note_outside_change();
-                return State::Paused;
-            }
-            if !was_interrupted {
-                clock.slept +=
-                    alarm.map_or(left, |alarm| alarm.saturating_sub(clock.steps).clamp(1, left));
-            }
+            let bus = &self.machine.core.bus;
+            let left = end.saturating_sub(bus.clock.now());
+            rest = match bus.alarm {
+                _ if left == 0 => return State::Paused,
+                // Another may be waiting.
+                _ if was_interrupted => 0,
+                Some(alarm) => alarm.saturating_sub(bus.clock.steps).clamp(1, left),
+                None => left,
+            };
         }
     }
 

@@ -2,18 +2,21 @@
 
 use asmlab_devices::{Key, Keyboard, Mouse, Pointer, Stroke, Supply};
 
-use crate::{Session, Unknown};
+use crate::{Action, Session, Unknown};
 
 impl Session {
     pub fn type_text(&mut self, text: &[u8]) {
-        self.keyboard().type_text(text);
-        self.note_outside_change();
+        self.apply(Action::Text(text.to_vec()));
     }
 
     /// A machine that takes only text ignores a key that types none.
     pub fn strike(&mut self, stroke: Stroke) {
-        self.keyboard().strike(stroke);
-        self.note_outside_change();
+        self.apply(match stroke {
+            Stroke::Text(byte) => Action::Text(vec![byte]),
+            Stroke::Press(key) => Action::Press(key.name()),
+            Stroke::Down(key) => Action::Down(key.name()),
+            Stroke::Up(key) => Action::Up(key.name()),
+        });
     }
 
     /// The key of that name, if this machine has it.
@@ -34,7 +37,9 @@ impl Session {
     }
 
     pub fn set_supply(&mut self, supply: Supply) {
-        self.keyboard().supply = supply;
+        if self.machine.core.bus.devices.get::<Keyboard>().supply != supply {
+            self.apply(Action::Supply(supply));
+        }
     }
 
     pub fn wants_mouse(&self) -> bool {
@@ -42,16 +47,11 @@ impl Session {
     }
 
     pub fn point(&mut self, pointer: Pointer) -> Result<(), Unknown> {
-        let mouse = self.machine.core.bus.devices.get_mut::<Mouse>();
-        if !mouse.is_present {
+        if !self.machine.core.bus.devices.get::<Mouse>().is_present {
             return Err(Unknown::Invalid("this machine has no mouse".into()));
         }
-        mouse.point(pointer);
-        self.note_outside_change();
+        let Pointer { x, y, left, right } = pointer;
+        self.apply(Action::Mouse { x, y, left, right });
         Ok(())
-    }
-
-    fn keyboard(&mut self) -> &mut Keyboard {
-        self.machine.core.bus.devices.get_mut()
     }
 }

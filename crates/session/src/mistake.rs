@@ -49,6 +49,10 @@ impl Mistake {
         }
     }
 
+    pub fn message(&self) -> &str {
+        &self.diagnostic.message
+    }
+
     pub fn render(&self, colour: Colour) -> String {
         render(&self.diagnostic, &self.sources, colour)
     }

@@ -10,7 +10,7 @@ use nom::multi::{many0, separated_list1};
 use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
 
-use crate::{Program, Session};
+use crate::{Action, Program, Session};
 
 /// Why something could not be done by name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub struct Field {
     pub bits: u32,
     /// It holds an IEEE single.
     pub float: bool,
-    id: u16,
+    pub(crate) id: u16,
     position: u32,
 }
 
@@ -168,11 +168,13 @@ impl Session {
 
     /// Sets a register or flag to as much of `value` as fits.
     pub fn set(&mut self, field: &Field, value: u32) {
+        self.apply(Action::Register { id: field.id, value: self.whole_with(field, value) });
+    }
+
+    /// What a field's register would hold with this in the field.
+    pub(crate) fn whole_with(&self, field: &Field, value: u32) -> u32 {
         let whole = self.runner.read_register(&self.machine.core, field.id);
-        let merged =
-            whole & !(field.mask() << field.position) | (value & field.mask()) << field.position;
-        self.runner.write_register(&mut self.machine.core, field.id, merged);
-        self.note_outside_change();
+        whole & !(field.mask() << field.position) | (value & field.mask()) << field.position
     }
 
     /// What an expression such as `grid+2*40` would mean in an operand.
@@ -221,9 +223,8 @@ impl Session {
 
     /// Writes to RAM, as a debugger does. `None`, with nothing written, if it does not fit.
     pub fn write_memory(&mut self, address: u32, bytes: &[u8]) -> Option<()> {
-        self.machine.core.bus.memory.write(address, bytes)?;
-        self.note_outside_change();
-        Some(())
+        self.machine.core.bus.memory.offset_of(address, bytes.len())?;
+        self.apply(Action::Memory { address, bytes: bytes.to_vec() }).map(drop)
     }
 
     /// `None` unless it is all RAM.
@@ -247,11 +248,16 @@ impl Session {
 
     /// The program's own names come first, so that a label such as `a1` or `x` means itself.
     fn look_up(&self, word: &str) -> Result<Sum<'_>, Unknown> {
-        match self.program().symbol(word) {
-            Ok(symbol) => Ok(Sum { value: symbol.value, label: symbol.address.and(Some(symbol)) }),
-            Err(unknown) => {
-                let register = || self.description().register(word).map(|info| self.register(info));
-                Ok(Sum { value: number(word).or_else(register).ok_or(unknown)?, label: None })
+        if let Some(symbol) = self.program().image().symbol(word) {
+            return Ok(Sum { value: symbol.value, label: symbol.address.and(Some(symbol)) });
+        }
+        let register = self.description().register(word).map(|info| self.register(info));
+        // `B800h` is no number to an assembler, but can be nothing else here, unless it is AH.
+        let bare_hex = || u32::from_str_radix(word.strip_suffix(['h', 'H'])?, 16).ok();
+        match number(word).or(register).or_else(bare_hex) {
+            Some(value) => Ok(Sum { value, label: None }),
+            None => {
+                self.program().symbol(word).map(|symbol| Sum { value: symbol.value, label: None })
             }
         }
     }
@@ -293,6 +299,10 @@ fn number(word: &str) -> Option<u32> {
         || word.strip_suffix('h').filter(|digits| digits.starts_with(|c: char| c.is_ascii_digit()));
     match word.strip_prefix("0x").or(word.strip_prefix('x')).or_else(with_suffix) {
         Some(digits) => u32::from_str_radix(digits, 16).ok(),
-        None => word.strip_prefix('#').unwrap_or(&word).parse().ok(),
+        None => match word.strip_prefix("0b").or(word.strip_prefix('b')).or(word.strip_suffix('b'))
+        {
+            Some(bits) => u32::from_str_radix(bits, 2).ok(),
+            None => word.strip_prefix('#').unwrap_or(&word).parse().ok(),
+        },
     }
 }

@@ -32,6 +32,8 @@ pub(crate) struct Platform {
     pub runner: fn(BackEnd) -> Box<dyn Runner>,
     /// Turns the console's bytes into text.
     pub decode: fn(&[u8]) -> String,
+    /// A number with so many digits, as its programmers write hex.
+    pub format_hex: fn(u32, usize) -> String,
     pub typing: Typing,
     pub convention: &'static dyn Convention,
 }

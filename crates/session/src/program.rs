@@ -4,6 +4,7 @@ use asmlab_asm_core::Sources;
 use asmlab_machine::Image;
 
 use crate::platform::{Executable, Platform};
+use crate::recipe::Recipe;
 use crate::{Settings, Typing};
 
 /// Something that can be run, any number of times. Cheap to clone.
@@ -14,6 +15,7 @@ pub struct Program {
     pub(crate) sources: Arc<Sources>,
     /// The routines for which a library stands in from the start.
     pub(crate) borrowed: Arc<[String]>,
+    pub(crate) recipe: Arc<Recipe>,
 }
 
 impl Program {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use asmlab_machine::Symbol;
 
-use crate::{Content, Location, Session, Unknown};
+use crate::{Action, Location, Session, Unknown};
 
 /// Everything here is keyed by bus address, unless it says otherwise.
 #[derive(Clone, Default)]
@@ -38,6 +38,12 @@ impl Session {
     /// Chooses the program's own versions of these routines, and the library's of all the others.
     /// The versions not chosen cannot be reached. Fails if the program lacks one of `own`.
     pub fn use_own(&mut self, own: &[&str]) -> Result<(), Unknown> {
+        own.iter().try_for_each(|name| self.own_routine(name).map(drop))?;
+        self.apply(Action::UseOwn(own.iter().map(|&name| name.to_owned()).collect()));
+        Ok(())
+    }
+
+    pub(crate) fn choose_own(&mut self, own: &[String]) -> Result<(), Unknown> {
         let program = self.program().clone();
         let own_labels = own
             .iter()
@@ -95,9 +101,13 @@ impl Session {
     /// Starts counting the calls of a routine, if it is not counted already. A reset stops it.
     pub fn count_calls(&mut self, name: &str) -> Result<(), Unknown> {
         let address = self.address_of(self.entry(name)?);
+        self.apply(Action::Count(address));
+        Ok(())
+    }
+
+    pub(crate) fn start_counting(&mut self, address: u32) {
         self.taps.counts.entry(address).or_default();
         self.place_breakpoints();
-        Ok(())
     }
 
     /// `None` if they are not being counted.
@@ -111,6 +121,14 @@ impl Session {
         self.taps.watched.insert(self.address_of(entry), entry == self.pc());
         self.place_breakpoints();
         Ok(())
+    }
+
+    /// Watches for what another machine with this program does, and counts what has run there.
+    pub fn share_watches(&mut self, other: &Session) {
+        for (&address, &has_run) in &other.taps.watched {
+            *self.taps.watched.entry(address).or_default() |= has_run;
+        }
+        self.place_breakpoints();
     }
 
     /// Whether a routine has run since [`Session::watch_for`].
@@ -157,24 +175,15 @@ impl Session {
         self.program().platform.convention.pc_of(label)
     }
 
-    pub(crate) fn place_breakpoints(&mut self) {
-        let lines =
-            if self.breakpoints().is_empty() { &[] } else { &self.program().image().lines[..] };
-        let lines = lines.iter().filter(|line| line.content == Content::Code);
-        let chosen = lines
-            .filter(|line| self.breakpoints().contains(&line.location))
-            .map(|line| line.address);
+    pub(crate) fn tapped_addresses(&self) -> Vec<u32> {
         let Taps { redirects, namesakes, counts, watched, stops, .. } = &self.taps;
         let awaited = watched.iter().filter(|(_, has_run)| !**has_run).map(|(address, _)| address);
-        let tapped =
-            redirects.keys().chain(namesakes.keys()).chain(counts.keys()).chain(awaited).copied();
-        let all: Vec<u32> =
-            chosen.chain(tapped).chain(stops.iter().map(|&pc| self.address_of(pc))).collect();
-        self.runner.set_breakpoints(&all);
+        let tapped = redirects.keys().chain(namesakes.keys()).chain(counts.keys()).chain(awaited);
+        tapped.copied().chain(stops.iter().map(|&pc| self.address_of(pc))).collect()
     }
 
-    /// Acts on the taps where the engine has paused, and says whether the run should stop there.
-    pub(crate) fn arrive(&mut self) -> bool {
+    /// Acts on the taps where the machine has just arrived.
+    pub(crate) fn follow_taps(&mut self) {
         let reached = self.address_of(self.pc());
         self.follow_redirect();
         let address = self.address_of(self.pc());
@@ -185,9 +194,6 @@ impl Session {
         if was_awaited {
             self.place_breakpoints();
         }
-        let is_at_breakpoint = !self.breakpoints().is_empty()
-            && self.location().is_some_and(|line| self.breakpoints().contains(&line));
-        is_at_breakpoint || self.taps.stops.contains(&self.pc())
     }
 
     fn follow_redirect(&mut self) {

@@ -1,11 +1,18 @@
 //! Where a CPU's type is erased.
 
-use asmlab_engine::{BackEnd, Engine, Pause};
-use asmlab_machine::{Core, Cpu, Description, Machine, Stop};
+use asmlab_engine::{Attention, BackEnd, Engine, Pause, rehearse};
+use asmlab_machine::{Core, Cpu, Description, Machine, Stop, Touch};
 
 pub(crate) trait Runner: Send {
     fn run(&mut self, machine: &mut Machine, until: u64) -> Result<Pause, Stop>;
     fn set_breakpoints(&mut self, addresses: &[u32]);
+    fn poll(&mut self, machine: &mut Machine) -> bool;
+    fn attention(&mut self) -> &mut Attention;
+    fn effort(&self) -> u64;
+    fn steps_by_pc(&self) -> Vec<(u32, u64)>;
+    fn rehearse(&self, core: &mut Core) -> Option<Vec<Touch>>;
+    /// The program counter after the instruction at `pc`.
+    fn pc_after(&self, core: &Core, pc: u32) -> u32;
     fn skipped_steps(&self) -> u64;
     fn describe(&self) -> Description;
     fn address_of(&self, pc: u32) -> u32;
@@ -25,6 +32,30 @@ impl<C: Cpu> Runner for Engine<C> {
 
     fn set_breakpoints(&mut self, addresses: &[u32]) {
         Engine::set_breakpoints(self, addresses);
+    }
+
+    fn poll(&mut self, machine: &mut Machine) -> bool {
+        Engine::poll(self, machine)
+    }
+
+    fn attention(&mut self) -> &mut Attention {
+        &mut self.attention
+    }
+
+    fn steps_by_pc(&self) -> Vec<(u32, u64)> {
+        Engine::steps_by_pc(self)
+    }
+
+    fn effort(&self) -> u64 {
+        Engine::effort(self)
+    }
+
+    fn rehearse(&self, core: &mut Core) -> Option<Vec<Touch>> {
+        rehearse::<C>(core)
+    }
+
+    fn pc_after(&self, core: &Core, pc: u32) -> u32 {
+        C::decode(pc, &core.bus.memory.padded_bytes(C::address_of(pc), C::MAX_LENGTH)).next
     }
 
     fn skipped_steps(&self) -> u64 {

@@ -1,17 +1,20 @@
-use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use asmlab_asm_core::{Diagnostic, Severity, SourceFile, Span};
-use asmlab_devices::Console;
-use asmlab_engine::{BackEnd, Pause};
+use asmlab_engine::{BackEnd, Calls};
 use asmlab_machine::{
     Clock, Content, Description, Interrupts, Line, Location, Machine, RegisterInfo, Remark, Setup,
-    Snapshot, Stop, Width,
+    Width,
 };
 
-use crate::Program;
-use crate::loop_watch::{Circle, LoopWatch};
+use crate::breakpoints::Breakpoints;
+use crate::history::{History, Moment};
+use crate::loop_watch::LoopWatch;
+use crate::output::Output;
+use crate::recipe::{NotedFolder, Seen};
 use crate::routines::Taps;
 use crate::runner::Runner;
+use crate::{Action, Keep, Program};
 
 /// Where a run has got to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,18 +41,25 @@ pub struct Fault {
 
 /// A program on its machine.
 pub struct Session {
-    program: Program,
+    pub(crate) program: Program,
+    /// Its folder is kept apart.
+    pub(crate) setup: Setup,
+    pub(crate) folder: Arc<NotedFolder>,
     pub(crate) machine: Machine,
     pub(crate) runner: Box<dyn Runner>,
+    pub(crate) back_end: BackEnd,
     description: Description,
-    pub(crate) booted: Snapshot,
+    pub(crate) booted: Moment,
+    pub(crate) history: History,
+    pub(crate) output: Output,
     /// How the program ended, once it has.
     pub(crate) ending: Option<State>,
-    /// See [`Stop::Ended`].
+    /// See [`Stop::Ended`](asmlab_machine::Stop::Ended).
     pub(crate) manner: Option<String>,
-    loop_watch: LoopWatch,
-    breakpoints: BTreeSet<Location>,
+    pub(crate) loop_watch: LoopWatch,
+    pub(crate) breakpoints: Breakpoints,
     pub(crate) taps: Taps,
+    pub(crate) is_checking: bool,
     /// How much spare memory has been set aside, in addresses.
     pub(crate) spare_used: u32,
 }
@@ -57,19 +67,35 @@ pub struct Session {
 impl Session {
     /// Boots the machine, which then stands at the program's first instruction.
     pub fn new(program: &Program, setup: &Setup, back_end: BackEnd) -> Result<Session, String> {
-        let mut machine = program.executable.boot(setup)?;
+        let folder =
+            Arc::new(NotedFolder { folder: setup.folder.clone(), ..NotedFolder::default() });
+        let mut machine =
+            program.executable.boot(&Setup { folder: Some(folder.clone()), ..setup.clone() })?;
         let runner = (program.platform.runner)(back_end);
+        let booted = Moment {
+            snapshot: machine.snapshot(),
+            taps: Taps::default(),
+            calls: Some(Calls::default()),
+            ending: None,
+            cursor: 0,
+        };
         let mut session = Session {
             program: program.clone(),
+            setup: Setup { folder: None, ..setup.clone() },
+            folder,
             description: runner.describe(),
             runner,
-            booted: machine.snapshot(),
+            back_end,
+            history: History::new(Keep::default(), booted.clone()),
+            booted,
+            output: Output::default(),
             ending: None,
             manner: None,
             loop_watch: LoopWatch::new(&mut machine.core),
             machine,
-            breakpoints: BTreeSet::new(),
+            breakpoints: Breakpoints::default(),
             taps: Taps::default(),
+            is_checking: false,
             spare_used: 0,
         };
         session.use_borrowed();
@@ -83,80 +109,16 @@ impl Session {
     /// Goes back to the first instruction, with no input or output, and no choice of routines.
     /// Breakpoints stay, and so does compiled code, so this is much cheaper than a new session.
     pub fn reset(&mut self) {
-        self.machine.restore(&self.booted);
-        (self.ending, self.taps, self.spare_used) = (None, Taps::default(), 0);
+        let booted = self.booted.clone();
+        self.history = History::new(self.history.keep, booted.clone());
+        (self.output, self.taps, self.spare_used) = (Output::default(), Taps::default(), 0);
+        // The program's files may have changed since.
+        *self.folder.seen() = Seen::default();
+        self.restore(&booted);
         self.use_borrowed();
-        self.note_outside_change();
     }
 
-    /// Does something to the machine, and then undoes it.
-    pub(crate) fn try_out<T>(&mut self, act: impl FnOnce(&mut Session) -> T) -> T {
-        let (snapshot, ending, taps) =
-            (self.machine.snapshot(), self.ending.clone(), self.taps.clone());
-        let result = act(self);
-        self.machine.restore(&snapshot);
-        (self.ending, self.taps) = (ending, taps);
-        self.note_outside_change();
-        result
-    }
-
-    /// Runs at most `steps` more. Once the program has ended, says so again.
-    pub fn run(&mut self, steps: u64) -> State {
-        if let Some(ending) = &self.ending {
-            return ending.clone();
-        }
-        let until = self.steps().saturating_add(steps);
-        while self.machine.core.bus.may_run(until) {
-            let due = self.loop_watch.due(&self.machine.core);
-            let pause = match self.runner.run(&mut self.machine, until.min(due)) {
-                Ok(pause) => pause,
-                Err(stop) => return self.stopped(stop),
-            };
-            let is_at_stop = pause == Pause::Breakpoint && self.arrive();
-            let circle = self.loop_watch.look(&mut self.machine);
-            if circle.is_some() {
-                self.note_outside_change();
-            }
-            match circle {
-                _ if is_at_stop => return State::Breakpoint,
-                None => {}
-                Some(Circle::WaitsForKey) => return State::Waiting,
-                Some(Circle::Endless) => return State::Stuck,
-            }
-        }
-        State::Paused
-    }
-
-    /// Like [`Session::run`], but also pauses after `uses` uses of a device or a service. One step
-    /// may print a long string or sleep for an hour, so steps alone do not keep a slice short.
-    pub fn run_slice(&mut self, steps: u64, uses: u64) -> State {
-        let bus = &mut self.machine.core.bus;
-        bus.activity_limit = bus.activity.saturating_add(uses);
-        let state = self.run(steps);
-        self.machine.core.bus.activity_limit = u64::MAX;
-        state
-    }
-
-    fn stopped(&mut self, mut stop: Stop) -> State {
-        if stop != Stop::Waiting
-            && let Some((pc, fault)) = self.machine.board.ignored_fault()
-        {
-            (self.machine.core.current, stop) = (pc, Stop::Fault(fault));
-        }
-        self.manner = None;
-        let ending = match stop {
-            Stop::Waiting => return State::Waiting,
-            Stop::Exited(code) => State::Exited(code),
-            Stop::Ended { code, manner } => {
-                self.manner = Some(manner);
-                State::Exited(code)
-            }
-            Stop::Fault(text) => State::Faulted(self.explain(&text)),
-        };
-        self.ending.insert(ending).clone()
-    }
-
-    fn explain(&self, text: &str) -> Fault {
+    pub(crate) fn explain(&self, text: &str) -> Fault {
         let line = self.line_at(self.machine.core.current);
         let location = line.map(|line| line.location);
         let mut lines = text.lines();
@@ -230,15 +192,6 @@ impl Session {
         self.loop_watch.is_polling(&self.machine.core)
     }
 
-    /// What has been printed and not yet taken. [`Program::decode`] makes it text.
-    pub fn output(&self) -> &[u8] {
-        self.machine.core.bus.devices.get::<Console>().output()
-    }
-
-    pub fn take_output(&mut self) -> Vec<u8> {
-        self.machine.core.bus.devices.get_mut::<Console>().take_output()
-    }
-
     pub fn description(&self) -> &Description {
         &self.description
     }
@@ -249,8 +202,7 @@ impl Session {
 
     pub fn set_register(&mut self, register: &RegisterInfo, value: u32) {
         let value = value & (u32::MAX >> (32 - register.bits));
-        self.runner.write_register(&mut self.machine.core, register.id, value);
-        self.note_outside_change();
+        self.apply(Action::Register { id: register.id, value });
     }
 
     /// The size of what one address holds.
@@ -277,9 +229,19 @@ impl Session {
         self.runner.disassemble(&self.machine.core, self.pc())
     }
 
+    /// The instruction at a program counter, and the program counter after it.
+    pub fn instruction_at(&self, pc: u32) -> (String, u32) {
+        let core = &self.machine.core;
+        (self.runner.disassemble(core, pc), self.runner.pc_after(core, pc))
+    }
+
+    pub fn location_of(&self, pc: u32) -> Option<Location> {
+        self.line_at(pc).map(|line| line.location)
+    }
+
     /// The source line that will run next. `None` inside the machine's own services.
     pub fn location(&self) -> Option<Location> {
-        self.line_at(self.pc()).map(|line| line.location)
+        self.location_of(self.pc())
     }
 
     /// Inside one of the machine's own services that has source, that source and the next line.
@@ -289,16 +251,6 @@ impl Session {
 
     fn line_at(&self, pc: u32) -> Option<&Line> {
         self.program.image().line_at(self.address_of(pc))
-    }
-
-    pub fn breakpoints(&self) -> &BTreeSet<Location> {
-        &self.breakpoints
-    }
-
-    /// A run stops on arriving at the code of any of these lines.
-    pub fn set_breakpoints(&mut self, lines: BTreeSet<Location>) {
-        self.breakpoints = lines;
-        self.place_breakpoints();
     }
 
     pub(crate) fn note_outside_change(&mut self) {

@@ -1,6 +1,5 @@
 //! What a program leaves behind, for one whose answer is in its registers and variables.
 
-use asmlab_devices::Console;
 use asmlab_machine::{Location, RegisterInfo};
 
 use crate::{Session, Variable};
@@ -24,7 +23,7 @@ impl Session {
     }
 
     pub fn has_printed(&self) -> bool {
-        self.machine.core.bus.devices.get::<Console>().has_printed()
+        self.printed() > 0
     }
 
     /// The registers and variables, as lines of text. Registers outside the everyday group are
@@ -32,7 +31,7 @@ impl Session {
     pub fn summary(&mut self) -> String {
         let registers = self.description().registers.clone();
         let at_start: Vec<u32> = self.try_out(|session| {
-            session.machine.restore(&session.booted);
+            session.machine.restore(&session.booted.snapshot);
             registers.iter().map(|register| session.register(register)).collect()
         });
         let everyday = registers.iter().find_map(|register| register.group);

@@ -35,6 +35,7 @@ static CARD: Card = Card {
     paint: paint::paint,
     shows_text: |bus| geometry(bus).cell.is_some(),
     text: text::text_screen,
+    bytes_of: paint::bytes_of,
     mode: |bus| bus.devices.get::<Vga>().mode.number.into(),
     is_in_use: |bus| bus.devices.get::<Vga>().is_in_use || !teletype::accounts_for_screen(bus),
 };

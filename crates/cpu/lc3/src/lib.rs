@@ -10,7 +10,7 @@ mod protection;
 mod registers;
 mod system;
 
-use asmlab_machine::{Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Trap};
+use asmlab_machine::{Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Transfer, Trap};
 
 pub use decode::{Instruction, USER_START, decode};
 pub use disassemble::{disassemble, format_word};
@@ -52,6 +52,17 @@ impl Cpu for Lc3 {
 
     fn finish(core: &mut Core, instruction: &Instruction, trap: Trap) -> Result<(), Stop> {
         system::finish(core, instruction, trap)
+    }
+
+    #[inline]
+    fn transfer(instruction: &Instruction) -> Option<Transfer> {
+        use Instruction::*;
+        match *instruction {
+            Call { .. } | CallRegister { .. } | Trap { .. } => Some(Transfer::Call),
+            Jump { base: R7 } | JumpToUser { base: R7 } => Some(Transfer::Return),
+            ReturnFromInterrupt => Some(Transfer::Resume),
+            _ => None,
+        }
     }
 
     fn disassemble(pc: u32, bytes: &[u8]) -> String {

@@ -11,7 +11,7 @@ mod forms;
 mod native;
 pub mod registers;
 
-use asmlab_machine::{Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Trap};
+use asmlab_machine::{Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Transfer, Trap};
 
 pub use conventions::{Configuration, ElfFacts, MemoryLayout, MemoryMap, Simulator};
 pub use decode::Instruction;
@@ -47,6 +47,17 @@ impl Cpu for Mips {
         native::run(core, instruction);
         leave_delay_slot(core);
         Ok(())
+    }
+
+    #[inline]
+    fn transfer(instruction: &Instruction) -> Option<Transfer> {
+        match instruction.operation {
+            Operation::Jal | Operation::Jalr => Some(Transfer::Call),
+            Operation::Bgezal if instruction.rs == 0 => Some(Transfer::Call),
+            Operation::Jr if instruction.rs == registers::RA.0 => Some(Transfer::Return),
+            Operation::Eret => Some(Transfer::Resume),
+            _ => None,
+        }
     }
 
     fn disassemble(pc: u32, bytes: &[u8]) -> String {

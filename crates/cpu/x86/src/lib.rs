@@ -15,7 +15,7 @@ mod returns;
 mod x87;
 
 use asmlab_machine::{
-    Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Trap, Width,
+    Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Transfer, Trap, Width,
 };
 
 use self::execute::Step;
@@ -93,6 +93,17 @@ impl Cpu for X86 {
 
     fn finish(core: &mut Core, instruction: &Instruction, trap: Trap) -> Result<(), Stop> {
         native::finish(core, instruction, trap)
+    }
+
+    #[inline]
+    fn transfer(instruction: &Instruction) -> Option<Transfer> {
+        use Operation::*;
+        match instruction.operation {
+            Call | CallIndirect | CallFar | CallFarIndirect | Interrupt => Some(Transfer::Call),
+            Return | ReturnFar | OuterReturn { .. } => Some(Transfer::Return),
+            InterruptReturn => Some(Transfer::Resume),
+            _ => None,
+        }
     }
 
     fn disassemble(pc: u32, bytes: &[u8]) -> String {

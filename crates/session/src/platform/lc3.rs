@@ -21,6 +21,7 @@ pub(super) const PLATFORM: Platform = Platform {
     build,
     runner: runner::<Lc3>,
     decode: |bytes| String::from_utf8_lossy(bytes).into_owned(),
+    format_hex: |number, digits| format!("x{number:0digits$X}"),
     typing: Typing::Keys,
     convention: &Lc3Convention,
 };

@@ -23,6 +23,7 @@ pub(super) const PLATFORM: Platform = Platform {
     build,
     runner: runner::<Mips>,
     decode: |bytes| String::from_utf8_lossy(bytes).into_owned(),
+    format_hex: |number, digits| format!("0x{number:0digits$x}"),
     typing: Typing::Lines,
     convention: &MipsConvention,
 };

@@ -25,6 +25,10 @@ pub(super) const PLATFORM: Platform = Platform {
     build,
     runner: runner::<X86>,
     decode: |bytes| oem_cp::decode_string_complete_table(bytes, &DECODING_TABLE_CP437),
+    format_hex: |number, digits| {
+        let text = format!("{number:0digits$X}h");
+        if text.starts_with(char::is_alphabetic) { format!("0{text}") } else { text }
+    },
     typing: Typing::Keys,
     convention: &X86Convention,
 };

@@ -38,6 +38,24 @@ pub(super) fn paint(bus: &Bus, blink: Blink) -> Picture {
     picture
 }
 
+pub(super) fn bytes_of(bus: &Bus, x: u32, y: u32) -> Option<(u32, usize)> {
+    let vga = bus.devices.get::<Vga>();
+    let registers = &vga.registers;
+    if let Format::Vesa { .. } = vga.mode.format {
+        let size = vga.mode.bytes_per_pixel();
+        let offset = vga.vesa.start + y as usize * vga.vesa.pitch + x as usize * size;
+        return Some((vga.banked_address(offset)?, size));
+    }
+    if let Some((width, _)) = geometry(bus).cell {
+        let cell = registers.source_of(y).address + x / width;
+        return Some((registers.text_address() + 2 * cell % TEXT_MEMORY_SIZE as u32, 2));
+    }
+    let source = registers.source_of(y * registers.lines_per_pixel());
+    let offset = (source.address * 4 + source.panning + x) % WINDOW_SIZE as u32;
+    // Elsewhere a byte holds several pixels, or is not in RAM.
+    (vga.window == Window::Chained).then_some((WINDOW.start + offset, 1))
+}
+
 /// Mode 13h and mode X.
 fn paint_bytes(bus: &Bus, source: &Source, colours: &[u32], row: &mut [u32]) {
     let vga = bus.devices.get::<Vga>();

@@ -284,8 +284,22 @@ impl Rows {
         distance: i32,
         blank: [u8; N],
     ) -> Option<()> {
-        let bytes = bus.memory.data_mut(self.start, (rows.end * self.pitch) as usize * N)?;
-        let cells = bytes.as_chunks_mut().0;
+        let byte_count = (rows.end * self.pitch) as usize * N;
+        if let Some(bytes) = bus.memory.data_mut(self.start, byte_count) {
+            self.move_rows(bytes.as_chunks_mut().0, rows, distance, blank);
+            return Some(());
+        }
+        // Someone is watching these bytes, or running them.
+        bus.memory.data_offset(self.start, byte_count)?;
+        let mut bytes = bus.memory.padded_bytes(self.start, byte_count);
+        self.move_rows(bytes.as_chunks_mut().0, rows.clone(), distance, blank);
+        rows.into_iter().try_for_each(|row| {
+            let start = (row * self.pitch + self.columns.start) as usize * N;
+            bus.memory.write(self.start + start as u32, &bytes[start..][..self.columns.len() * N])
+        })
+    }
+
+    fn move_rows<T: Copy>(&self, cells: &mut [T], rows: Range<u32>, distance: i32, blank: T) {
         let span = |row: u32| {
             let start = (row * self.pitch + self.columns.start) as usize;
             start..start + self.columns.len()
@@ -296,7 +310,6 @@ impl Rows {
                 None => cells[span(row)].fill(blank),
             }
         }
-        Some(())
     }
 }
 

@@ -1,0 +1,140 @@
+//! `asmlab debug`: a prompt with gdb's commands.
+
+mod breakpoints;
+mod commands;
+mod looking;
+mod moving;
+mod prompt;
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+use asmlab_session::{
+    Diagnostic, Goal, Keep, Mistake, Motion, Session, Setup, Supply, fixed_setup, render,
+};
+use clap::Args;
+
+use self::prompt::Prompt;
+use crate::options::{EngineOptions, ProgramOptions};
+use crate::{PROGRAM_AT_FAULT, REQUEST_AT_FAULT, console, home, messages, replay, run};
+
+#[derive(Args)]
+pub struct Options {
+    #[command(flatten)]
+    program: ProgramOptions,
+    /// Fix random numbers and the date, so that the run can be repeated
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    engine: EngineOptions,
+    /// Arguments for the program
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<String>,
+}
+
+struct Debugger {
+    session: Session,
+    prompt: Prompt,
+    /// The files that `save` must not overwrite.
+    inputs: Vec<PathBuf>,
+    signal: Arc<AtomicUsize>,
+    /// What was under way when the program began to wait for input.
+    waiting: Option<Motion>,
+    /// The everyday registers as they were last shown.
+    registers: BTreeMap<String, u32>,
+    displays: Vec<String>,
+    findings_shown: usize,
+    is_mid_line: bool,
+    is_done: bool,
+}
+
+/// A command's failure, in words.
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
+    let back_end = options.engine.back_end();
+    if let Some(path) = options.program.replay_path() {
+        let (mut session, note) = replay::open(path, back_end)?;
+        session.seek(session.last_step());
+        session.take_output();
+        return Ok(Debugger::new(session, vec![path.to_owned()]).converse(&note).1);
+    }
+    let (build, inputs) = options.program.build(Goal::Link)?;
+    let Some(program) = &build.program else { return Ok(ExitCode::from(PROGRAM_AT_FAULT)) };
+    let setup = options.seed.map_or_else(run::host_setup, fixed_setup);
+    let home = options.program.home(program);
+    let setup =
+        home::furnish(Setup { arguments: options.arguments.clone(), ..setup }, home.as_ref());
+    let mut session = match Session::new(program, &setup, back_end) {
+        Ok(session) => session,
+        Err(reason) => {
+            messages::show(&Diagnostic::unplaced(reason), &build.sources);
+            return Ok(ExitCode::from(PROGRAM_AT_FAULT));
+        }
+    };
+    session.keep(Keep::Snapshots);
+    session.set_supply(Supply::Script);
+    let (session, status) = Debugger::new(session, inputs).converse("");
+    home::save(&session, home.as_ref());
+    Ok(status)
+}
+
+impl Debugger {
+    fn new(session: Session, inputs: Vec<PathBuf>) -> Debugger {
+        Debugger {
+            session,
+            prompt: Prompt::new(),
+            inputs,
+            signal: console::catch_signals(),
+            waiting: None,
+            registers: BTreeMap::new(),
+            displays: Vec::new(),
+            findings_shown: 0,
+            is_mid_line: false,
+            is_done: false,
+        }
+    }
+
+    /// A wrong command from a pipe shows in the status, since nobody saw it.
+    fn converse(mut self, note: &str) -> (Session, ExitCode) {
+        let mut status = ExitCode::SUCCESS;
+        note.lines().for_each(|line| self.say(line));
+        if self.prompt.is_watched() {
+            self.say("`help` lists the commands. An empty line repeats a step.");
+        }
+        self.show_place();
+        let mut last = String::new();
+        while !self.is_done
+            && let Some(line) = self.prompt.read("(asmlab) ")
+        {
+            let is_repeat = line.trim().is_empty() && self.prompt.is_watched();
+            let line = if is_repeat { last } else { line };
+            last = if commands::is_motion(&line) { line.clone() } else { String::new() };
+            if let Err(error) = commands::obey(&mut self, &line) {
+                messages::say(&format!("error: {}", error.to_string().replace('\n', "\nhelp: ")));
+                status = if self.prompt.is_watched() { status } else { REQUEST_AT_FAULT.into() };
+            }
+        }
+        (self.session, status)
+    }
+
+    fn print(&mut self, text: &str) {
+        self.is_mid_line = text.chars().last().map_or(self.is_mid_line, |last| last != '\n');
+        let mut stdout = io::stdout().lock();
+        self.is_done |= stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()).is_err();
+    }
+
+    /// On a line of its own, whatever the program has printed.
+    fn say(&mut self, line: &str) {
+        self.print(&format!("{}{line}\n", if self.is_mid_line { "\n" } else { "" }));
+    }
+
+    fn show(&mut self, diagnostic: &Diagnostic) {
+        let colour = messages::colour_for(&io::stdout());
+        self.say(&render(diagnostic, self.session.program().sources(), colour));
+    }
+}
