@@ -6,6 +6,7 @@ mod disk;
 mod key;
 mod keyboard;
 mod mouse;
+mod network;
 mod picture;
 mod scene;
 mod screen;
@@ -19,6 +20,7 @@ pub use disk::{Change, Changes, Disk, FileError, Opening};
 pub use key::{Key, Stroke};
 pub use keyboard::{Keyboard, Supply};
 pub use mouse::{Mouse, Pointer};
+pub use network::{End, LONGEST_DATAGRAM, Network, NetworkName, Packet, Sent};
 pub use picture::Picture;
 pub use scene::{Quiz, Scene, SceneObject, Stage};
 pub use screen::{Blink, Card, Framebuffer, PixelFormat, Screen};
@@ -29,6 +31,8 @@ use asmlab_machine::{Devices, Setup};
 
 /// Adds the devices that front ends count on finding.
 pub fn add_shared(devices: &mut Devices, setup: &Setup) {
+    // First, since a board asks after each use of a device whether it is in use.
+    devices.add(Network::default());
     devices.add(Console::default());
     devices.add(Keyboard::default());
     devices.add(Mouse::default());

@@ -13,10 +13,12 @@ macro_rules! library {
 }
 
 /// Each is one segment of near routines.
-const LIBRARIES: [(&str, &str); 9] = [
+const LIBRARIES: [(&str, &str); 11] = [
     library!("lib291.asm"),
     library!("soundlib291.asm"),
     library!("libmp3/exit.asm"),
+    library!("netlib/names.asm"),
+    library!("netlib/routines.asm"),
     library!("irvine16/console.asm"),
     library!("irvine16/dumps.asm"),
     library!("irvine16/numbers.asm"),

@@ -34,6 +34,7 @@ pub fn boot(image: &Image, setup: &Setup) -> Result<Machine, String> {
     crate::vga::install(&mut bus);
     hardware::install(&mut bus);
     crate::sound::install(&mut bus);
+    crate::network::install(&mut bus);
     let memory = &mut bus.memory;
     keys::initialise(memory);
     bios::initialise(memory);

@@ -15,7 +15,7 @@ use asmlab_machine::{Bus, Core, Interrupts, Space, Width};
 use self::keyboard::Controller;
 use self::pic::{KEYBOARD, Pic, SecondPic, TIMER};
 use self::pit::Pit;
-use crate::{calendar, keys, mouse, rom, sound};
+use crate::{calendar, keys, mouse, network, rom, sound};
 
 /// What the BIOS calls on each tick.
 const USER_TIMER: u8 = 0x1c;
@@ -32,28 +32,36 @@ pub fn install(bus: &mut Bus) {
 /// Answers [`Board::interrupt`](asmlab_machine::Board::interrupt).
 pub fn interrupt(core: &mut Core) -> Option<u64> {
     let clock = core.bus.clock;
-    if core.bus.devices.get::<Pit>().next_tick() <= clock.now() {
-        core.bus.devices.get_mut::<Pit>().pass_tick(clock);
+    let pit = core.bus.devices.get_mut::<Pit>();
+    let has_ticked = pit.next_tick() <= clock.now();
+    if has_ticked {
+        pit.pass_tick(clock);
+    }
+    let next_tick = pit.next_tick();
+    if has_ticked {
         core.bus.devices.get_mut::<Pic>().request(TIMER);
     }
     keys::advance(core);
     mouse::advance(core);
+    network::advance(core);
     let sound_due = sound::advance(core);
     let is_held_back = deliver(core);
     core.bus.key_wait = keys::key_wait(core);
-    let due = next_event(core).min(sound_due);
+    let due = next_event(core, next_tick).min(sound_due);
     Some(if is_held_back { clock.steps + 1 } else { clock.step_at(due) })
 }
 
 /// When a chip next does something, as [`Clock::now`](asmlab_machine::Clock::now) tells it.
-fn next_event(core: &Core) -> u64 {
-    let others = keys::due(core).into_iter().chain(mouse::due(core));
-    others.fold(core.bus.devices.get::<Pit>().next_tick(), u64::min)
+fn next_event(core: &Core, next_tick: u64) -> u64 {
+    let others = keys::due(core).into_iter().chain(mouse::due(core)).chain(network::due(core));
+    others.fold(next_tick, u64::min)
 }
 
 /// Whether an interrupt waits only for the processor.
 pub fn is_requested(core: &Core) -> bool {
-    core.bus.devices.get::<Pic>().pending().is_some() || mouse::has_news(core)
+    core.bus.devices.get::<Pic>().pending().is_some()
+        || mouse::has_news(core)
+        || network::has_news(core)
 }
 
 /// Returns whether an interrupt has to wait for one more step.
@@ -77,6 +85,7 @@ fn deliver(core: &mut Core) -> bool {
         }
         let handler = match line {
             Some(line) => begin(core, line),
+            None if network::has_news(core) => network::begin_post(core),
             None => mouse::begin_call(core),
         };
         interrupts::enter(core, handler);
@@ -126,11 +135,14 @@ pub fn may_interrupt(core: &Core) -> bool {
         || interrupts::are_allowed(core) && is_requested(core)
         || keys::is_on_its_way(core)
         || mouse::due(core).is_some()
+        || network::may_act(core)
 }
 
 /// Whether the program has any handler for the hardware.
 pub fn has_handlers(core: &Core) -> bool {
-    (0..8).any(|line| is_taken_over(core, line)) || mouse::has_handler(core)
+    (0..8).any(|line| is_taken_over(core, line))
+        || mouse::has_handler(core)
+        || network::has_handler(core)
 }
 
 /// Whether anything would wake a processor that has halted.
@@ -145,13 +157,14 @@ fn would_tick(core: &Core) -> bool {
 
 pub fn is_in_handler(core: &Core) -> bool {
     let is_busy = !interrupts::are_allowed(core) || core.bus.devices.get::<Pic>().in_service != 0;
-    has_handlers(core) && (is_busy || mouse::is_calling(core))
+    has_handlers(core) && (is_busy || mouse::is_calling(core) || network::is_calling(core))
 }
 
 /// Lets time pass up to the next thing that a chip does, or until `latest`.
 pub fn rest(core: &mut Core, latest: u64) {
     let latest = latest.min(sound::next_interrupt(core).unwrap_or(u64::MAX));
-    let wakes_at = if is_requested(core) { 0 } else { next_event(core).min(latest) };
+    let next_tick = core.bus.devices.get::<Pit>().next_tick();
+    let wakes_at = if is_requested(core) { 0 } else { next_event(core, next_tick).min(latest) };
     // The instruction that rests is a step too.
     core.bus.clock.slept += wakes_at.saturating_sub(core.bus.clock.now() + 1);
 }

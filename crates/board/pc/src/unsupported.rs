@@ -7,13 +7,12 @@ const NO_PRINTER: &str = "to show a character, use INT 21h with AH = 02h";
 
 pub fn interrupt(vector: u8) -> Stop {
     let (purpose, advice) = match vector {
-        // Decimal 10 and 20.
-        0x0a | 0x14 => {
+        // Decimal 10.
+        0x0a => {
             ("", format!("did you mean `int {vector}h`? Without the `h` the number is decimal"))
         }
         0x13 | 0x25 | 0x26 => (", which reads and writes disk sectors", NO_DISKS.into()),
         0x17 => (", which is the printer's", NO_PRINTER.into()),
-        0x5c => (", which is the network's", "this machine is not on a network".into()),
         _ => ("", "to answer it yourself, first set its vector with INT 21h function 25h".into()),
     };
     Stop::Fault(format!("nothing on this machine answers INT {vector:02X}h{purpose}\n{advice}"))
@@ -26,6 +25,13 @@ pub fn function(vector: u8, function: u8) -> Stop {
 /// For a function that AL divides further.
 pub fn subfunction(vector: u8, function: u8, al: u8) -> Stop {
     refuse(vector, function, format!("function {function:02X}{al:02X}h"))
+}
+
+pub fn serial_call(function: u8, port: u32) -> Stop {
+    Stop::Fault(format!(
+        "the serial port's INT 14h takes AH and DX from 0 to 3, not {function:02X}h and {port:04X}h\n\
+         did you mean `int 20h`? Without the `h` the number is decimal"
+    ))
 }
 
 pub fn mouse_function(function: u32) -> Stop {

@@ -59,7 +59,7 @@ pub fn for_key(core: &mut Core) -> Result<(), Stop> {
     Ok(())
 }
 
-fn rest_and_repeat(core: &mut Core, latest: u64) {
+pub fn rest_and_repeat(core: &mut Core, latest: u64) {
     interrupts::allow(core);
     hardware::rest(core, latest);
     core.pc = core.current;
