@@ -189,7 +189,7 @@ fn a_stand_in_never_earns_a_mark() {
         }
         let marks = folder.mark(&isa.program(&[isa.import, isa.four]), 1);
         assert_eq!(outcomes(&marks), ["missing", "passed", "missing"]);
-        assert_holds(message(&marks, 2), &["runs `twice`, which is not in the hand-in"]);
+        assert_holds(message(&marks, 2), &["runs `twice`, which is not written yet"]);
     }
 }
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use asmlab_grade::{Assignment, HandIn, Marks, Selection, TestMark};
+use asmlab_grade::{Assignment, Gather, HandIn, Marks, Selection, TestMark};
 use asmlab_session::{Colour, Manifest, Mistake, Outcome};
 use clap::builder::styling::{AnsiColor, Style};
 use clap::{Args, ValueEnum};
@@ -12,7 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::host::{HostFiles, exists, read_at_most};
 use crate::options::EngineOptions;
-use crate::{PROGRAM_AT_FAULT, REQUEST_AT_FAULT, messages};
+use crate::{PROGRAM_AT_FAULT, REQUEST_AT_FAULT, messages, replays};
 
 #[derive(Args)]
 pub struct Options {
@@ -33,6 +33,9 @@ pub struct Options {
     /// Show nothing of the hidden tests but their marks
     #[arg(long)]
     for_student: bool,
+    /// Write a replay of each failure in this folder
+    #[arg(long, value_name = "DIR")]
+    replays: Option<PathBuf>,
     #[command(flatten)]
     engine: EngineOptions,
 }
@@ -53,7 +56,8 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     let folder = Path::new(".").join(&manifest.folder);
     let selection = Selection { tests: options.only.clone(), groups: options.group.clone() };
     let back_end = options.engine.back_end();
-    let assignment = Assignment::load_some(manifest, &HostFiles, back_end, &selection)?;
+    let assignment = Assignment::load_some(manifest, &HostFiles, back_end, &selection)?
+        .gathering(Gather { pictures: false, replays: options.replays.is_some() });
     let marks = match hand_in {
         [] => assignment.mark_own(),
         paths => assignment.mark(&read_hand_in(paths, &folder)),
@@ -61,6 +65,9 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     let marks = if options.for_student { marks.for_student() } else { marks };
     for warning in &marks.warnings {
         messages::say(&format!("warning: {warning}"));
+    }
+    if let Some(folder) = &options.replays {
+        replays::write(&marks, folder)?;
     }
     let printed = match options.format {
         Format::Text => as_text(&marks, assignment.title(), messages::colour_for(&io::stdout())),

@@ -9,7 +9,7 @@ use crate::script::Suite;
 use crate::solution::Solution;
 use crate::starter::Starter;
 use crate::test::Test;
-use crate::{HandIn, Marks, Reference, TestMark, matching};
+use crate::{Gather, HandIn, Marks, Reference, TestMark, matching};
 
 /// Loaded once, it marks any number of hand-ins, on any number of threads.
 pub struct Assignment {
@@ -23,6 +23,7 @@ pub struct Assignment {
     starter: Option<Starter>,
     solution: Result<Solution, Failure>,
     back_end: BackEnd,
+    gather: Gather,
 }
 
 /// Which tests to run, along with those that they need. With nothing named, all of them.
@@ -76,7 +77,13 @@ impl Assignment {
                 (Some(starter), solution)
             }
         };
-        Ok(Assignment { manifest, own_hand_in, given, suite, starter, solution, back_end })
+        let gather = Gather::default();
+        Ok(Assignment { manifest, own_hand_in, given, suite, starter, solution, back_end, gather })
+    }
+
+    /// From now on, each test that fails comes with this evidence.
+    pub fn gathering(self, gather: Gather) -> Assignment {
+        Assignment { gather, ..self }
     }
 
     pub fn title(&self) -> Option<&str> {
@@ -138,7 +145,8 @@ impl Assignment {
             for name in &self.manifest.submit {
                 files.insert(name, starter.files.read(name).expect("the starter has every file"));
             }
-            marks.warnings = starter_warnings(&self.mark_files(Ok(files), solution));
+            marks.warnings =
+                starter_warnings(&self.mark_files(Ok(files), solution, Gather::default()));
         }
         // Such a file is the place for `given` routines, and has no other use.
         let withheld = self.starter.iter().flat_map(|starter| &starter.withheld);
@@ -162,7 +170,7 @@ impl Assignment {
                 let matched = matching::find(hand_in, &self.manifest, &solution.machine);
                 let mut files = self.given.clone();
                 let files = matched.add_to(&mut files).map(|()| files);
-                (matched.marked_files(), self.mark_files(files, solution))
+                (matched.marked_files(), self.mark_files(files, solution, self.gather))
             }
         };
         Marks::new(files, hand_in.skipped().to_vec(), tests, self.suite.manual.clone())
@@ -172,19 +180,20 @@ impl Assignment {
         &self,
         files: Result<MemoryFiles, Failure>,
         solution: &Solution,
+        gather: Gather,
     ) -> Vec<TestMark> {
-        let mut marker =
-            files.and_then(|files| Marker::new(&self.manifest, solution, &files, self.back_end));
+        let mut marker = files
+            .and_then(|files| Marker::new(&self.manifest, solution, &files, self.back_end, gather));
         let mut marks: Vec<TestMark> = Vec::new();
         for (test, recorded) in self.suite.tests.iter().zip(&solution.runs) {
             let result = match (recorded, &mut marker) {
                 (Err(failure), _) => Err(failure.clone()),
                 (_, Err(failure)) => Err(failure.clone()),
                 (Ok(recorded), Ok(marker)) => {
-                    check_needs(test, &marks).and_then(|()| marker.mark(test, recorded))
+                    check_needs(test, &marks).map(|()| marker.mark(test, recorded))
                 }
             };
-            marks.push(TestMark::new(test, result));
+            marks.push(result.unwrap_or_else(|failure| TestMark::new(test, Err(failure))));
         }
         marks
     }

@@ -4,6 +4,7 @@ mod assignment;
 mod bench;
 mod difference;
 mod drive;
+mod evidence;
 mod hand_in;
 mod handout;
 mod marker;
@@ -19,6 +20,7 @@ mod trial;
 
 pub use assignment::{Assignment, Selection};
 pub use drive::{Halt, Script};
+pub use evidence::{Evidence, Gather, Pictures};
 pub use hand_in::HandIn;
 pub use handout::Lending;
 pub use marks::{GroupMark, ManualMark, MarkedFile, Marks, Points, TestMark};

@@ -4,16 +4,18 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use asmlab_session::{
-    BackEnd, Build, Goal, Manifest, MemoryFiles, Outcome, Session, build_with_library,
+    BackEnd, Build, Goal, Manifest, MemoryFiles, Outcome, Session, Unknown, build_with_library,
     build_with_settings,
 };
 
 use crate::bench::{Bench, guarded};
 use crate::marks::{Credit, Failure};
 use crate::reference::Recorded;
+use crate::script::{Lent, wrong_pictures};
 use crate::solution::{Solution, built};
 use crate::test::Test;
-use crate::trial::Oracle;
+use crate::trial::{Oracle, Trial};
+use crate::{Evidence, Gather, TestMark};
 
 pub(crate) struct Marker<'a> {
     manifest: &'a Manifest,
@@ -22,6 +24,7 @@ pub(crate) struct Marker<'a> {
     alone: Option<Bench>,
     /// One of the two is always present.
     with_library: Option<Bench>,
+    gather: Gather,
 }
 
 /// Whose versions of the assignment's `routines` run.
@@ -33,12 +36,24 @@ enum Cast {
     Own,
 }
 
+struct Attempt {
+    result: Result<Credit, Failure>,
+    evidence: Evidence,
+}
+
+impl Attempt {
+    fn fraction(&self) -> f64 {
+        self.result.as_ref().map_or(0.0, |credit| credit.fraction)
+    }
+}
+
 impl<'a> Marker<'a> {
     pub fn new(
         manifest: &'a Manifest,
         solution: &'a Solution,
         files: &MemoryFiles,
         back_end: BackEnd,
+        gather: Gather,
     ) -> Result<Marker<'a>, Failure> {
         let bench = |build: &dyn Fn() -> Build| {
             guarded(|| match built(build()) {
@@ -68,61 +83,110 @@ impl<'a> Marker<'a> {
                 Err(failure) => (Some(alone().map_err(|_| failure)?), None),
             },
         };
-        Ok(Marker { manifest, solution, alone, with_library })
+        Ok(Marker { manifest, solution, alone, with_library, gather })
+    }
+
+    pub fn mark(&mut self, test: &Test, recorded: &Arc<Recorded>) -> TestMark {
+        let Attempt { result, evidence } = self.best_attempt(test, recorded);
+        TestMark { evidence, ..TestMark::new(test, result) }
     }
 
     /// A hand-in's routines may share private state, and so work only with each other.
-    pub fn mark(&mut self, test: &Test, recorded: &Arc<Recorded>) -> Result<Credit, Failure> {
+    fn best_attempt(&mut self, test: &Test, recorded: &Arc<Recorded>) -> Attempt {
         let has_others = self.manifest.routines.iter().any(|name| !test.routines.contains(name));
         if test.routines.is_empty() || self.with_library.is_none() || !has_others {
             return self.attempt(test, recorded, Cast::Own);
         }
-        let fraction = |result: &Result<Credit, Failure>| {
-            result.as_ref().map_or(0.0, |credit| credit.fraction)
-        };
-        let first = self.attempt(test, recorded, Cast::StandIns);
-        if fraction(&first) == 1.0 {
+        let mut first = self.attempt(test, recorded, Cast::StandIns);
+        if first.fraction() == 1.0 {
             return first;
         }
         let second = self.attempt(test, recorded, Cast::Own);
-        if fraction(&second) > fraction(&first) { second } else { first }
+        if second.fraction() > first.fraction() {
+            return second;
+        }
+        if first.evidence.replay().is_some_and(|replay| replay.is_for_staff) {
+            let own = second.evidence.replays.into_iter().filter(|replay| !replay.is_for_staff);
+            first.evidence.replays.extend(own);
+        }
+        first
     }
 
-    fn attempt(
-        &mut self,
-        test: &Test,
-        recorded: &Arc<Recorded>,
-        cast: Cast,
-    ) -> Result<Credit, Failure> {
-        let Marker { manifest, solution, .. } = *self;
+    fn attempt(&mut self, test: &Test, recorded: &Arc<Recorded>, cast: Cast) -> Attempt {
+        let Marker { manifest, solution, gather, .. } = *self;
         let bench =
             self.alone.as_mut().filter(|_| cast == Cast::Own).or(self.with_library.as_mut());
         let bench = bench.expect("the hand-in was built one way or the other");
         let oracle = Oracle::Replaying(recorded.clone(), BTreeMap::new());
-        bench.with_trial(test, &solution.rules, oracle, |trial| {
-            let session = &mut trial.get().session;
-            session.use_own(&as_names(&test.routines))?;
-            if cast == Cast::Own {
-                session.use_own_except(&as_names(&manifest.given));
+        let mut evidence = Evidence::default();
+        let result = bench.with_trial(test, &solution.rules, oracle, |trial| {
+            cast_routines(manifest, test, cast, &mut trial.get().session)?;
+            let result = run(manifest, test, trial);
+            let message = match &result {
+                Ok(Credit { fraction: 1.0, .. }) => return result,
+                Ok(Credit { message, .. }) | Err(Failure { message, .. }) => message,
+            };
+            let Trial { session, mismatch, .. } = trial.get();
+            if let Some((expected, actual)) = mismatch.as_ref().filter(|_| gather.pictures) {
+                evidence.pictures = wrong_pictures(expected, actual);
             }
-            let unwritten = unwritten(manifest, test, session);
-            for name in test.routines.iter().chain(unwritten.iter().copied()) {
-                session.watch_for(name)?;
+            if gather.replays {
+                let mut replay = session.replay();
+                replay.note = format!("{}\n{message}", test.name);
+                replay.is_for_staff = test.hidden || solution.is_secret(replay.is_for_staff);
+                evidence.replays.push(replay);
             }
-            let result = test.run(trial);
-            let session = &trial.get().session;
-            // A stand-in never earns a mark.
-            if let Some(name) = unwritten.iter().find(|name| session.has_run(name)) {
-                let message = format!("This test runs `{name}`, which is not in the hand-in.");
-                return Err(Failure { outcome: Outcome::Missing, message });
-            }
-            match test.unused_routine(session) {
-                Some(name) if result.is_ok() => Err(Failure::wrong(format!(
-                    "This test marks `{name}`, which was never called."
-                ))),
-                _ => result,
-            }
-        })
+            result
+        });
+        Attempt { result, evidence }
+    }
+}
+
+fn cast_routines(
+    manifest: &Manifest,
+    test: &Test,
+    cast: Cast,
+    session: &mut Session,
+) -> Result<(), Failure> {
+    session.use_own(&as_names(&test.routines)).map_err(|unknown| match unknown {
+        Unknown::Symbol(name, near) => not_written(manifest, &name, near),
+        other => other.into(),
+    })?;
+    if cast == Cast::Own {
+        session.use_own_except(&as_names(&manifest.given));
+    }
+    Ok(())
+}
+
+fn not_written(manifest: &Manifest, name: &str, near: Option<String>) -> Failure {
+    // A label that the assignment itself asks for is no slip of the pen.
+    let is_slip = |near: &String| {
+        manifest.shared_routines().all(|other| other == name || !other.eq_ignore_ascii_case(near))
+            && strsim::damerau_levenshtein(&near.to_lowercase(), &name.to_lowercase()) <= 1
+    };
+    let advice = near.filter(is_slip).map(|near| format!(" Is `{near}` meant to be it?"));
+    let message = format!("`{name}` is not written yet.{}", advice.unwrap_or_default());
+    Failure { outcome: Outcome::Missing, message }
+}
+
+/// Runs the test, and sees that the marks are earned by the hand-in's own code.
+fn run(manifest: &Manifest, test: &Test, trial: &mut Lent<Trial>) -> Result<Credit, Failure> {
+    let session = &mut trial.get().session;
+    let unwritten = unwritten(manifest, test, session);
+    for name in test.routines.iter().chain(unwritten.iter().copied()) {
+        session.watch_for(name)?;
+    }
+    let result = test.run(trial);
+    let session = &trial.get().session;
+    if let Some(name) = unwritten.iter().find(|name| session.has_run(name)) {
+        let message = format!("This test runs `{name}`, which is not written yet.");
+        return Err(Failure { outcome: Outcome::Missing, message });
+    }
+    match test.unused_routine(session) {
+        Some(name) if result.is_ok() => {
+            Err(Failure::wrong(format!("This test marks `{name}`, which was never called.")))
+        }
+        _ => result,
     }
 }
 

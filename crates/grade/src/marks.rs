@@ -6,9 +6,10 @@ use std::iter::Sum;
 use asmlab_session::{Outcome, Unknown};
 use serde::{Serialize, Serializer};
 
+use crate::Evidence;
 use crate::test::Test;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Marks {
     pub score: Points,
     /// Leaves out the tests that could not be marked, so that they cost nothing.
@@ -49,7 +50,7 @@ pub struct MarkedFile {
     pub from: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct TestMark {
     pub name: String,
     /// `None` after a test error, which is never a student's zero.
@@ -61,6 +62,8 @@ pub struct TestMark {
     pub hidden: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
+    #[serde(skip)]
+    pub evidence: Evidence,
 }
 
 /// What a test that ran to its end gave.
@@ -141,6 +144,10 @@ impl Marks {
                 test.message.clear();
             }
         }
+        for test in &mut self.tests {
+            test.evidence.replays.retain(|replay| !replay.is_for_staff);
+            test.evidence.pictures.take_if(|_| test.hidden);
+        }
         for test in self.tests.iter_mut().filter(|test| test.outcome == Outcome::TestError) {
             test.message = "The fault is not in your program. Tell your course's staff.".into();
         }
@@ -174,8 +181,22 @@ impl TestMark {
             message,
             hidden: test.hidden,
             group: test.group.clone(),
+            evidence: Evidence::default(),
         }
     }
+
+    /// For files about the test at this index, as in `03-large-numbers`.
+    pub fn file_stem(&self, index: usize) -> String {
+        format!("{:02}-{}", index + 1, slug(&self.name))
+    }
+}
+
+/// The words of a text, joined so as to be safe in a file's name on any host.
+pub(crate) fn slug(text: &str) -> String {
+    const MOST_LETTERS: usize = 40;
+    let words =
+        text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(MOST_LETTERS).collect()
 }
 
 /// Counted in millionths, so that ten tests of 0.1 make exactly 1.

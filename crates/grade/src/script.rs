@@ -14,6 +14,7 @@ mod lent;
 mod limits;
 mod machine;
 mod memory;
+mod network;
 mod numbers;
 mod picture;
 mod picture_difference;
@@ -22,6 +23,7 @@ mod plain;
 mod python;
 mod random;
 mod running;
+mod timeline;
 mod sounds;
 
 use std::io::ErrorKind;
@@ -34,6 +36,7 @@ use starlark::environment::{Globals, GlobalsBuilder, LibraryExtension};
 use starlark::eval::Evaluator;
 use starlark::values::OwnedFrozenValue;
 
+pub(crate) use self::compare::wrong_pictures;
 use self::declare::Declared;
 use self::interpreter::Loaded;
 pub(crate) use self::lent::Lent;
@@ -67,10 +70,12 @@ static GLOBALS: LazyLock<Globals> = LazyLock::new(|| {
         .with_namespace(MACHINE, |builder| {
             machine::methods(builder);
             hardware::methods(builder);
+            timeline::methods(builder);
             memory::methods(builder);
             running::methods(builder);
             call::methods(builder);
             game::methods(builder);
+            network::methods(builder);
             sounds::methods(builder);
             picture::methods(builder);
             picture_text::methods(builder);
@@ -161,7 +166,9 @@ impl Function {
             _ = trial.get().session.count_calls(name);
         }
         let is_hand_in = matches!(trial.get().oracle, Oracle::Replaying(..));
-        self.script.call(&self.value, trial.as_context()).map_err(|error| {
+        let result = self.script.call(&self.value, trial.as_context());
+        trial.get().disconnect();
+        result.map_err(|error| {
             let placed = |failure: Failure| {
                 let message = format!("{failure}\n({})", error.place);
                 Failure { message, ..failure }

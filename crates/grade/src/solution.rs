@@ -28,6 +28,10 @@ pub(crate) struct Solution {
     pub library: Option<Library>,
     /// The `given` routines that the starter does not have in full.
     pub withheld: Vec<String>,
+    /// Whether students have the library already.
+    is_lent: bool,
+    /// Whether the assignment adds files to a hand-in that students have only a part of.
+    adds_secrets: bool,
     /// For each test, its run, or why the test cannot be used.
     pub runs: Vec<Result<Arc<Recorded>, Failure>>,
 }
@@ -100,7 +104,8 @@ impl Solution {
         let library = library_of(&variables)?;
         let rules = Arc::new(Rules { preserved: manifest.preserved.clone(), variables });
         let runs = tests.iter().map(|test| try_solution(&mut bench, &rules, test)).collect();
-        Ok(Solution { machine, settings, rules, library, withheld, runs })
+        let (is_lent, adds_secrets) = (false, !starter.withheld.is_empty());
+        Ok(Solution { machine, settings, rules, library, withheld, is_lent, adds_secrets, runs })
     }
 
     pub fn from_reference(
@@ -134,8 +139,15 @@ impl Solution {
             rules,
             library: reference.library,
             withheld: Vec::new(),
+            is_lent: true,
+            adds_secrets: false,
             runs,
         })
+    }
+
+    /// Whether a build of a hand-in holds code that students do not have.
+    pub fn is_secret(&self, has_library: bool) -> bool {
+        self.adds_secrets || has_library && !self.is_lent
     }
 }
 

@@ -1,14 +1,18 @@
 //! One test under way on one machine: running it within a budget, and saying why it stopped.
 
+mod link;
+
 use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 
 use asmlab_session::{Colour, Diagnostic, Ending, Field, Outcome, Session, State, render};
 
+use self::link::Link;
 use crate::difference::excerpt;
 use crate::marks::Failure;
 use crate::reference::Recorded;
+use crate::script::Plain;
 use crate::story::Story;
 
 /// Output is measured after this many steps, or uses of a device or a service.
@@ -38,8 +42,11 @@ pub(crate) struct Trial {
     pub has_started: bool,
     /// How the program was at fault, at its own line.
     pub problem: Option<Diagnostic>,
+    /// The expected and actual values of the check that failed.
+    pub mismatch: Option<(Plain, Plain)>,
     /// Why the onlooker stopped it.
     pub interruption: Option<io::Error>,
+    pub link: Link,
     budget: Budget,
     /// Time that a sleep took beyond the end of the last timed run.
     overslept_micros: u64,
@@ -128,7 +135,9 @@ impl Trial {
             set_registers: Vec::new(),
             has_started: false,
             problem: None,
+            mismatch: None,
             interruption: None,
+            link: Link::default(),
             budget,
             overslept_micros: 0,
         }
@@ -140,7 +149,11 @@ impl Trial {
 
     /// Runs until the program exits or waits for input.
     pub fn run_to_end(&mut self) -> Result<State, Failure> {
-        let state = self.run_on(self.budget.may_wait)?;
+        let state = match self.run_on(self.budget.may_wait)? {
+            // It waits for a packet.
+            State::Stuck => State::Waiting,
+            state => state,
+        };
         if let (Oracle::Recording(recorded), State::Waiting) = (&mut self.oracle, &state) {
             recorded.waits = true;
             recorded.waited_steps = recorded.waited_steps.saturating_add(QUIET_STEPS);
@@ -150,9 +163,13 @@ impl Trial {
 
     /// Runs until one of the session's stops. `false` if the program exits instead.
     pub fn run_to_stop(&mut self) -> Result<bool, Failure> {
-        match self.run_on(false)? {
-            State::Waiting => Err(self.failure(Ending::Starved)),
-            state => Ok(state == State::Breakpoint),
+        loop {
+            match self.run_on(false)? {
+                State::Waiting if self.wait_for_packet()? => {}
+                State::Waiting => return Err(self.failure(Ending::Starved)),
+                State::Stuck => return Err(self.failure(Ending::Stuck)),
+                state => return Ok(state == State::Breakpoint),
+            }
         }
     }
 
@@ -167,6 +184,8 @@ impl Trial {
             let quiet = self.session.steps() - quiet_since;
             let has_waited = self.is_spent() || may_wait && quiet >= QUIET_STEPS;
             match state {
+                State::Stuck if self.wait_for_packet()? => {}
+                State::Stuck if self.session.awaits_packet() => return Ok(State::Stuck),
                 State::Stuck => return Err(self.failure(Ending::Stuck)),
                 State::Paused if has_waited && self.session.is_polling() => {
                     self.forgive(quiet);
@@ -204,7 +223,7 @@ impl Trial {
             match state {
                 State::Paused => {}
                 State::Exited(_) => return Ok(state),
-                _ => self.idle(end.saturating_sub(self.session.micros()))?,
+                _ => self.idle(self.within_turn(end.saturating_sub(self.session.micros())))?,
             }
         }
         if state == State::Paused {
@@ -223,9 +242,9 @@ impl Trial {
         self.forgive(self.session.steps_in(micros));
         while let Some(left @ 1..) = end.checked_sub(self.session.micros()) {
             self.check_budget()?;
-            let state = self.session.idle(left.min(MICROS_PER_IDLE_SLICE));
+            let state = self.session.idle(self.within_turn(left.min(MICROS_PER_IDLE_SLICE)));
             match self.checked(state)? {
-                State::Paused => {}
+                State::Paused => self.take_turns()?,
                 State::Exited(_) => break,
                 State::Waiting => return Err(self.failure(Ending::Starved)),
                 _ => {
@@ -238,15 +257,28 @@ impl Trial {
         Ok(())
     }
 
+    /// What the script did after that step is forgotten, and the steps stay spent.
+    pub fn go_back_to(&mut self, step: u64) -> Result<(), Failure> {
+        self.budget.steps = self.budget.steps.saturating_sub(self.session.steps() - step);
+        self.session.seek(step);
+        self.session.forget_future();
+        self.overslept_micros = 0;
+        self.checked(State::Paused).map(drop)
+    }
+
     fn slice(&mut self, steps: u64, uses: u64) -> Result<State, Failure> {
         self.set_registers.clear();
         let left = self.budget.steps.saturating_sub(self.session.steps());
+        let (steps, uses) = self.slice_within_turn(steps, uses);
         let state = self.session.run_slice(steps.min(left).min(STEPS_PER_SLICE), uses);
-        self.checked(state)
+        let state = self.checked(state)?;
+        self.take_turns()?;
+        Ok(state)
     }
 
     fn checked(&mut self, state: State) -> Result<State, Failure> {
         if let Some(onlooker) = &mut self.onlooker
+            && !self.link.is_on_second()
             && let Err(error) = onlooker.look(&mut self.session)
         {
             self.interruption = Some(error);
@@ -306,6 +338,9 @@ impl Trial {
         // An onlooker has seen it already.
         if self.onlooker.is_none() && !self.session.output().is_empty() {
             message = format!("{message}\n{}", excerpt(&self.output()));
+        }
+        if self.link.is_on_second() {
+            message = format!("On the second machine:\n{message}");
         }
         self.problem = Some(problem);
         Failure { outcome: ending.outcome(), message }

@@ -102,10 +102,12 @@ fn check(
 ) -> anyhow::Result<NoneType> {
     let trial = trial(evaluator)?;
     ensure!(tolerance >= 0.0, "`tolerance` must be 0 or more");
-    let Some(difference) = difference(expected, &Plain::of(actual)?, tolerance) else {
+    let actual = Plain::of(actual)?;
+    let Some(difference) = difference(expected, &actual, tolerance) else {
         trial.story.settle();
         return Ok(NoneType);
     };
+    trial.mismatch = Some((expected.clone(), actual));
     let headline = if message.is_empty() { "The result is wrong." } else { message };
     Err(Failure::wrong(format!("{}\n{difference}", visible(headline))).into())
 }

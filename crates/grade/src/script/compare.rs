@@ -2,6 +2,7 @@
 
 use super::Plain;
 use super::plain::listed;
+use crate::Pictures;
 use crate::difference::{clip, row, text_difference};
 
 const ITEMS_BEFORE: usize = 3;
@@ -21,6 +22,16 @@ pub(super) fn difference(expected: &Plain, actual: &Plain, tolerance: f64) -> Op
             None => rows(&in_full(expected), &in_full(actual)),
         },
     })
+}
+
+/// The pictures that [`difference`] would describe, if any.
+pub(crate) fn wrong_pictures(expected: &Plain, actual: &Plain) -> Option<Pictures> {
+    if let (Plain::Picture(expected), Plain::Picture(actual)) = (expected, actual) {
+        return Some(Pictures { expected: expected.picture()?, actual: actual.picture()? });
+    }
+    let mut pairs = expected.as_items()?.iter().zip(actual.as_items()?);
+    let (expected, actual) = pairs.find(|(one, other)| !is_same(one, other, 0.0))?;
+    wrong_pictures(expected, actual)
 }
 
 fn is_same(one: &Plain, other: &Plain, tolerance: f64) -> bool {

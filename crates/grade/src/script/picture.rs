@@ -128,7 +128,7 @@ impl Shot {
         }
     }
 
-    fn picture(&self) -> Option<Picture> {
+    pub(super) fn picture(&self) -> Option<Picture> {
         let run = |text: &str| {
             let (colour, count) = text.split_once('*')?;
             Some(repeat_n(u32::from_str_radix(colour, 16).ok()?, count.parse().ok()?))
