@@ -19,6 +19,8 @@ const SAMPLES_AT_ONCE: usize = SAMPLE_RATE as usize / 200;
 const LONGEST_DELAY: u64 = SAMPLE_RATE as u64 / 8;
 /// A stream of cues starts this far behind, so that those of a late frame are still in time.
 const CUSHION: u64 = SAMPLE_RATE as u64 / 25;
+/// Of the cues that come together, as after a jump along the timeline, only the last so much play.
+const FRESH_MICROS: u64 = 500_000;
 const MOST_WAITING_CUES: usize = 2048;
 
 #[derive(Default)]
@@ -53,7 +55,15 @@ impl Speaker {
         if audio.count() < self.events_heard || run.session.micros() < self.micros {
             playback.go_back(audio.events_after(0));
         } else {
-            audio.events_after(self.events_heard).for_each(|event| playback.schedule(event));
+            let last = audio.events_after(audio.count().saturating_sub(1)).next();
+            let fresh_from = last.map_or(0, |last| last.micros.saturating_sub(FRESH_MICROS));
+            for event in audio.events_after(self.events_heard) {
+                if event.micros < fresh_from {
+                    playback.pass_over(event.cue);
+                } else {
+                    playback.schedule(event);
+                }
+            }
         }
         (self.events_heard, self.micros) = (audio.count(), run.session.micros());
         playback.is_muted = self.is_muted;
@@ -100,6 +110,11 @@ impl Playback {
     fn go_back(&mut self, events: impl Iterator<Item = AudioEvent>) {
         *self = Playback::default();
         events.for_each(|event| self.mixer.recall(event.cue));
+    }
+
+    fn pass_over(&mut self, cue: Cue) {
+        self.waiting.drain(..).for_each(|(_, earlier)| self.mixer.recall(earlier));
+        self.mixer.recall(cue);
     }
 
     fn schedule(&mut self, event: AudioEvent) {

@@ -72,8 +72,14 @@ pub fn install(bus: &mut Bus) {
 }
 
 /// Does what is due. Returns when more is, as [`Clock::now`](asmlab_machine::Clock::now) tells it.
+#[inline]
 pub fn advance(core: &mut Core) -> u64 {
-    let Some(due) = core.bus.devices.get::<Sound>().due else { return u64::MAX };
+    core.bus.devices.get::<Sound>().due.map_or(u64::MAX, |due| attend(core, due))
+}
+
+/// Kept apart, so that a silent program pays for none of it.
+#[cold]
+fn attend(core: &mut Core, due: u64) -> u64 {
     let time = core.bus.clock.time_at(due);
     if time > core.bus.clock.now() {
         return time;
