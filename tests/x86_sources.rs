@@ -143,3 +143,26 @@ fn reals_are_compared_and_shown() {
     let shown = ["or as reals (2.25)\n", "or as reals (1.5)\n", "00011170 (70000)\n"];
     Folder::with(&[("a.asm", source)]).asmlab("run a.asm").expect(0, &shown);
 }
+
+#[test]
+fn a_conditional_move_happens_only_if_its_condition_holds() {
+    let source = "
+        org 100h
+        mov dx, 'a'
+        mov bx, 'b'
+        cmp dx, bx
+        cmove dx, bx
+        call show
+        cmp dx, bx
+        cmovne dx, bx
+        call show
+        stc
+        cmovc edx, [letter]
+        call show
+        ret
+show:   mov ah, 2
+        int 21h
+        ret
+letter  dd 'c'";
+    assert_eq!(output(source, ""), "abc");
+}

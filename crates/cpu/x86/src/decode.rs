@@ -273,6 +273,22 @@ fn operation(iced: &iced_x86::Instruction) -> Option<Operation> {
     Some(match iced.mnemonic() {
         M::Mov | M::Movzx => Move,
         M::Movsx | M::Cbw | M::Cwde => MoveSigned,
+        M::Cmovo
+        | M::Cmovno
+        | M::Cmovb
+        | M::Cmovae
+        | M::Cmove
+        | M::Cmovne
+        | M::Cmovbe
+        | M::Cmova
+        | M::Cmovs
+        | M::Cmovns
+        | M::Cmovp
+        | M::Cmovnp
+        | M::Cmovl
+        | M::Cmovge
+        | M::Cmovle
+        | M::Cmovg => MoveIf(condition(iced)),
         M::Cwd | M::Cdq => SpreadSign,
         M::Lea => LoadAddress,
         M::Lds => LoadFarPointer(DS),

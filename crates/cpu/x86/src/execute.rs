@@ -136,6 +136,12 @@ impl<'a, D: Domain> Step<'a, D> {
                 let holds = flags::holds(self.d, condition);
                 self.write(first, holds)?;
             }
+            Operation::MoveIf(condition) => {
+                let (old, new) = (self.read(first)?, self.read(second)?);
+                let holds = flags::holds(self.d, condition);
+                let value = self.d.select(holds, new, old);
+                self.write(first, value)?;
+            }
             Operation::SetFromCarry => {
                 let all = self.d.sub(0, CARRY_FLAG);
                 self.write_truncated(AL, all)?;

@@ -54,6 +54,7 @@ pub(crate) struct Condition(pub u8);
 pub(crate) enum Operation {
     Move,
     MoveSigned,
+    MoveIf(Condition),
     LoadAddress,
     LoadFarPointer(Register),
     Exchange,

@@ -131,17 +131,25 @@ pub const INDIRECT_JUMP: Mnemonic =
 pub const INDIRECT_CALL: Mnemonic =
     Mnemonic::Plain(INDIRECT, &[Call_rm16, Call_m1616, Call_rm32, Call_m1632]);
 
-/// Each condition's spellings, its jump and its `set`.
+/// Each condition's spellings, its jump, its `set` and its `cmov`.
 #[rustfmt::skip]
-const CONDITIONS: [(&[&str], Code, &[Code]); 16] = [
-    (&["o"], Jo_rel8_16, &[Seto_rm8]), (&["no"], Jno_rel8_16, &[Setno_rm8]),
-    (&["b", "c", "nae"], Jb_rel8_16, &[Setb_rm8]), (&["ae", "nb", "nc"], Jae_rel8_16, &[Setae_rm8]),
-    (&["e", "z"], Je_rel8_16, &[Sete_rm8]), (&["ne", "nz"], Jne_rel8_16, &[Setne_rm8]),
-    (&["be", "na"], Jbe_rel8_16, &[Setbe_rm8]), (&["a", "nbe"], Ja_rel8_16, &[Seta_rm8]),
-    (&["s"], Js_rel8_16, &[Sets_rm8]), (&["ns"], Jns_rel8_16, &[Setns_rm8]),
-    (&["p", "pe"], Jp_rel8_16, &[Setp_rm8]), (&["np", "po"], Jnp_rel8_16, &[Setnp_rm8]),
-    (&["l", "nge"], Jl_rel8_16, &[Setl_rm8]), (&["ge", "nl"], Jge_rel8_16, &[Setge_rm8]),
-    (&["le", "ng"], Jle_rel8_16, &[Setle_rm8]), (&["g", "nle"], Jg_rel8_16, &[Setg_rm8]),
+const CONDITIONS: [(&[&str], Code, &[Code], &[Code]); 16] = [
+    (&["o"], Jo_rel8_16, &[Seto_rm8], &[Cmovo_r16_rm16, Cmovo_r32_rm32]),
+    (&["no"], Jno_rel8_16, &[Setno_rm8], &[Cmovno_r16_rm16, Cmovno_r32_rm32]),
+    (&["b", "c", "nae"], Jb_rel8_16, &[Setb_rm8], &[Cmovb_r16_rm16, Cmovb_r32_rm32]),
+    (&["ae", "nb", "nc"], Jae_rel8_16, &[Setae_rm8], &[Cmovae_r16_rm16, Cmovae_r32_rm32]),
+    (&["e", "z"], Je_rel8_16, &[Sete_rm8], &[Cmove_r16_rm16, Cmove_r32_rm32]),
+    (&["ne", "nz"], Jne_rel8_16, &[Setne_rm8], &[Cmovne_r16_rm16, Cmovne_r32_rm32]),
+    (&["be", "na"], Jbe_rel8_16, &[Setbe_rm8], &[Cmovbe_r16_rm16, Cmovbe_r32_rm32]),
+    (&["a", "nbe"], Ja_rel8_16, &[Seta_rm8], &[Cmova_r16_rm16, Cmova_r32_rm32]),
+    (&["s"], Js_rel8_16, &[Sets_rm8], &[Cmovs_r16_rm16, Cmovs_r32_rm32]),
+    (&["ns"], Jns_rel8_16, &[Setns_rm8], &[Cmovns_r16_rm16, Cmovns_r32_rm32]),
+    (&["p", "pe"], Jp_rel8_16, &[Setp_rm8], &[Cmovp_r16_rm16, Cmovp_r32_rm32]),
+    (&["np", "po"], Jnp_rel8_16, &[Setnp_rm8], &[Cmovnp_r16_rm16, Cmovnp_r32_rm32]),
+    (&["l", "nge"], Jl_rel8_16, &[Setl_rm8], &[Cmovl_r16_rm16, Cmovl_r32_rm32]),
+    (&["ge", "nl"], Jge_rel8_16, &[Setge_rm8], &[Cmovge_r16_rm16, Cmovge_r32_rm32]),
+    (&["le", "ng"], Jle_rel8_16, &[Setle_rm8], &[Cmovle_r16_rm16, Cmovle_r32_rm32]),
+    (&["g", "nle"], Jg_rel8_16, &[Setg_rm8], &[Cmovg_r16_rm16, Cmovg_r32_rm32]),
 ];
 
 #[rustfmt::skip]
@@ -188,8 +196,9 @@ impl Mnemonic {
             Some(Mnemonic::String(codes, operands, size))
         };
         listed(name)
-            .or_else(|| condition("j").map(|(_, jump, _)| Mnemonic::Conditional(*jump)))
-            .or_else(|| condition("set").map(|(.., set)| Mnemonic::Plain(&[&[RegMem(1)]], set)))
+            .or_else(|| condition("j").map(|(_, jump, ..)| Mnemonic::Conditional(*jump)))
+            .or_else(|| condition("set").map(|(.., set, _)| Mnemonic::Plain(&[&[RegMem(1)]], set)))
+            .or_else(|| condition("cmov").map(|(.., cmov)| Mnemonic::Plain(SCAN, cmov)))
             .or_else(|| STRINGS.iter().find_map(string))
     }
 

@@ -12,3 +12,6 @@ bits 16
         fndisi                          ;= DB E1
         a32 rep movsb                   ;= 67 F3 A4
         o32 ret                         ;= 66 C3
+        cmovne ax, bx                   ;= 0F 45 C3
+        cmovc cx, [si]                  ;= 0F 42 0C
+        cmovnle edx, eax                ;= 66 0F 4F D0
