@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Severity, Sources, Span};
+use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Severity, Sources, Span, decode};
 
 use crate::platform::{Executable, Input, Job, PLATFORMS, Platform};
 use crate::recipe::{NotedFiles, Recipe};
@@ -162,12 +162,12 @@ fn likeliest_platform(inputs: &[Input]) -> Option<&'static Platform> {
 
 /// Each platform with the number of lines that are plainly its own, the most last.
 fn ranked_platforms(inputs: &[Input], most_bytes: usize) -> Vec<(usize, &'static Platform)> {
-    let mut texts = Sources::default();
-    for input in inputs {
-        texts.add(&input.path, &input.bytes[..input.bytes.len().min(most_bytes)]);
-    }
+    let texts: Vec<_> = inputs
+        .iter()
+        .map(|input| decode(&input.bytes[..input.bytes.len().min(most_bytes)]))
+        .collect();
     let evidence = |platform: &Platform| -> usize {
-        texts.files().iter().map(|file| (platform.source_evidence)(&file.text)).sum()
+        texts.iter().map(|text| (platform.source_evidence)(text)).sum()
     };
     let mut ranked: Vec<_> =
         PLATFORMS.iter().map(|&platform| (evidence(platform), platform)).collect();

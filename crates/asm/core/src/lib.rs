@@ -10,6 +10,6 @@ mod symbols;
 pub use diagnostic::{Details, Diagnostic, Diagnostics, Note, Severity};
 pub use files::{Files, MAX_FILE_BYTES, MemoryFiles};
 pub use render::{Colour, render};
-pub use source::{SourceFile, Sources, Span};
+pub use source::{SourceFile, Sources, Span, decode, rough_lines};
 pub use suggest::closest;
 pub use symbols::{Case, Definition, SymbolTable};

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use asmlab_machine::{FileId, Location};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use memchr::{memchr2, memchr2_iter};
 
 use crate::{Diagnostic, Files};
 
@@ -50,11 +51,8 @@ pub struct SourceFile {
 
 impl SourceFile {
     fn new(id: FileId, path: PathBuf, bytes: &[u8]) -> SourceFile {
-        let mut text = Vec::with_capacity(bytes.len());
-        let mut reader =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-        reader.read_to_end(&mut text).expect("reading from memory cannot fail");
-        SourceFile { id, path, lines: split_lines(id, &text).into(), text: text.into() }
+        let text: Arc<[u8]> = decode(bytes).into();
+        SourceFile { id, path, lines: split_lines(id, &text).into(), text }
     }
 
     /// Each line with its span, less its LF, CR LF or CR.
@@ -81,11 +79,31 @@ impl SourceFile {
     }
 }
 
+/// A file's text, with no byte-order mark, and with UTF-16 turned into UTF-8.
+pub fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
+    // No mark starts with an ASCII character.
+    if bytes.first().is_none_or(u8::is_ascii) {
+        return Cow::Borrowed(bytes);
+    }
+    let mut text = Vec::with_capacity(bytes.len());
+    let mut reader =
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    reader.read_to_end(&mut text).expect("reading from memory cannot fail");
+    Cow::Owned(text)
+}
+
+/// What lies between line breaks, for a quick look at a text. CR LF has an empty line inside it.
+pub fn rough_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut start = 0;
+    let ends = memchr2_iter(b'\n', b'\r', text).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
+}
+
 /// There is always at least one line.
 fn split_lines(file: FileId, text: &[u8]) -> Vec<Span> {
     let mut lines = Vec::new();
     let mut start = 0;
-    while let Some(length) = text[start..].iter().position(|byte| matches!(byte, b'\n' | b'\r')) {
+    while let Some(length) = memchr2(b'\n', b'\r', &text[start..]) {
         let end = start + length;
         lines.push(Span::new(file, start..end));
         start = end + if text[end..].starts_with(b"\r\n") { 2 } else { 1 };

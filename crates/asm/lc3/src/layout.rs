@@ -28,7 +28,11 @@ pub struct Block<'a> {
 
 pub fn lay_out<'a>(file: &'a SourceFile, diagnostics: &mut Diagnostics) -> Layout<'a> {
     let mut statements = parse(file);
-    let used = Names(used_names(&statements).map(str::to_ascii_lowercase).collect());
+    // Only a word alone on its line leaves a doubt, which its uses settle.
+    let doubtful =
+        Names(statements.iter().filter_map(lone_word).map(str::to_ascii_lowercase).collect());
+    let used = used_names(&statements).filter(|name| doubtful.has(name));
+    let used = Names(used.map(str::to_ascii_lowercase).collect());
     for statement in &mut statements {
         take_lone_extension_as_label(statement, &used);
     }
@@ -55,7 +59,7 @@ struct Names(FxHashSet<String>);
 
 impl Names {
     fn has(&self, name: &str) -> bool {
-        self.0.contains(&name.to_ascii_lowercase())
+        !self.0.is_empty() && self.0.contains(&name.to_ascii_lowercase())
     }
 }
 
@@ -65,6 +69,17 @@ fn used_names<'a>(statements: &[Statement<'a>]) -> impl Iterator<Item = &'a str>
         Body::Command(command) => command.operands.last().and_then(Token::word),
         _ => None,
     })
+}
+
+/// A label with no colon and nothing after it, or an extension with no operands.
+fn lone_word<'a>(statement: &Statement<'a>) -> Option<&'a str> {
+    match &statement.body {
+        Body::Empty => statement.labels.last().filter(|last| !last.has_colon).map(|last| last.name),
+        Body::Command(Command { operation, operands, .. }) => {
+            (operation.is_extension && operands.is_empty()).then_some(operation.name)
+        }
+        Body::Broken(..) => None,
+    }
 }
 
 /// `PUTC` alone on a line is a label if the program says `JSR PUTC`.
@@ -86,6 +101,11 @@ fn drop_what_follows_end<'a>(
     statements: Vec<Statement<'a>>,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Statement<'a>> {
+    // As a rule nothing does.
+    let is_end = |statement: &Statement| statement.action() == Some(Action::End);
+    if !statements.iter().rev().skip(1).any(is_end) {
+        return statements;
+    }
     let mut stretches = vec![Stretch::default()];
     let mut externals = Vec::new();
     for statement in statements {

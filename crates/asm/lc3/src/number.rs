@@ -1,11 +1,5 @@
 //! What a word can be besides a label.
 
-use nom::branch::alt;
-use nom::bytes::complete::tag_no_case;
-use nom::character::complete::{alphanumeric1, one_of};
-use nom::combinator::{all_consuming, opt, success, value};
-use nom::{IResult, Parser};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Number {
     /// One too large for this type is its largest value, which fits nowhere either.
@@ -16,20 +10,20 @@ pub struct Number {
 impl Number {
     /// `#10`, `10`, `xA`, `0xA`, `b1010` or `0b1010`, with a sign before or after the prefix.
     pub fn parse(word: &str) -> Option<Number> {
-        let sign = || opt(one_of("+-"));
-        let radix = alt((
-            value(16, alt((tag_no_case("x"), tag_no_case("0x")))),
-            value(2, alt((tag_no_case("b"), tag_no_case("0b")))),
-            value(10, tag_no_case("#")),
-            success(10),
-        ));
-        let parsed: IResult<&str, _, ()> =
-            all_consuming((sign(), radix, sign(), alphanumeric1)).parse(word);
-        let (_, (before, radix, after, digits)) = parsed.ok()?;
+        let (before, word) = sign(word);
+        let (radix, word) = match word.as_bytes() {
+            [b'x' | b'X', ..] => (16, &word[1..]),
+            [b'0', b'x' | b'X', ..] => (16, &word[2..]),
+            [b'b' | b'B', ..] => (2, &word[1..]),
+            [b'0', b'b' | b'B', ..] => (2, &word[2..]),
+            _ => (10, word.strip_prefix('#').unwrap_or(word)),
+        };
+        let (after, digits) = sign(word);
         let size = digits.chars().try_fold(0_i64, |total, digit| {
             Some(total.saturating_mul(radix.into()).saturating_add(digit.to_digit(radix)?.into()))
         })?;
         match (before, after) {
+            _ if digits.is_empty() => None,
             (Some(_), Some(_)) => None,
             (Some('-'), _) | (_, Some('-')) => Some(Number { value: -size, radix }),
             _ => Some(Number { value: size, radix }),
@@ -41,6 +35,10 @@ impl Number {
         let is_negative_word = self.radix != 10 && (0x8000..=0xFFFF).contains(&self.value);
         if is_negative_word { self.value - 0x1_0000 } else { self.value }
     }
+}
+
+fn sign(word: &str) -> (Option<char>, &str) {
+    word.strip_prefix(['+', '-']).map_or((None, word), |rest| (word.chars().next(), rest))
 }
 
 pub fn register(word: &str) -> Option<u16> {

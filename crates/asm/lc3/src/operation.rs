@@ -1,6 +1,9 @@
 //! Every mnemonic and directive, and the operands that it takes.
 
+use std::sync::LazyLock;
+
 use asmlab_asm_core::closest;
+use rustc_hash::FxHashMap;
 
 #[derive(Debug)]
 pub struct Operation {
@@ -112,7 +115,10 @@ static OPERATIONS: &[Operation] = &[
 
 impl Operation {
     pub fn named(name: &str) -> Option<&'static Operation> {
-        OPERATIONS.iter().find(|operation| operation.name.eq_ignore_ascii_case(name))
+        static BY_KEY: LazyLock<FxHashMap<u128, &Operation>> = LazyLock::new(|| {
+            OPERATIONS.iter().filter_map(|known| Some((key(known.name)?, known))).collect()
+        });
+        BY_KEY.get(&key(name)?).copied()
     }
 
     /// The name that `word` is most likely a slip for, among those that take as many operands.
@@ -135,6 +141,12 @@ impl Operation {
     pub fn usage(&self) -> String {
         format!("write it like `{}`", format!("{} {}", self.name, self.example).trim_end())
     }
+}
+
+/// A short name as a number, the same in any letter case.
+fn key(name: &str) -> Option<u128> {
+    let append = |key, byte: u8| key << 8 | u128::from(byte.to_ascii_uppercase());
+    (name.len() < size_of::<u128>()).then(|| name.bytes().fold(1, append))
 }
 
 /// What to write instead of an instruction that other machines have.

@@ -48,19 +48,19 @@ impl Statement<'_> {
 }
 
 pub fn parse(file: &SourceFile) -> Vec<Statement<'_>> {
-    let mut statements = Vec::new();
-    let mut read_up_to = 0;
+    let mut statements = Vec::with_capacity(file.line_count() as usize);
+    let (mut tokens, mut read_up_to) = (Vec::new(), 0);
     for ((span, text), line) in file.lines().zip(1..) {
         if span.start < read_up_to {
             continue;
         }
-        let (mut tokens, mut unreadable) = tokenise(text, span);
+        let mut unreadable = tokenise(text, span, &mut tokens).err();
         let stopped_at = unreadable.as_ref().and_then(|error| error.span);
         if let Some(string) = stopped_at.and_then(|at| string_of_several_lines(file, at)) {
             (read_up_to, unreadable) = (string.span.end, None);
             tokens.push(string);
         }
-        statements.extend(statement(tokens, unreadable, line));
+        statements.extend(statement(&tokens, unreadable, line));
     }
     statements
 }
@@ -77,29 +77,29 @@ fn string_of_several_lines(file: &SourceFile, start: Span) -> Option<Token<'_>> 
     is_meant.then_some(Token { kind: Kind::String(quoted), span })
 }
 
-fn statement(
-    mut tokens: Vec<Token>,
+fn statement<'a>(
+    tokens: &[Token<'a>],
     unreadable: Option<Diagnostic>,
     line: u32,
-) -> Option<Statement> {
+) -> Option<Statement<'a>> {
     let span = match (tokens.first(), tokens.last()) {
         (Some(first), Some(last)) => first.span.to(last.span),
         _ => unreadable.as_ref()?.span?,
     };
     let operation_at = (0..tokens.len()).find(|&index| is_operation(&tokens[index..]));
-    let label_count = operation_at.unwrap_or_else(|| labels_before_unknown(&tokens));
-    let rest = tokens.split_off(label_count);
-    let labels = tokens.iter().filter_map(label).collect();
-    let action = intended_action(&rest);
-    let body = unreadable.map_or_else(|| check_labels(&tokens).and_then(|()| body(rest)), Err);
-    let body = body.unwrap_or_else(|error| Body::Broken(error, action));
+    let label_count = operation_at.unwrap_or_else(|| labels_before_unknown(tokens));
+    let (before, rest) = tokens.split_at(label_count);
+    let labels = before.iter().filter_map(label).collect();
+    let body = unreadable.map_or_else(|| check_labels(before).and_then(|()| body(rest)), Err);
+    let body = body.unwrap_or_else(|error| Body::Broken(error, intended_action(rest)));
     Some(Statement { span, line, labels, body })
 }
 
 /// A line's operation and what its operands are, as PennSim puts it: `ADD Reg Reg Num`.
 pub fn operand_kinds(file: &SourceFile, line: u32) -> Option<String> {
     let span = file.line_span(line);
-    let (tokens, _) = tokenise(&file.text[span.range()], span);
+    let mut tokens = Vec::new();
+    _ = tokenise(&file.text[span.range()], span, &mut tokens);
     let start = (0..tokens.len()).find(|&index| is_operation(&tokens[index..]))?;
     let kinds = tokens[start + 1..].iter().map(|token| match token.kind {
         Kind::Word(word) if register(word).is_some() => " Reg",
@@ -189,13 +189,10 @@ fn check_labels(tokens: &[Token]) -> Result<(), Diagnostic> {
 }
 
 /// `tokens` starts with the operation.
-fn body(mut tokens: Vec<Token>) -> Result<Body, Diagnostic> {
-    if tokens.is_empty() {
-        return Ok(Body::Empty);
-    }
-    let head = tokens.remove(0);
-    let operation = operation_of(&head).ok_or_else(|| unknown(&head, &tokens))?;
-    let command = Command { operation, span: head.span, operands: tokens };
+fn body<'a>(tokens: &[Token<'a>]) -> Result<Body<'a>, Diagnostic> {
+    let [head, operands @ ..] = tokens else { return Ok(Body::Empty) };
+    let operation = operation_of(head).ok_or_else(|| unknown(head, operands))?;
+    let command = Command { operation, span: head.span, operands: operands.to_vec() };
     check_operand_count(&command)?;
     Ok(Body::Command(command))
 }

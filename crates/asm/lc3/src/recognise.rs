@@ -1,6 +1,6 @@
 //! Tells LC-3 source from other files, without assembling it.
 
-use asmlab_asm_core::{Diagnostic, SourceFile};
+use asmlab_asm_core::{Diagnostic, SourceFile, rough_lines};
 
 use crate::number::{Number, register};
 use crate::operation::Operation;
@@ -10,19 +10,23 @@ const LC4_LOADS: [&str; 2] = ["CONST", "HICONST"];
 
 /// How many lines are plainly written for the LC-3, or for the LC-4, which we then refuse by name.
 pub fn source_evidence(text: &[u8]) -> usize {
-    let lines = || text.split(|byte| matches!(byte, b'\n' | b'\r')).map(first_words);
-    // These settle it, however many other lines, such as `HLT` or `CMP`, would pass for x86.
-    if lines().any(|words| places(".ORIG", words) || is_lc4(words)) {
-        return lines().count() + 1;
+    let mut count = 0;
+    for words in rough_lines(text).map(first_words).filter(|[first, ..]| !first.is_empty()) {
+        // These settle it, however many other lines, such as `HLT` or `CMP`, would pass for x86.
+        if places(".ORIG", words) || is_lc4(words) {
+            return rough_lines(text).count() + 1;
+        }
+        count += usize::from(is_lc3(words));
     }
+    count
+}
+
+fn is_lc3([first, second, third]: [&str; 3]) -> bool {
     let is_instruction =
         |name: &str, operand: &str| register(operand).is_some() && Operation::named(name).is_some();
-    let is_evidence = |&[first, second, third]: &[&str; 3]| {
-        [first, second].iter().any(|word| is_any(word, &LC3_ONLY))
-            || is_instruction(first, second)
-            || is_instruction(second, third)
-    };
-    lines().filter(is_evidence).count()
+    [first, second].iter().any(|word| is_any(word, &LC3_ONLY))
+        || is_instruction(first, second)
+        || is_instruction(second, third)
 }
 
 /// One error for a file that would otherwise get one on every line.
@@ -59,8 +63,8 @@ fn is_lc4(words @ [first, second, third]: [&str; 3]) -> bool {
 
 /// A line's first three words, or empty strings.
 fn first_words(line: &[u8]) -> [&str; 3] {
-    let code = line.split(|byte| b";#\"".contains(byte)).next().unwrap_or_default();
-    let is_gap = |byte: &u8| !byte.is_ascii_graphic() || b",:".contains(byte);
+    let code = line.split(|byte| matches!(byte, b';' | b'#' | b'"')).next().unwrap_or_default();
+    let is_gap = |byte: &u8| !byte.is_ascii_graphic() || matches!(byte, b',' | b':');
     let mut words = code.split(is_gap).filter(|word| !word.is_empty());
     std::array::from_fn(|_| words.next().and_then(|word| str::from_utf8(word).ok()).unwrap_or(""))
 }

@@ -2,11 +2,11 @@
 
 use asmlab_asm_core::{Diagnostic, Span};
 use nom::branch::alt;
-use nom::bytes::complete::{tag, take, take_while1};
-use nom::character::complete::{char, one_of};
-use nom::combinator::{opt, recognize, verify};
+use nom::bytes::complete::{take, take_while1};
+use nom::character::complete::{char, space0};
+use nom::combinator::{recognize, verify};
 use nom::multi::many0_count;
-use nom::sequence::{delimited, preceded};
+use nom::sequence::delimited;
 use nom::{IResult, Parser};
 
 type Parsed<'a, T> = IResult<&'a [u8], T, ()>;
@@ -38,18 +38,20 @@ impl<'a> Token<'a> {
     }
 }
 
-/// The tokens before the line's comment, or before the error.
-pub fn tokenise(line: &[u8], line_span: Span) -> (Vec<Token<'_>>, Option<Diagnostic>) {
+/// Replaces `tokens` with those before the line's comment, or before the error.
+pub fn tokenise<'a>(
+    line: &'a [u8],
+    line_span: Span,
+    tokens: &mut Vec<Token<'a>>,
+) -> Result<(), Diagnostic> {
     let span_of = |from: &[u8], length: usize| {
         let start = line_span.end as usize - from.len();
         Span::new(line_span.file, start..start + length)
     };
-    let mut tokens = Vec::new();
+    tokens.clear();
     let mut rest = skip_spaces(line);
     while !matches!(rest, [] | [b';', ..] | [b'/', b'/', ..]) {
-        let Ok((after, kind)) = token(rest) else {
-            return (tokens, Some(unreadable(rest, span_of)));
-        };
+        let (after, kind) = token(rest).map_err(|_| unreadable(rest, span_of))?;
         let length = match kind {
             Kind::Label(name) => name.len(),
             _ => rest.len() - after.len(),
@@ -57,15 +59,21 @@ pub fn tokenise(line: &[u8], line_span: Span) -> (Vec<Token<'_>>, Option<Diagnos
         tokens.push(Token { kind, span: span_of(rest, length) });
         rest = skip_spaces(after);
     }
-    (tokens, None)
+    Ok(())
 }
 
 /// Text pasted from slides brings no-break and zero-width spaces, and DOS editors add a Ctrl-Z.
-pub fn skip_spaces(input: &[u8]) -> &[u8] {
-    let plain = take_while1(|byte| b" \t,\x0b\x0c\x1a\xa0".contains(&byte));
-    let space = alt((plain, tag("\u{a0}"), tag("\u{200b}"), tag("\u{3000}"), tag("\u{feff}")));
-    let skipped: Parsed<usize> = many0_count(space).parse(input);
-    skipped.map_or(input, |(rest, _)| rest)
+pub fn skip_spaces(mut input: &[u8]) -> &[u8] {
+    loop {
+        input = match input {
+            [b' ' | b'\t' | b',' | 0x0b | 0x0c | 0x1a | 0xa0, after @ ..]
+            | [0xc2, 0xa0, after @ ..]
+            | [0xe2, 0x80, 0x8b, after @ ..]
+            | [0xe3, 0x80, 0x80, after @ ..]
+            | [0xef, 0xbb, 0xbf, after @ ..] => after,
+            _ => return input,
+        };
+    }
 }
 
 fn token(input: &[u8]) -> Parsed<'_, Kind<'_>> {
@@ -79,10 +87,15 @@ pub fn string(input: &[u8]) -> Parsed<'_, &[u8]> {
 }
 
 fn word(input: &[u8]) -> Parsed<'_, Kind<'_>> {
-    let in_word = |byte: u8| byte.is_ascii_alphanumeric() || b"_.#+-$?@".contains(&byte);
+    let in_word = |byte: u8| {
+        byte.is_ascii_alphanumeric()
+            || matches!(byte, b'_' | b'.' | b'#' | b'+' | b'-' | b'$' | b'?' | b'@')
+    };
     let (rest, word) = take_while1(in_word).map_res(str::from_utf8).parse(input)?;
-    let (rest, colon) = opt(preceded(many0_count(one_of(" \t")), char(':'))).parse(rest)?;
-    Ok((rest, if colon.is_some() { Kind::Label(word) } else { Kind::Word(word) }))
+    Ok(match space0(rest)? {
+        ([b':', after @ ..], _) => (after, Kind::Label(word)),
+        _ => (rest, Kind::Word(word)),
+    })
 }
 
 /// One character, or one escape, inside quotes.

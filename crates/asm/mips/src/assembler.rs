@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use asmlab_asm_core::{Case, Diagnostic, Diagnostics, Severity, Sources, Span, SymbolTable};
 use asmlab_cpu_mips::{Configuration, Instruction, MemoryMap, Operation, Simulator};
-use asmlab_machine::Content;
+use asmlab_machine::{Content, FileId, Location};
 use rustc_hash::FxHashSet;
 
 use crate::code::{Code, Word};
@@ -57,6 +57,8 @@ pub struct Assembler<'a> {
     pub call: Option<Span>,
     /// Something has been found in the wrong segment since the last change of segment.
     pub is_misplaced: bool,
+    /// Of the latest statement that was laid out.
+    location: Location,
     error_count: usize,
 }
 
@@ -83,6 +85,7 @@ impl<'a> Assembler<'a> {
             aligns_data: true,
             call: None,
             is_misplaced: false,
+            location: Location { file: FileId::default(), line: 1 },
             error_count: 0,
         }
     }
@@ -264,8 +267,8 @@ impl<'a> Assembler<'a> {
 
     /// Records that what has been laid out since `start` came from the statement `at`.
     pub fn note_line(&mut self, start: u32, content: Content, at: Span) {
-        let location = self.sources.location(self.call.unwrap_or(at));
-        self.output.note_line(start, content, location);
+        self.location = self.sources.location_after(self.location, self.call.unwrap_or(at));
+        self.output.note_line(start, content, self.location);
     }
 }
 
@@ -274,7 +277,7 @@ fn defines_constant(tokens: &[Token]) -> bool {
 }
 
 fn is_broken(tokens: &[Token]) -> bool {
-    tokens.iter().any(|token| token.kind == Kind::Broken)
+    tokens.iter().any(|token| matches!(token.kind, Kind::Broken))
 }
 
 fn split_at_semicolon(tokens: &[Token]) -> (&[Token], &[Token]) {

@@ -1,5 +1,6 @@
 //! Telling from a program what it was written for.
 
+use asmlab_asm_core::rough_lines;
 use asmlab_cpu_mips::registers::{RA, V0};
 use asmlab_cpu_mips::{Field, Form, Instruction, Operation};
 use asmlab_machine::Image;
@@ -7,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 /// How many lines of a source could only be MIPS.
 pub fn source_evidence(text: &[u8]) -> usize {
-    text.split(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| is_mips(line)).count()
+    rough_lines(text).filter(|line| is_mips(line)).count()
 }
 
 fn is_mips(line: &[u8]) -> bool {

@@ -1,29 +1,52 @@
 //! From a mnemonic and its operands to machine words.
 
+use std::sync::LazyLock;
+
 use asmlab_asm_core::{Diagnostic, Span};
 use asmlab_cpu_mips::{FORMS, Field, Form, SPIM_FORMS};
+use rustc_hash::FxHashMap;
 
 use crate::code::{Code, Part};
 use crate::mistakes;
 use crate::operand::{Operand, Shape};
-use crate::pseudo::{self, PSEUDO_INSTRUCTIONS};
+use crate::pseudo::{self, Family, PSEUDO_INSTRUCTIONS};
 
-/// With repeats.
+/// Everything that one mnemonic can stand for.
+#[derive(Default)]
+struct Meanings {
+    forms: Vec<&'static Form>,
+    pseudo: Option<&'static (&'static str, Family)>,
+}
+
+static MEANINGS: LazyLock<FxHashMap<&str, Meanings>> = LazyLock::new(|| {
+    let mut all: FxHashMap<&str, Meanings> = FxHashMap::default();
+    for form in FORMS.iter().chain(&SPIM_FORMS) {
+        all.entry(form.mnemonic).or_default().forms.push(form);
+    }
+    for pseudo in PSEUDO_INSTRUCTIONS {
+        all.entry(pseudo.0).or_default().pseudo = Some(pseudo);
+    }
+    all
+});
+
+fn meanings_of(word: &str) -> Option<&'static Meanings> {
+    MEANINGS.get(word).or_else(|| MEANINGS.get(&*word.to_ascii_lowercase()))
+}
+
 pub fn mnemonics() -> impl Iterator<Item = &'static str> {
-    let pseudo = PSEUDO_INSTRUCTIONS.iter().map(|(mnemonic, _)| *mnemonic);
-    FORMS
-        .iter()
-        .map(|form| form.mnemonic)
-        .chain(pseudo)
-        .chain(SPIM_FORMS.iter().map(|form| form.mnemonic))
+    MEANINGS.keys().copied()
 }
 
 pub fn is_mnemonic(word: &str) -> bool {
-    mnemonics().any(|mnemonic| mnemonic.eq_ignore_ascii_case(word))
+    meanings_of(word).is_some()
 }
 
 pub fn forms_of(mnemonic: &str) -> impl Iterator<Item = &'static Form> {
-    FORMS.iter().chain(&SPIM_FORMS).filter(move |form| form.mnemonic.eq_ignore_ascii_case(mnemonic))
+    meanings_of(mnemonic).map_or(&[][..], |meanings| &meanings.forms).iter().copied()
+}
+
+pub fn pseudo_of(mnemonic: &str) -> Option<&'static (&'static str, Family)> {
+    meanings_of(mnemonic)?.pseudo
 }
 
 /// A machine instruction is preferred to an expansion. `mnemonic` is a known one, and `code` is empty.
@@ -33,13 +56,14 @@ pub fn encode(
     operands: &[Operand],
     mut code: Code,
 ) -> Result<Code, Diagnostic> {
-    if forms_of(mnemonic).any(|form| encode_basic(form, operands, &mut code).is_some()) {
+    let Meanings { forms, pseudo } = meanings_of(mnemonic).expect("the mnemonic is known");
+    if forms.iter().any(|form| encode_basic(form, operands, &mut code).is_some()) {
         return Ok(code);
     }
-    match pseudo::find(mnemonic).and_then(|found| pseudo::expand(found, operands, code)) {
+    match pseudo.and_then(|found| pseudo::expand(found, operands, code)) {
         Some(code) if code.configuration.refuses_pseudo_instructions => {
             let error = Diagnostic::error(at, "pseudo-instructions are turned off");
-            Err(error.help(match forms_of(mnemonic).next() {
+            Err(error.help(match forms.first() {
                 Some(_) => format!("the machine has `{mnemonic}`, but not with these operands"),
                 None => format!("the machine has no `{mnemonic}`: write out what it stands for"),
             }))

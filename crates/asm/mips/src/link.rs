@@ -30,7 +30,7 @@ impl Assembler<'_> {
         let Placed { chunks: library_chunks, stand_ins } =
             placed.and_then(|placed| self.diagnostics.check(placed)).unwrap_or_default();
         let mut missing = std::mem::take(&mut self.reported_names);
-        let mut relocations = Vec::new();
+        let mut relocations = Vec::with_capacity(self.output.fixups.len());
         for fixup in std::mem::take(&mut self.output.fixups) {
             let Fixup { place, times, ref reference, .. } = fixup;
             let &Reference { part, label: ref name, offset } = reference;

@@ -6,9 +6,9 @@ use asmlab_cpu_mips::{Field, Form};
 
 use crate::assembler::Scope;
 use crate::directive::is_directive;
-use crate::instruction::{forms_of, is_mnemonic, mnemonics, range_of};
+use crate::instruction::{forms_of, is_mnemonic, mnemonics, pseudo_of, range_of};
 use crate::operand::{Name, Operand, Shape, Value};
-use crate::pseudo::{self, Family};
+use crate::pseudo::Family;
 use crate::token::{Token, register};
 
 /// `statement` starts with a word that is no instruction, directive or macro.
@@ -157,7 +157,7 @@ fn out_of_range(mnemonic: &str, at: Span, operands: &[Operand]) -> Diagnostic {
 /// An example of each operand, for each way of writing the instruction.
 fn usages(mnemonic: &str) -> Vec<Vec<&'static str>> {
     let mut usages: Vec<_> = forms_of(mnemonic).map(examples).collect();
-    for usage in pseudo::find(mnemonic).map_or(&[][..], |(_, family)| family.usage()) {
+    for usage in pseudo_of(mnemonic).map_or(&[][..], |(_, family)| family.usage()) {
         let usage: Vec<&str> = usage.split(", ").collect();
         if !usages.contains(&usage) {
             usages.push(usage);
@@ -221,7 +221,7 @@ fn is_like(example: &str, operand: &Operand) -> bool {
 
 /// For the slips that beginners make most.
 fn advice(mnemonic: &str, operands: &[Operand]) -> Option<String> {
-    let family = pseudo::find(mnemonic).map(|(_, family)| *family);
+    let family = pseudo_of(mnemonic).map(|(_, family)| *family);
     let last = operands.last()?;
     Some(match (mnemonic, family, &last.shape) {
         (_, _, Shape::Text(_)) => {

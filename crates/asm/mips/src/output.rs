@@ -196,7 +196,10 @@ impl Output {
         }
         if self.advance(count, at)? {
             self.byte_count += count as usize;
-            self.chunks[chunk].bytes.extend(bytes.iter().cycle().take(count as usize));
+            match times {
+                1 => self.chunks[chunk].bytes.extend_from_slice(bytes),
+                _ => self.chunks[chunk].bytes.extend(bytes.repeat(times as usize)),
+            }
         }
         Ok(())
     }

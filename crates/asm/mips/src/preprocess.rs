@@ -126,15 +126,17 @@ pub fn note_call(diagnostic: Diagnostic, call: Option<Span>) -> Diagnostic {
 impl Preprocessor<'_> {
     fn read_file(&mut self, id: FileId, depth: usize) {
         self.included.push(id);
+        self.lines.reserve(self.sources.file(id).line_count() as usize);
+        let mut gathered = Vec::new();
         for (span, text) in self.sources.file(id).clone().lines() {
             if self.diagnostics.is_full() || self.expanded_tokens > MAX_EXPANDED_TOKENS {
                 return;
             }
-            let (tokens, error) = tokenize(span, text);
-            if let Some(error) = error {
-                self.diagnostics.push(error);
-            }
-            if !tokens.is_empty() {
+            self.diagnostics.check(tokenize(span, text, &mut gathered));
+            if !gathered.is_empty() {
+                // Every line is kept, so it gets no spare room.
+                let mut tokens = Vec::with_capacity(gathered.len());
+                tokens.append(&mut gathered);
                 let result = self.read_line(tokens, depth);
                 self.diagnostics.check(result);
             }

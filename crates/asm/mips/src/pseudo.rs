@@ -169,10 +169,6 @@ pub static PSEUDO_INSTRUCTIONS: &[(&str, Family)] = &[
     ("ush", Family::Access(Access::StoreUnalignedHalf)),
 ];
 
-pub fn find(mnemonic: &str) -> Option<&'static (&'static str, Family)> {
-    PSEUDO_INSTRUCTIONS.iter().find(|(known, _)| known.eq_ignore_ascii_case(mnemonic))
-}
-
 impl Family {
     /// Examples of the operands that it takes.
     pub fn usage(self) -> &'static [&'static str] {

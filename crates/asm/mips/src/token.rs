@@ -1,5 +1,6 @@
 //! One line of source, as tokens. As in MARS, a comma is only a kind of space.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use asmlab_asm_core::{Diagnostic, Span};
@@ -9,7 +10,7 @@ use nom::branch::alt;
 use nom::bytes::complete::{tag, tag_no_case, take_while_m_n, take_while1};
 use nom::character::complete::{char, digit1, hex_digit1, one_of};
 use nom::combinator::{all_consuming, map_opt, not, opt, recognize, verify};
-use nom::multi::{fold_many0, many0_count};
+use nom::multi::fold_many0;
 use nom::number::complete::recognize_float;
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
@@ -56,15 +57,14 @@ impl Token {
     }
 
     pub fn is(&self, mark: char) -> bool {
-        self.kind == Kind::Mark(mark)
+        matches!(self.kind, Kind::Mark(own) if own == mark)
     }
 }
 
 type Parsed<'a, T> = IResult<&'a [u8], T, ()>;
 
-/// If there is an error, the last token is [`Kind::Broken`].
-pub fn tokenize(line: Span, text: &[u8]) -> (Vec<Token>, Option<Diagnostic>) {
-    let mut tokens: Vec<Token> = Vec::new();
+/// Fills `tokens`, which is empty. If there is an error, the last token is [`Kind::Broken`].
+pub fn tokenize(line: Span, text: &[u8], tokens: &mut Vec<Token>) -> Result<(), Diagnostic> {
     let span = |from: &[u8], to: &[u8]| Span {
         start: line.end - from.len() as u32,
         end: line.end - to.len() as u32,
@@ -74,7 +74,7 @@ pub fn tokenize(line: Span, text: &[u8]) -> (Vec<Token>, Option<Diagnostic>) {
     loop {
         let (start, gap) = skip_gap(rest);
         if matches!(start.first(), None | Some(b'#')) {
-            return (tokens, None);
+            return Ok(());
         }
         let Ok((after, kind)) = token(start) else {
             let (after, message, help) = explain(start);
@@ -85,7 +85,7 @@ pub fn tokenize(line: Span, text: &[u8]) -> (Vec<Token>, Option<Diagnostic>) {
                 None => Diagnostic::error(span, message).help(help),
             };
             tokens.push(Token { kind: Kind::Broken, span, gap });
-            return (tokens, Some(error));
+            return Err(error);
         };
         tokens.push(Token { kind, span: span(start, after), gap });
         rest = after;
@@ -99,10 +99,10 @@ pub fn wrong_comment(at: Span) -> Diagnostic {
 fn skip_gap(mut input: &[u8]) -> (&[u8], Gap) {
     let mut gap = Gap::None;
     while let Ok((rest, found)) = character(input) {
-        let is_invisible = matches!(found, '\u{1a}' | '\u{200b}' | '\u{feff}');
+        let is_invisible = || matches!(found, '\u{1a}' | '\u{200b}' | '\u{feff}');
         match found {
             ',' => gap = Gap::Comma,
-            _ if !found.is_whitespace() && !is_invisible => break,
+            _ if !found.is_whitespace() && !is_invisible() => break,
             _ if gap == Gap::None => gap = Gap::Space,
             _ => {}
         }
@@ -112,15 +112,15 @@ fn skip_gap(mut input: &[u8]) -> (&[u8], Gap) {
 }
 
 /// A character of UTF-8, or a byte of an older file, which is taken as Latin-1.
+#[inline(always)]
 fn character(input: &[u8]) -> Parsed<'_, char> {
-    let &first = input.first().ok_or(nom::Err::Error(()))?;
-    if !first.is_ascii()
-        && let Some(chunk) = input[..input.len().min(4)].utf8_chunks().next()
-        && let Some(found) = chunk.valid().chars().next()
-    {
-        return Ok((&input[found.len_utf8()..], found));
-    }
-    Ok((&input[1..], first.into()))
+    let (&first, rest) = input.split_first().ok_or(nom::Err::Error(()))?;
+    let wide = if first.is_ascii() { None } else { wide_character(input) };
+    Ok(wide.map_or((rest, first.into()), |found| (&input[found.len_utf8()..], found)))
+}
+
+fn wide_character(input: &[u8]) -> Option<char> {
+    input[..input.len().min(4)].utf8_chunks().next()?.valid().chars().next()
 }
 
 fn token(input: &[u8]) -> Parsed<'_, Kind> {
@@ -132,19 +132,29 @@ fn token(input: &[u8]) -> Parsed<'_, Kind> {
             Ok((rest, Kind::Mark(input[0].into())))
         }
         [b'/', b'/' | b'*', ..] => Err(nom::Err::Error(())),
-        _ => alt((word, one_of("():+-*/=&|^~;").map(Kind::Mark))).parse(input),
+        [
+            b'(' | b')' | b':' | b'+' | b'-' | b'*' | b'/' | b'=' | b'&' | b'|' | b'^' | b'~'
+            | b';',
+            rest @ ..,
+        ] => Ok((rest, Kind::Mark(input[0].into()))),
+        _ => word(input),
     }
 }
 
 fn word_characters(input: &[u8]) -> Parsed<'_, &[u8]> {
-    let belongs = |found: &char| found.is_alphanumeric() || matches!(found, '_' | '.' | '$');
-    recognize(many0_count(verify(character, belongs))).parse(input)
+    let mut rest = input;
+    while let Ok((after, found)) = character(rest)
+        && (found.is_alphanumeric() || matches!(found, '_' | '.' | '$'))
+    {
+        rest = after;
+    }
+    Ok((rest, &input[..input.len() - rest.len()]))
 }
 
 fn word(input: &[u8]) -> Parsed<'_, Kind> {
     let body = verify(word_characters, |text: &[u8]| !text.is_empty());
     let (rest, text) = recognize((opt(char('%')), body)).parse(input)?;
-    let text = String::from_utf8_lossy(text);
+    let text = str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Cow::from);
     Ok((rest, register(&text).unwrap_or_else(|| Kind::Word(text.into()))))
 }
 
@@ -157,7 +167,8 @@ pub fn register(word: &str) -> Option<Kind> {
         "kt1" => "k1",
         _ => name,
     };
-    let general = NAMES.iter().position(|known| *known == named).map(|number| number as u8);
+    let is_named = |known: &&str| known.len() == named.len() && known.bytes().eq(named.bytes());
+    let general = NAMES.iter().position(is_named).map(|number| number as u8);
     let float = || name.strip_prefix('f').and_then(numbered).map(Kind::FloatRegister);
     general.or_else(|| numbered(name)).map(Kind::Register).or_else(float)
 }

@@ -1,5 +1,7 @@
 //! Our own versions of the libraries that programs assume, for names that nothing else defines.
 
+use std::sync::LazyLock;
+
 use asmlab_asm_core::{Diagnostics, MemoryFiles, Sources};
 
 use crate::libmp3::libmp3_for;
@@ -27,6 +29,12 @@ const LIBRARIES: [(&str, &str); 11] = [
     library!("irvine16/time.asm"),
 ];
 
+/// Each name that a library defines, with that library.
+static PUBLICS: LazyLock<Vec<(&str, (&str, &str))>> = LazyLock::new(|| {
+    let of = |library @ (_, text)| publics(text).map(move |name| (name, library));
+    LIBRARIES.into_iter().flat_map(of).collect()
+});
+
 /// Appends each library that the modules need, in the segment of its first caller.
 pub fn supply_bundled(
     modules: &mut Vec<Module>,
@@ -40,8 +48,7 @@ pub fn supply_bundled(
     while user < modules.len() {
         for (segment, name) in names_used(&modules[user]) {
             let is_named = |other: &str| other.eq_ignore_ascii_case(&name);
-            let Some(&(path, text)) =
-                LIBRARIES.iter().find(|(_, text)| publics(text).any(is_named))
+            let Some(&(_, (path, text))) = PUBLICS.iter().find(|(public, _)| is_named(public))
             else {
                 continue;
             };

@@ -1,6 +1,6 @@
 //! Tells which tool a source was written for, and whether it is x86 at all.
 
-use asmlab_asm_core::Diagnostic;
+use asmlab_asm_core::{Diagnostic, rough_lines};
 use rustc_hash::FxHashMap;
 
 use crate::encode::Mnemonic;
@@ -198,7 +198,7 @@ fn by_use_of_variables(lines: &[Line]) -> (Dialect, Option<Diagnostic>) {
 
 /// How many lines of a source are plainly x86, and not MIPS or LC-3.
 pub fn source_evidence(text: &[u8]) -> usize {
-    text.split(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| is_plainly_x86(line)).count()
+    rough_lines(text).filter(|line| is_plainly_x86(line)).count()
 }
 
 fn is_plainly_x86(line: &[u8]) -> bool {
@@ -223,7 +223,7 @@ fn is_plainly_x86(line: &[u8]) -> bool {
         return false;
     };
     let is_mnemonic =
-        || Mnemonic::named(&String::from_utf8_lossy(first).to_ascii_lowercase()).is_some();
+        || str::from_utf8(&first.to_ascii_lowercase()).ok().and_then(Mnemonic::named).is_some();
     let is_jump = first[0].eq_ignore_ascii_case(&b'j');
     is_one_of(first, OPENERS)
         || second.is_some_and(|second| {

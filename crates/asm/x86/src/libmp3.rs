@@ -72,8 +72,9 @@ fn object_code() -> Module {
 fn solution_parts() -> String {
     let parts = SOLUTION.split("; BEGIN SOLUTION").skip(1);
     let lines = parts.filter_map(|part| part.split("; END SOLUTION").next()).flat_map(str::lines);
+    let routines: Vec<&str> = routines().collect();
     let renamed = |line: &str| {
-        let is_definition = routines().any(|routine| line.split(' ').next() == Some(routine));
+        let is_definition = line.split(' ').next().is_some_and(|first| routines.contains(&first));
         format!("{}{line}\n", if is_definition { "own_" } else { "" })
     };
     lines.map(renamed).collect()

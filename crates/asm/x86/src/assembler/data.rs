@@ -14,7 +14,7 @@ use crate::dialect::Dialect;
 use crate::encode::size_name;
 use crate::executable::{MAX_PROGRAM_BYTES, SEGMENT_BYTES};
 use crate::module::{Fixup, Part, Reference};
-use crate::statement::{Data, Definition, Expression, Item, Structure, Type};
+use crate::statement::{Data, Definition, Expression, Item, Node, Structure, Type};
 use crate::syntax::Token;
 use crate::value::{Class, Override, Value};
 
@@ -52,7 +52,7 @@ impl Block {
     }
 
     pub fn store(&mut self, bytes: &[u8]) {
-        self.bytes.extend(bytes);
+        self.bytes.extend_from_slice(bytes);
         self.stored_length = self.bytes.len();
     }
 
@@ -242,8 +242,12 @@ impl Assembler {
         block: &mut Block,
         span: Span,
     ) -> Result<(), Diagnostic> {
+        if size == 1 {
+            block.store(text);
+            return Ok(());
+        }
         let mut bytes = text.to_vec();
-        if size > 1 && self.dialect != Dialect::Nasm {
+        if self.dialect != Dialect::Nasm {
             if text.len() <= size {
                 bytes.reverse();
             } else if self.dialect == Dialect::Masm {
@@ -266,7 +270,11 @@ impl Assembler {
         if self.dialect != Dialect::Nasm {
             self.pass.here = self.offset() + block.bytes.len() as u32;
         }
-        let value = self.evaluate(expression)?;
+        let value = match expression.node {
+            // Pictures and tables have thousands of these.
+            Node::Number(number) => Value::number(number),
+            _ => self.evaluate(expression)?,
+        };
         if value.has_registers() || matches!(value.class, Class::Register(_)) {
             return Err(Diagnostic::error(span, "a register has no value until the program runs")
                 .help("write `?` here, and store the register with `mov`"));

@@ -123,7 +123,7 @@ impl Symbols {
                 _ => value.constant().filter(|_| !value.is_type()).map(|_| None)?,
             };
             Some(module::Symbol {
-                name: symbol.name.to_string(),
+                name: symbol.name.text().into(),
                 alias: None,
                 segment,
                 value: value.number,
@@ -137,6 +137,7 @@ impl Symbols {
                 defined_at: symbol.location.map(|location| (symbol.name.span, location)),
             })
         };
+        module.symbols.reserve(self.all.len());
         let mut list = |symbol: &Symbol| {
             module.symbols.push(exported(symbol).filter(|_| !symbol.name.is_made_up())?);
             Some(module.symbols.len() as u32 - 1)

@@ -79,6 +79,7 @@ impl Slot {
         }
     }
 
+    #[inline(always)]
     fn accepts(self, value: &Value) -> bool {
         match (self, value.class) {
             (Slot::Reg(size) | Slot::RegMem(size), Class::Register(register)) => {
@@ -107,23 +108,21 @@ impl Slot {
 }
 
 impl Form {
-    fn written_slots(&self) -> impl Iterator<Item = Slot> {
-        self.slots.iter().copied().filter(|slot| slot.is_written())
-    }
-
     /// Which of the source's operands goes in the nth written slot.
     fn operand(&self, nth: usize) -> usize {
         if self.is_swapped { 1 - nth } else { nth }
     }
 
+    #[inline(always)]
     fn accepts(&self, operands: &[Value]) -> bool {
-        let mut slots = self.written_slots().enumerate();
         let mut count = 0;
-        let all_fit = slots.all(|(nth, slot)| {
+        for slot in self.slots.iter().filter(|slot| slot.is_written()) {
+            if !operands.get(self.operand(count)).is_some_and(|operand| slot.accepts(operand)) {
+                return false;
+            }
             count += 1;
-            operands.get(self.operand(nth)).is_some_and(|operand| slot.accepts(operand))
-        });
-        all_fit && count == operands.len()
+        }
+        count == operands.len()
     }
 
     fn memory_size(&self) -> Option<u32> {
@@ -133,17 +132,18 @@ impl Form {
 
 /// The forms that fit, best first.
 fn fitting(mnemonic: Mnemonic, operands: &[Value]) -> impl Iterator<Item = Form> {
-    let (shapes, codes, orders): (&[_], &[_], &[_]) = match (mnemonic, operands) {
+    let (shapes, codes, may_swap): (&[_], &[_], _) = match (mnemonic, operands) {
         (Mnemonic::Commutative(shapes, codes), [first, _]) if first.class != Class::Immediate => {
-            (shapes, codes, &[true, false])
+            (shapes, codes, true)
         }
-        (Mnemonic::Plain(shapes, codes), _) => (shapes, codes, &[false]),
-        _ => (&[], &[], &[]),
+        (Mnemonic::Plain(shapes, codes), _) => (shapes, codes, false),
+        _ => (&[], &[], false),
     };
-    let forms = shapes.iter().zip(codes).flat_map(move |(&slots, &code)| {
-        orders.iter().map(move |&is_swapped| Form { code, slots, is_swapped })
-    });
-    forms.filter(|form| form.accepts(operands))
+    shapes.iter().zip(codes).filter_map(move |(&slots, &code)| {
+        let form = |is_swapped| Form { code, slots, is_swapped };
+        let is_swapped = may_swap && form(true).accepts(operands);
+        (is_swapped || form(false).accepts(operands)).then_some(form(is_swapped))
+    })
 }
 
 /// Also gives a warning, if it had to choose the size of a memory operand.
@@ -156,8 +156,8 @@ pub fn choose(
     let mut forms = fitting(mnemonic, operands);
     let best = forms.next().ok_or_else(|| mismatch::explain(instruction, mnemonic, operands))?;
     let is_register = |operand: &Value| matches!(operand.class, Class::Register(_));
-    if dialect == Dialect::Nasm && operands.iter().all(is_register) && !instruction.name.is("xchg")
-    {
+    let has_two_registers = operands.len() == 2 && operands.iter().all(is_register);
+    if dialect == Dialect::Nasm && has_two_registers && !instruction.name.is("xchg") {
         // Two registers can be encoded either way round, and NASM takes the other one.
         let twin = forms.find(|form| matches!(form.slots, [Slot::RegMem(_), Slot::Reg(_)]));
         return Ok((twin.unwrap_or(best), None));

@@ -33,8 +33,37 @@ enum Level {
 }
 
 pub fn expression(input: Input<'_>) -> Parsed<'_, Expression> {
+    if let Some(parsed) = lone_value(input) {
+        return Ok((input.skip(1), parsed));
+    }
     let (rest, parsed) = tighter_than(Level::Whole, input)?;
     Ok((Input { complexity: input.complexity, ..rest }, parsed))
+}
+
+/// The commonest operands and items, which need no search for operators: a register, an integer
+/// or a name, with a comma or nothing after it.
+#[inline(always)]
+pub fn lone_value(input: Input<'_>) -> Option<Expression> {
+    let (token, after) = input.tokens.split_first()?;
+    if after.first().is_some_and(|next| !next.is(",")) {
+        return None;
+    }
+    let node = match (token.kind, token.register) {
+        (_, Some(register)) => Node::Register(register),
+        (Kind::Number, _) => Node::Number(integer(token, input.radix).ok()?),
+        (Kind::Word, _) if !may_be_keyword(token, input.dialect) => Node::Name(token.clone()),
+        _ => return None,
+    };
+    Some(Expression { node, span: token.span })
+}
+
+/// Even with no operand after it.
+fn may_be_keyword(word: &Token, dialect: Dialect) -> bool {
+    word.is_any(&["?", "$", "$$", "dup"])
+        || dialect == Dialect::Nasm
+            && (nasm_unary(word).is_some()
+                || word.is("tword")
+                || Type::named(&word.lower).is_some())
 }
 
 fn tighter_than(floor: Level, input: Input<'_>) -> Parsed<'_, Expression> {

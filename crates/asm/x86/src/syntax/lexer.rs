@@ -12,13 +12,16 @@ use nom::character::complete::{char, digit0, digit1, one_of, satisfy};
 use nom::combinator::{opt, recognize, rest, value};
 use nom::multi::{many0_count, many1_count};
 use nom::{IResult, Parser};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::token::{Kind, Lexeme, Token};
 use crate::dialect::Dialect;
 use crate::encode::Mnemonic;
 
 type Lexed<'a, T> = IResult<&'a [u8], T, ()>;
+
+/// A hand-in seldom has more, so its table of them need not grow.
+const USUAL_SPELLINGS: usize = 400;
 
 /// Makes tokens, and remembers each spelling so that it is classified only once.
 pub struct Lexicon {
@@ -56,7 +59,8 @@ impl Eq for BySpelling {}
 
 impl Lexicon {
     pub fn new(dialect: Dialect) -> Lexicon {
-        let (keeps_case, released, lexemes, scratch) = Default::default();
+        let (keeps_case, released, scratch) = Default::default();
+        let lexemes = FxHashSet::with_capacity_and_hasher(USUAL_SPELLINGS, FxBuildHasher);
         Lexicon { is_nasm: dialect == Dialect::Nasm, keeps_case, released, lexemes, scratch }
     }
 
@@ -100,7 +104,8 @@ impl Lexicon {
         let punctuation = |length: usize| value(Kind::Punctuation, take(length));
         match input {
             [] | [b';', ..] => Err(nom::Err::Error(())),
-            [b'0'..=b'9', ..] => value(Kind::Number, number).parse(input),
+            [b'a'..=b'z' | b'A'..=b'Z', ..] => Ok((self.word_characters(input)?.0, Kind::Word)),
+            [b'0'..=b'9', ..] => Ok((number(input)?.0, Kind::Number)),
             [b'\'' | b'"', ..] => self.string(input),
             [b'`', ..] if self.is_nasm => self.string(input),
             [b'$', b'0'..=b'9', ..] if self.is_nasm => {
@@ -134,7 +139,9 @@ impl Lexicon {
             [b'!', b'"' | b'\'' | b'<' | b'>' | b',' | b';' | b'%' | b'&', ..] if !self.is_nasm => {
                 punctuation(2).parse(input)
             }
-            [b'#' | b'~' | b',' | b':' | b'[' | b']', ..] => punctuation(1).parse(input),
+            [b'#' | b'~' | b',' | b':' | b'[' | b']' | b'(' | b')' | b'+' | b'-', after @ ..] => {
+                Ok((after, Kind::Punctuation))
+            }
             _ => alt((
                 value(Kind::Word, (opt(char('.')), |input| self.word_characters(input))),
                 value(Kind::Punctuation, satisfy(|character| character.is_ascii_punctuation())),
@@ -145,13 +152,20 @@ impl Lexicon {
         }
     }
 
-    fn word_characters<'a>(&self, input: &'a [u8]) -> Lexed<'a, usize> {
-        let is_part = |byte: u8| {
-            byte.is_ascii_alphanumeric()
-                || matches!(byte, b'_' | b'@' | b'$' | b'?')
-                || self.is_nasm && matches!(byte, b'.' | b'#' | b'~')
-        };
-        many1_count(alt((take_while1(is_part), foreign_letter))).parse(input)
+    fn word_characters<'a>(&self, input: &'a [u8]) -> Lexed<'a, ()> {
+        let mut rest = input;
+        loop {
+            rest = match rest {
+                [
+                    b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'@' | b'$' | b'?',
+                    after @ ..,
+                ] => after,
+                [b'.' | b'#' | b'~', after @ ..] if self.is_nasm => after,
+                [0x80..=0xff, ..] if let Ok((after, _)) = foreign_letter(rest) => after,
+                _ if rest.len() == input.len() => return Err(nom::Err::Error(())),
+                _ => return Ok((rest, ())),
+            };
+        }
     }
 
     fn string<'a>(&self, input: &'a [u8]) -> Lexed<'a, Kind> {
@@ -175,10 +189,18 @@ impl Lexicon {
     }
 
     fn lexeme(&mut self, bytes: &[u8], kind: Kind) -> Rc<Lexeme> {
-        if let Some(known) = self.lexemes.get(bytes) {
-            return known.0.clone();
+        match self.lexemes.get(bytes) {
+            Some(known) => known.0.clone(),
+            None => self.new_lexeme(bytes, kind),
         }
-        let mut lower: Box<str> = String::from_utf8_lossy(bytes).into();
+    }
+
+    #[inline(never)]
+    fn new_lexeme(&mut self, bytes: &[u8], kind: Kind) -> Rc<Lexeme> {
+        let mut lower: Box<str> = match str::from_utf8(bytes) {
+            Ok(text) => text.into(),
+            Err(_) => String::from_utf8_lossy(bytes).into(),
+        };
         lower.make_ascii_lowercase();
         let (mut register, mut mnemonic, mut id) = (None, None, None);
         if kind == Kind::Word {
@@ -196,16 +218,19 @@ impl Lexicon {
     }
 
     fn register(&self, name: &str) -> Option<Register> {
-        let banks: [(Register, &[&str]); 5] = [
+        const BANKS: [(Register, &[&str]); 5] = [
             (Register::AL, &["al", "cl", "dl", "bl", "ah", "ch", "dh", "bh"]),
             (Register::AX, &["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"]),
             (Register::EAX, &["eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi"]),
             (Register::ES, &["es", "cs", "ss", "ds", "fs", "gs"]),
             (Register::ST0, &["st0", "st1", "st2", "st3", "st4", "st5", "st6", "st7"]),
         ];
+        if !matches!(name.as_bytes(), [_, _] | [b'e' | b's', _, _]) {
+            return None;
+        }
         // MASM writes the x87's registers as `st(1)`, and leaves `st1` free for a variable.
-        let banks = if self.is_nasm { &banks[..] } else { &banks[..4] };
-        banks.iter().filter(|_| name.len() <= 3).find_map(|(first, names)| {
+        let banks = if self.is_nasm { &BANKS[..] } else { &BANKS[..4] };
+        banks.iter().find_map(|(first, names)| {
             Some(*first + names.iter().position(|known| *known == name)? as u32)
         })
     }
@@ -215,6 +240,7 @@ impl Lexicon {
 fn skip_space(mut input: &[u8]) -> &[u8] {
     loop {
         input = match input {
+            [b'!'..=b'~', ..] => return input,
             [b' ' | b'\t' | 0 | 0x0b | 0x0c | 0x1a | 0xa0, after @ ..]
             | [0xc2, 0xa0, after @ ..]
             | [0xe2, 0x80, 0x80..=0x8b | 0xaf, after @ ..]
@@ -226,9 +252,13 @@ fn skip_space(mut input: &[u8]) -> &[u8] {
 }
 
 fn number(input: &[u8]) -> Lexed<'_, &[u8]> {
+    let whole = take_while(|byte: u8| byte.is_ascii_alphanumeric() || byte == b'_')(input)?;
+    if !whole.0.starts_with(b".") {
+        return Ok(whole);
+    }
     let exponent = (one_of("eE"), opt(one_of("+-")), digit1);
-    let real = recognize((digit1, tag("."), digit0, opt(exponent)));
-    alt((real, take_while(|byte: u8| byte.is_ascii_alphanumeric() || byte == b'_'))).parse(input)
+    let real: Lexed<_> = recognize((digit1, tag("."), digit0, opt(exponent))).parse(input);
+    real.or(Ok(whole))
 }
 
 /// A letter beyond ASCII, in UTF-8.

@@ -7,13 +7,13 @@ use nom::combinator::{eof, opt, peek, value};
 use nom::multi::separated_list1;
 use nom::sequence::{delimited, preceded, terminated};
 
-use super::expression::expression;
+use super::expression::{expression, lone_value};
 use super::input::{Input, Parsed, comma_list, expect, keyword, string, unexpected};
 use super::literal::string_bytes;
 use super::token::{Kind, Token, span_of};
 use crate::dialect::Dialect;
 use crate::encode::{Mnemonic, segment_prefix};
-use crate::statement::{Expression, Instruction, Item, Node};
+use crate::statement::{Expression, Instruction, Item};
 
 /// `rep` and its kin, or a segment register that stands before an instruction.
 pub fn is_prefix(token: &Token) -> bool {
@@ -63,16 +63,7 @@ fn operands(mut input: Input<'_>) -> Parsed<'_, Vec<Expression>> {
     let commas = input.tokens.iter().filter(|token| token.is(",")).count();
     let mut operands = Vec::with_capacity(commas + 1);
     loop {
-        let (rest, operand) = match input.tokens {
-            // The commonest case, which needs no search for operators.
-            [token, after @ ..]
-                if let Some(register) = token.register
-                    && after.first().is_none_or(|next| next.is(",")) =>
-            {
-                (input.skip(1), Expression { node: Node::Register(register), span: token.span })
-            }
-            _ => expression(input)?,
-        };
+        let (rest, operand) = expression(input)?;
         operands.push(operand);
         match keyword(",")(rest) {
             Ok((after, _)) => input = after,
@@ -86,6 +77,9 @@ pub fn data_items(input: Input<'_>) -> Parsed<'_, Vec<Item>> {
 }
 
 fn item(input: Input<'_>) -> Parsed<'_, Item> {
+    if let Some(value) = lone_value(input) {
+        return Ok((input.skip(1), Item::Value(value)));
+    }
     let text = terminated(string, peek(end_of_item))
         .map(|token| Item::Text(string_bytes(token, input.dialect), token.span));
     let unset = keyword("?").map(|_| Item::Unset);

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
@@ -49,18 +50,24 @@ impl Deref for Token {
 
 impl fmt::Display for Token {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&String::from_utf8_lossy(&self.bytes))
+        formatter.write_str(&self.text())
     }
 }
 
 impl Token {
+    pub fn text(&self) -> Cow<'_, str> {
+        str::from_utf8(&self.bytes).map_or_else(|_| String::from_utf8_lossy(&self.bytes), Cow::from)
+    }
+
     /// Compares with a keyword, given in lower case, or a punctuation mark.
+    #[inline(always)]
     pub fn is(&self, text: &str) -> bool {
         *self.lower == *text
     }
 
+    #[inline(always)]
     pub fn is_any(&self, texts: &[&str]) -> bool {
-        texts.contains(&&*self.lower)
+        texts.iter().any(|text| self.is(text))
     }
 
     /// A word that could name something: any but a register.
