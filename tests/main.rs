@@ -1,9 +1,12 @@
 //! The `asmlab` binary, end to end. Each module is one command or one ISA.
 
+mod class;
 mod command_line;
 mod comp2611;
 mod debug;
+mod feedback;
 mod files;
+mod gradebooks;
 mod hand_ins;
 mod handout;
 mod interrupts;
@@ -14,6 +17,7 @@ mod mars;
 mod maze;
 mod mips;
 mod mips_tools;
+mod network;
 mod pacman;
 mod pc;
 mod pc_sound;
@@ -23,6 +27,7 @@ mod run;
 mod samples;
 mod screen;
 mod scripts;
+mod shoplifter;
 mod sound;
 mod support;
 #[cfg(unix)]

@@ -189,8 +189,35 @@ fn a_stand_in_never_earns_a_mark() {
         }
         let marks = folder.mark(&isa.program(&[isa.import, isa.four]), 1);
         assert_eq!(outcomes(&marks), ["missing", "passed", "missing"]);
+        assert_eq!(message(&marks, 0), "`twice` is not written yet.");
         assert_holds(message(&marks, 2), &["runs `twice`, which is not written yet"]);
     }
+}
+
+#[test]
+fn the_solutions_version_of_the_routine_under_test_cannot_be_jumped_into() {
+    // The library's `four` is just after its `twice`, whose first instruction does nothing.
+    let ways = [
+        ("nop", "extrn four:near\ntwice: mov ax, offset four - 3\npush ax\nmov ax, 3\nret\n"),
+        ("nop", "twice: la $t8, four\naddiu $t8, $t8, -8\njr $t8\n"),
+        ("ADD R0, R0, #0", "twice LD R1, to\nADD R1, R1, #-2\nJMP R1\nto .FILL four\n"),
+    ];
+    for (isa, (padding, jump)) in DOUBLERS.iter().zip(ways) {
+        let folder = isa.assignment(BOTH);
+        let twice = isa.twice.replacen('\n', &format!("\n{padding}\n"), 1);
+        folder.write("lab/main.asm", isa.program(&[&twice, isa.four]));
+        let marks = folder.mark(&isa.program(&[jump]), 1);
+        assert_holds(message(&marks, 0), &["in the course's own `twice`"]);
+    }
+}
+
+#[test]
+fn code_that_a_stand_in_shares_with_the_routine_under_test_still_runs() {
+    let mips = &DOUBLERS[1];
+    let folder = mips.assignment(BOTH);
+    let four = "four: move $t9, $ra\njal twice\nmove $ra, $t9\nshared: add $a0, $a0, $a0\njr $ra\n";
+    folder.write("lab/main.asm", mips.program(&["twice: j shared\n", four]));
+    assert_eq!(scores(&folder.mark(&mips.program(&[mips.four]), 1)), [0, 1, 0]);
 }
 
 #[test]

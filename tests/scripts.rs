@@ -377,17 +377,17 @@ fn tests_can_be_grouped_chosen_and_left_for_a_person() {
 }
 
 #[test]
-fn a_student_sees_nothing_of_a_hidden_test_but_its_marks() {
+fn a_student_sees_nothing_of_a_hidden_test_but_its_name_and_mark() {
     let folder =
         Folder::assignment(&LC3.next_key(), "def expecting(key): return chr(ord(key) + 1)");
-    folder.write("lab/hidden.star", "test('secret Q', stdin = 'Q', stdout = expecting('Q'))");
+    folder.write("lab/hidden.star", "test('secret', stdin = 'Q', stdout = expecting('Q'))");
     folder.write("main.asm", LC3.program(&[]));
-    assert_holds(&folder.asmlab("test lab main.asm").stdout, &["secret Q", "Input: \"Q\""]);
+    assert_holds(&folder.asmlab("test lab main.asm").stdout, &["secret", "Input: \"Q\""]);
     for format in ["text", "json"] {
         let shown = folder
             .asmlab(&format!("test lab main.asm --for-student --format {format}"))
             .expect(1, &[]);
-        assert!(shown.stdout.contains("test 1") && !shown.stdout.contains('Q'));
+        assert!(shown.stdout.contains("secret") && !shown.stdout.contains('Q'));
     }
 }
 

@@ -2,10 +2,12 @@
 //! `cargo bench -p asmlab -- marking` only the one named.
 
 mod building;
+mod class;
 mod litecycles;
 mod marking;
 mod maze;
 mod rewinding;
+mod running;
 mod support;
 
 use std::env;
@@ -15,10 +17,12 @@ use std::process::ExitCode;
 const TOPICS: &[(&str, fn())] = &[
     // One module to a topic.
     ("building", building::measure),
+    ("class", class::measure),
     ("litecycles", litecycles::measure),
     ("marking", marking::measure),
     ("maze", maze::measure),
     ("rewinding", rewinding::measure),
+    ("running", running::measure),
 ];
 
 fn main() -> ExitCode {

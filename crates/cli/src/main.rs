@@ -4,15 +4,19 @@ mod build;
 mod bundled;
 mod console;
 mod debug;
+mod grade;
+mod grader_binary;
 mod handout;
 mod home;
 mod host;
+mod link;
 mod mars;
 mod messages;
 mod new;
 mod new_folder;
 mod options;
 mod pennsim;
+mod profile;
 mod recording;
 mod replays;
 mod replay;
@@ -32,6 +36,10 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+/// The system's allocator makes a build half as slow again, mostly by taking memory a page at a time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The exit status when the program did not build, faulted, hit a limit or lost marks.
 const PROGRAM_AT_FAULT: u8 = 1;
 /// The exit status when the command line or the assignment is wrong.
@@ -45,6 +53,11 @@ struct CommandLine {
     /// Files, or a folder with an asmlab.toml, to open in the window
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    link: link::Options,
+    /// Show two linked PCs side by side, to try a two-player game
+    #[arg(long, conflicts_with_all = ["listen", "connect"])]
+    pair: bool,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -59,6 +72,8 @@ enum Command {
     Debug(debug::Options),
     /// Mark one hand-in against an assignment's tests
     Test(test::Options),
+    /// Mark a whole class into a gradebook and a report
+    Grade(grade::Options),
     /// Start an assignment: a blank one, or a copy of a bundled one
     New(new::Options),
     /// Write what students get: the starter and the visible tests
@@ -79,11 +94,12 @@ enum Command {
 fn main() -> ExitCode {
     let command_line = CommandLine::parse();
     let result = match command_line.command {
-        None => window::main(command_line.paths),
+        None => window::main(command_line.paths, &command_line.link, command_line.pair),
         Some(Command::Run(options)) => run::main(&options),
         Some(Command::Build(options)) => build::main(&options),
         Some(Command::Debug(options)) => debug::main(&options),
         Some(Command::Test(options)) => test::main(&options),
+        Some(Command::Grade(options)) => grade::main(&options),
         Some(Command::New(options)) => new::main(&options),
         Some(Command::Handout(options)) => handout::main(&options),
         Some(Command::Mars { args }) => Ok(mars::main(&args)),

@@ -33,6 +33,20 @@ impl NewFolder<'_> {
         let names: Vec<_> = files.iter().map(|(name, _)| name.to_string_lossy()).collect();
         Ok(names.join(", "))
     }
+
+    #[cfg(unix)]
+    pub fn allow_running(&self, name: &Path) -> Result<(), Mistake> {
+        use std::os::unix::fs::PermissionsExt;
+        let path = self.0.join(name);
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).map_err(|error| {
+            Mistake::new(format!("cannot make {} runnable: {error}", path.display()))
+        })
+    }
+
+    #[cfg(not(unix))]
+    pub fn allow_running(&self, _name: &Path) -> Result<(), Mistake> {
+        Ok(())
+    }
 }
 
 fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {

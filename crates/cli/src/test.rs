@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use asmlab_grade::{Assignment, Gather, HandIn, Marks, Selection, TestMark};
+use asmlab_grade::{Assignment, Gather, HandIn, Marks, Selection, TestMark, services};
 use asmlab_session::{Colour, Manifest, Mistake, Outcome};
 use clap::builder::styling::{AnsiColor, Style};
 use clap::{Args, ValueEnum};
@@ -21,7 +21,7 @@ pub struct Options {
     /// Files, a folder or a zip [default: the assignment's own files]
     #[arg(value_name = "HANDIN")]
     hand_in: Vec<PathBuf>,
-    /// How to print the marks
+    /// How to print the marks. All but text and json imply --for-student
     #[arg(long, default_value = "text")]
     format: Format,
     /// Run only the test of this name, and those that it needs. May be repeated
@@ -30,7 +30,7 @@ pub struct Options {
     /// Run only the tests of this group, and those that they need. May be repeated
     #[arg(long, value_name = "NAME")]
     group: Vec<String>,
-    /// Show nothing of the hidden tests but their marks
+    /// Show nothing of the hidden tests but their names and marks
     #[arg(long)]
     for_student: bool,
     /// Write a replay of each failure in this folder
@@ -44,6 +44,10 @@ pub struct Options {
 enum Format {
     Text,
     Json,
+    Gradescope,
+    Prairielearn,
+    Autolab,
+    Junit,
 }
 
 pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
@@ -56,32 +60,52 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     let folder = Path::new(".").join(&manifest.folder);
     let selection = Selection { tests: options.only.clone(), groups: options.group.clone() };
     let back_end = options.engine.back_end();
-    let assignment = Assignment::load_some(manifest, &HostFiles, back_end, &selection)?
-        .gathering(Gather { pictures: false, replays: options.replays.is_some() });
+    let gather = Gather {
+        pictures: matches!(options.format, Format::Gradescope | Format::Prairielearn),
+        replays: options.replays.is_some(),
+    };
+    let assignment =
+        Assignment::load_some(manifest, &HostFiles, back_end, &selection)?.gathering(gather);
     let marks = match hand_in {
         [] => assignment.mark_own(),
-        paths => assignment.mark(&read_hand_in(paths, &folder)),
+        paths => assignment.mark_guarded(|| Ok(read_hand_in(paths, &folder))),
     };
-    let marks = if options.for_student { marks.for_student() } else { marks };
+    let is_for_student =
+        options.for_student || !matches!(options.format, Format::Text | Format::Json);
+    let marks = if is_for_student { marks.for_student() } else { marks };
     for warning in &marks.warnings {
         messages::say(&format!("warning: {warning}"));
     }
     if let Some(folder) = &options.replays {
         replays::write(&marks, folder)?;
     }
-    let printed = match options.format {
-        Format::Text => as_text(&marks, assignment.title(), messages::colour_for(&io::stdout())),
-        Format::Json => serde_json::to_string_pretty(&marks).expect("marks are plain data"),
+    let status = match marks.count(Outcome::Passed) {
+        _ if marks.count(Outcome::TestError) > 0 => ExitCode::from(REQUEST_AT_FAULT),
+        passed if passed < marks.tests.len() => ExitCode::from(PROGRAM_AT_FAULT),
+        _ => ExitCode::SUCCESS,
     };
-    match writeln!(io::stdout(), "{printed}") {
+    match writeln!(io::stdout(), "{}", in_format(marks, options.format, assignment.title())) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Mistake::new(format!("cannot write the marks: {error}")))
         }
-        _ if marks.count(Outcome::TestError) > 0 => Ok(ExitCode::from(REQUEST_AT_FAULT)),
-        _ if marks.count(Outcome::Passed) < marks.tests.len() => {
-            Ok(ExitCode::from(PROGRAM_AT_FAULT))
+        _ => Ok(status),
+    }
+}
+
+fn in_format(marks: Marks, format: Format, title: Option<&str>) -> String {
+    match format {
+        Format::Text => as_text(&marks, title, messages::colour_for(&io::stdout())),
+        Format::Json => serde_json::to_string_pretty(&marks).expect("marks are plain data"),
+        Format::Gradescope => services::gradescope(marks),
+        Format::Prairielearn => services::prairielearn(marks),
+        Format::Autolab => {
+            format!(
+                "{}\n{}",
+                as_text(&marks, title, Colour::None),
+                services::autolab(marks.clone())
+            )
         }
-        _ => Ok(ExitCode::SUCCESS),
+        Format::Junit => services::junit(marks, title.unwrap_or("asmlab")),
     }
 }
 
@@ -143,12 +167,7 @@ fn add_entry(hand_in: &mut HandIn, root: &Path, entry: &DirEntry) {
 
 fn as_text(marks: &Marks, title: Option<&str>, colour: Colour) -> String {
     let mut lines: Vec<String> = title.into_iter().map(str::to_owned).collect();
-    for file in &marks.files {
-        let renamed = !Path::new(&file.from).ends_with(&file.name);
-        let role = if renamed { format!(" as {}", file.name) } else { String::new() };
-        lines.push(format!("Marking {}{role}", file.from));
-    }
-    lines.extend(marks.skipped.iter().cloned());
+    lines.extend(marks.about_files());
     let mut last_message = "";
     let mut wants_gap = !lines.is_empty();
     for test in &marks.tests {

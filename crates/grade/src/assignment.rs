@@ -2,9 +2,9 @@
 
 use asmlab_session::{BackEnd, Files, Manifest, MemoryFiles, Mistake, Outcome, closest};
 
-use crate::bench::Bench;
+use crate::bench::{Bench, guarded};
 use crate::marker::Marker;
-use crate::marks::Failure;
+use crate::marks::{Credit, Failure};
 use crate::script::Suite;
 use crate::solution::Solution;
 use crate::starter::Starter;
@@ -122,6 +122,25 @@ impl Assignment {
         Ok(reference)
     }
 
+    /// Fails if there is a solution and it does not build, so that nothing could be marked.
+    pub fn check_solution(&self) -> Result<(), Mistake> {
+        self.solution.as_ref().map(drop).map_err(|_| {
+            Mistake::new("the assignment's solution does not build").help("`asmlab test` shows why")
+        })
+    }
+
+    /// The best marks that a hand-in could get.
+    pub fn outline(&self) -> Marks {
+        let solution = match &self.solution {
+            Ok(solution) => solution,
+            Err(failure) => return self.unmarked(failure),
+        };
+        let full = |_| Credit { fraction: 1.0, message: String::new() };
+        let tests = self.suite.tests.iter().zip(&solution.runs);
+        let tests = tests.map(|(test, run)| TestMark::new(test, run.clone().map(full)));
+        Marks::new(Vec::new(), Vec::new(), tests.collect(), self.suite.manual.clone())
+    }
+
     /// The `given` routines that students can have only from the library.
     pub fn withheld_routines(&self) -> &[String] {
         self.solution.as_ref().map_or(&[], |solution| &solution.withheld)
@@ -146,7 +165,7 @@ impl Assignment {
                 files.insert(name, starter.files.read(name).expect("the starter has every file"));
             }
             marks.warnings =
-                starter_warnings(&self.mark_files(Ok(files), solution, Gather::default()));
+                starter_warnings(&self.mark_files(Ok(files), solution, Gather::default()).0);
         }
         // Such a file is the place for `given` routines, and has no other use.
         let withheld = self.starter.iter().flat_map(|starter| &starter.withheld);
@@ -161,27 +180,44 @@ impl Assignment {
     }
 
     pub fn mark(&self, hand_in: &HandIn) -> Marks {
-        let (files, tests) = match &self.solution {
-            Err(failure) => {
-                let fail = |test| TestMark::new(test, Err(failure.clone()));
-                (Vec::new(), self.suite.tests.iter().map(fail).collect())
-            }
-            Ok(solution) => {
-                let matched = matching::find(hand_in, &self.manifest, &solution.machine);
-                let mut files = self.given.clone();
-                let files = matched.add_to(&mut files).map(|()| files);
-                (matched.marked_files(), self.mark_files(files, solution, self.gather))
-            }
+        let solution = match &self.solution {
+            Ok(solution) => solution,
+            Err(failure) => return self.unmarked(failure),
         };
-        Marks::new(files, hand_in.skipped().to_vec(), tests, self.suite.manual.clone())
+        let matched = matching::find(hand_in, &self.manifest, &solution.machine);
+        let mut files = self.given.clone();
+        let files = matched.add_to(&mut files).map(|()| files);
+        let (tests, trouble) = self.mark_files(files, solution, self.gather);
+        let (skipped, manual) = (hand_in.skipped().to_vec(), self.suite.manual.clone());
+        Marks {
+            trouble: trouble.filter(|why| why.outcome != Outcome::TestError).map(|why| why.message),
+            withheld: solution
+                .withheld_files
+                .iter()
+                .map(|(name, _)| name.display().to_string())
+                .collect(),
+            ..Marks::new(matched.marked_files(), skipped, tests, manual)
+        }
     }
 
+    /// Whatever goes wrong in reading or marking it is a test error.
+    pub fn mark_guarded(&self, read: impl FnOnce() -> Result<HandIn, String>) -> Marks {
+        guarded(|| Ok(self.mark(&read().map_err(Failure::test_error)?)))
+            .unwrap_or_else(|failure| self.unmarked(&failure))
+    }
+
+    fn unmarked(&self, failure: &Failure) -> Marks {
+        let tests = self.suite.tests.iter().map(|test| TestMark::new(test, Err(failure.clone())));
+        Marks::new(Vec::new(), Vec::new(), tests.collect(), self.suite.manual.clone())
+    }
+
+    /// With why it could not be run, if it could not.
     fn mark_files(
         &self,
         files: Result<MemoryFiles, Failure>,
         solution: &Solution,
         gather: Gather,
-    ) -> Vec<TestMark> {
+    ) -> (Vec<TestMark>, Option<Failure>) {
         let mut marker = files
             .and_then(|files| Marker::new(&self.manifest, solution, &files, self.back_end, gather));
         let mut marks: Vec<TestMark> = Vec::new();
@@ -195,7 +231,7 @@ impl Assignment {
             };
             marks.push(result.unwrap_or_else(|failure| TestMark::new(test, Err(failure))));
         }
-        marks
+        (marks, marker.err())
     }
 }
 

@@ -1,16 +1,15 @@
 //! What a student handed in, held in memory. Archives are opened as they are added.
 
 use std::fmt::Display;
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use asmlab_session::MAX_FILE_BYTES;
-use zip::ZipArchive;
 
 use crate::difference::visible;
+use crate::{Archive, Kind};
 
 const MOST_FILES: usize = 2000;
-const MOST_BYTES: u64 = 64 << 20;
 /// Course sites wrap a student's zip in one of their own.
 const DEEPEST_ARCHIVE: usize = 3;
 
@@ -33,6 +32,8 @@ pub(crate) struct HandedFile {
 }
 
 impl HandIn {
+    pub const MOST_BYTES: u64 = 64 << 20;
+
     /// Adds the file at `path` within the hand-in, which was found at `origin`.
     pub fn add(&mut self, path: &Path, origin: &Path, bytes: Vec<u8>) {
         match self.make_room(bytes.len() as u64) {
@@ -48,17 +49,19 @@ impl HandIn {
 
     /// Nothing more will be taken.
     pub fn is_full(&self) -> bool {
-        self.file_count > MOST_FILES || self.byte_count > MOST_BYTES
+        self.file_count > MOST_FILES || self.byte_count > HandIn::MOST_BYTES
     }
 
     /// A larger file than this should be skipped. A zip may also hold a report or a video.
     pub fn size_limit(path: &Path) -> u64 {
-        if is_archive(path) { MOST_BYTES } else { MAX_FILE_BYTES }
+        if is_archive(path) { HandIn::MOST_BYTES } else { MAX_FILE_BYTES }
     }
 
     /// Whether a file or folder is one that computers add unasked, such as `.git`.
     pub fn is_clutter(name: &str) -> bool {
-        name.starts_with('.') || name == "__MACOSX"
+        name.starts_with('.')
+            || ["__MACOSX", "Thumbs.db", "desktop.ini"].contains(&name)
+            || name.ends_with("Zone.Identifier")
     }
 
     pub(crate) fn files(&self) -> &[HandedFile] {
@@ -73,7 +76,7 @@ impl HandIn {
         self.file_count += 1;
         self.byte_count += size;
         if self.is_full() {
-            let megabytes = MOST_BYTES >> 20;
+            let megabytes = HandIn::MOST_BYTES >> 20;
             return Err(format!(
                 "a hand-in may hold at most {MOST_FILES} files and {megabytes} MB"
             ));
@@ -104,29 +107,15 @@ impl HandIn {
         origin: &Path,
         bytes: &[u8],
     ) -> Result<(), String> {
-        let damaged = |error: &dyn Display| format!("it cannot be unzipped ({error})");
-        let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| damaged(&error))?;
-        for index in 0..archive.len() {
-            let entry = archive.by_index(index).map_err(|error| damaged(&error))?;
-            let name = entry.enclosed_name().ok_or("it names a file outside itself")?;
-            if entry.is_dir() || name.iter().any(|part| HandIn::is_clutter(&part.to_string_lossy()))
-            {
-                continue;
-            }
-            let (size, limit, origin) =
-                (entry.size(), HandIn::size_limit(&name), origin.join(&name));
-            self.make_room(if size > limit { 0 } else { size })?;
-            if entry.is_symlink() {
-                self.skip(&origin, "it is a symbolic link");
-            } else if size > limit {
-                self.skip(&origin, format!("it is larger than {} MB", limit >> 20));
-            } else {
-                let mut content = Vec::new();
-                entry.take(size + 1).read_to_end(&mut content).map_err(|error| damaged(&error))?;
-                if content.len() as u64 != size {
-                    return Err(damaged(&"a file in it is not the size that it claims"));
+        let mut archive = Archive::new(Cursor::new(bytes))?;
+        for file in archive.list()?.iter().filter(|file| file.kind != Kind::Folder) {
+            let (refusal, origin) = (file.refusal(), origin.join(&file.path));
+            self.make_room(if refusal.is_some() { 0 } else { file.size })?;
+            match refusal {
+                Some(reason) => self.skip(&origin, reason),
+                None => {
+                    self.add_within(depth, &path.join(&file.path), &origin, archive.read(file)?)
                 }
-                self.add_within(depth, &path.join(&name), &origin, content);
             }
         }
         Ok(())

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use asmlab_session::{
-    BackEnd, Build, Goal, Manifest, MemoryFiles, Outcome, Session, Unknown, build_with_library,
-    build_with_settings,
+    BackEnd, Build, Files, Goal, Manifest, MemoryFiles, Outcome, Session, Unknown,
+    build_with_library, build_with_settings,
 };
 
 use crate::bench::{Bench, guarded};
@@ -17,6 +17,9 @@ use crate::test::Test;
 use crate::trial::{Oracle, Trial};
 use crate::{Evidence, Gather, TestMark};
 
+/// Each replay may hold a copy of the whole hand-in.
+const MOST_REPLAY_BYTES: usize = 128 << 20;
+
 pub(crate) struct Marker<'a> {
     manifest: &'a Manifest,
     solution: &'a Solution,
@@ -25,6 +28,7 @@ pub(crate) struct Marker<'a> {
     /// One of the two is always present.
     with_library: Option<Bench>,
     gather: Gather,
+    replays_left: usize,
 }
 
 /// Whose versions of the assignment's `routines` run.
@@ -55,9 +59,19 @@ impl<'a> Marker<'a> {
         back_end: BackEnd,
         gather: Gather,
     ) -> Result<Marker<'a>, Failure> {
+        // The build needs the whole of a source that is withheld, but the run must not read it.
+        let mut readable = files.clone();
+        for (name, part) in
+            solution.withheld_files.iter().filter(|(name, _)| !manifest.data.contains(name))
+        {
+            readable.insert(name, &**part);
+        }
+        let size: usize =
+            files.paths().flat_map(|path| files.read(path)).map(|bytes| bytes.len()).sum();
+        let replays_left = if gather.replays { MOST_REPLAY_BYTES / size.max(1) } else { 0 };
         let bench = |build: &dyn Fn() -> Build| {
             guarded(|| match built(build()) {
-                Ok(program) => Ok(Bench::new(program, files.clone(), back_end)),
+                Ok(program) => Ok(Bench::new(program, readable.clone(), back_end)),
                 Err(message) => Err(Failure { outcome: Outcome::BuildError, message }),
             })
         };
@@ -83,7 +97,7 @@ impl<'a> Marker<'a> {
                 Err(failure) => (Some(alone().map_err(|_| failure)?), None),
             },
         };
-        Ok(Marker { manifest, solution, alone, with_library, gather })
+        Ok(Marker { manifest, solution, alone, with_library, gather, replays_left })
     }
 
     pub fn mark(&mut self, test: &Test, recorded: &Arc<Recorded>) -> TestMark {
@@ -121,6 +135,7 @@ impl<'a> Marker<'a> {
         let mut evidence = Evidence::default();
         let result = bench.with_trial(test, &solution.rules, oracle, |trial| {
             cast_routines(manifest, test, cast, &mut trial.get().session)?;
+            solution.private_code.wipe(&mut trial.get().session);
             let result = run(manifest, test, trial);
             let message = match &result {
                 Ok(Credit { fraction: 1.0, .. }) => return result,
@@ -130,7 +145,8 @@ impl<'a> Marker<'a> {
             if let Some((expected, actual)) = mismatch.as_ref().filter(|_| gather.pictures) {
                 evidence.pictures = wrong_pictures(expected, actual);
             }
-            if gather.replays {
+            if self.replays_left > 0 {
+                self.replays_left -= 1;
                 let mut replay = session.replay();
                 replay.note = format!("{}\n{message}", test.name);
                 replay.is_for_staff = test.hidden || solution.is_secret(replay.is_for_staff);

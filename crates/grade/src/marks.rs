@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::iter::Sum;
+use std::path::Path;
 
 use asmlab_session::{Outcome, Unknown};
 use serde::{Serialize, Serializer};
@@ -24,6 +25,12 @@ pub struct Marks {
     pub manual: Vec<ManualMark>,
     /// About the assignment, for whoever wrote it.
     pub warnings: Vec<String>,
+    /// Why no test could be run on it: a missing file, or its build errors.
+    #[serde(skip)]
+    pub trouble: Option<String>,
+    /// The files built with it that students have only a part of.
+    #[serde(skip)]
+    pub(crate) withheld: Vec<String>,
 }
 
 /// The totals of the tests in one group, such as a checkpoint.
@@ -129,29 +136,30 @@ impl Marks {
                 groups.push(GroupMark { name: name.clone(), score, max_score });
             }
         }
-        Marks { score, max_score, files, skipped, tests, groups, manual, warnings: Vec::new() }
+        let (warnings, trouble, withheld) = Default::default();
+        Marks {
+            score,
+            max_score,
+            files,
+            skipped,
+            tests,
+            groups,
+            manual,
+            warnings,
+            trouble,
+            withheld,
+        }
     }
 
-    /// With nothing that comes from the hidden script but the marks. Even a test's name may hold
-    /// its input. Nor is a test error explained, since that shows lines of the solution.
-    pub fn for_student(mut self) -> Marks {
-        self.warnings.clear();
-        let unbuilt = self.tests.first().filter(|test| test.outcome == Outcome::BuildError);
-        let build_errors = unbuilt.map(|test| test.message.clone());
-        for (number, test) in (1..).zip(self.tests.iter_mut().filter(|test| test.hidden)) {
-            test.name = format!("test {number}");
-            if Some(&test.message) != build_errors.as_ref() {
-                test.message.clear();
+    /// Which files were marked, and which could not be read.
+    pub fn about_files(&self) -> impl Iterator<Item = String> {
+        let marked = self.files.iter().map(|MarkedFile { name, from }| {
+            match Path::new(from).ends_with(name) {
+                true => format!("Marking {from}"),
+                false => format!("Marking {from} as {name}"),
             }
-        }
-        for test in &mut self.tests {
-            test.evidence.replays.retain(|replay| !replay.is_for_staff);
-            test.evidence.pictures.take_if(|_| test.hidden);
-        }
-        for test in self.tests.iter_mut().filter(|test| test.outcome == Outcome::TestError) {
-            test.message = "The fault is not in your program. Tell your course's staff.".into();
-        }
-        self
+        });
+        marked.chain(self.skipped.iter().cloned())
     }
 
     pub fn count(&self, outcome: Outcome) -> usize {
@@ -207,13 +215,16 @@ const PARTS: u64 = 1_000_000;
 
 impl Points {
     pub(crate) const ONE: Points = Points(PARTS);
+    pub(crate) const MOST: f64 = 1e6;
 
     /// `None` unless it is from 0 to a million.
     pub(crate) fn new(points: f64) -> Option<Points> {
-        (0.0..=1e6).contains(&points).then(|| Points((points * PARTS as f64).round() as u64))
+        (0.0..=Points::MOST)
+            .contains(&points)
+            .then(|| Points((points * PARTS as f64).round() as u64))
     }
 
-    fn as_float(self) -> f64 {
+    pub(crate) fn as_float(self) -> f64 {
         self.0 as f64 / PARTS as f64
     }
 }

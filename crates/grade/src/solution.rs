@@ -1,16 +1,18 @@
 //! The oracle: every test's run on the solution, made now or read from a record.
 
 use std::mem::take;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use asmlab_session::{
-    BackEnd, Build, Colour, Goal, Library, Manifest, MemoryFiles, Mistake, Program, Session,
+    BackEnd, Build, Colour, Files, Goal, Library, Manifest, MemoryFiles, Mistake, Program, Session,
     Settings, Severity, Shared, build_with_library, build_with_settings, fixed_setup, render,
 };
 
 use crate::Reference;
 use crate::bench::Bench;
 use crate::marks::Failure;
+use crate::private_code::PrivateCode;
 use crate::reference::Recorded;
 use crate::script::Suite;
 use crate::starter::Starter;
@@ -30,8 +32,9 @@ pub(crate) struct Solution {
     pub withheld: Vec<String>,
     /// Whether students have the library already.
     is_lent: bool,
-    /// Whether the assignment adds files to a hand-in that students have only a part of.
-    adds_secrets: bool,
+    /// The files added to a hand-in that students have only a part of, each with that part.
+    pub withheld_files: Vec<(PathBuf, Vec<u8>)>,
+    pub private_code: PrivateCode,
     /// For each test, its run, or why the test cannot be used.
     pub runs: Vec<Result<Arc<Recorded>, Failure>>,
 }
@@ -104,8 +107,20 @@ impl Solution {
         let library = library_of(&variables)?;
         let rules = Arc::new(Rules { preserved: manifest.preserved.clone(), variables });
         let runs = tests.iter().map(|test| try_solution(&mut bench, &rules, test)).collect();
-        let (is_lent, adds_secrets) = (false, !starter.withheld.is_empty());
-        Ok(Solution { machine, settings, rules, library, withheld, is_lent, adds_secrets, runs })
+        let with_part = |name: &PathBuf| Some((name.clone(), starter.files.read(name).ok()?));
+        let withheld_files = starter.withheld.iter().filter_map(with_part).collect();
+        let private_code = PrivateCode::of(&program, &routines);
+        Ok(Solution {
+            machine,
+            settings,
+            rules,
+            library,
+            withheld,
+            is_lent: false,
+            withheld_files,
+            private_code,
+            runs,
+        })
     }
 
     pub fn from_reference(
@@ -140,14 +155,15 @@ impl Solution {
             library: reference.library,
             withheld: Vec::new(),
             is_lent: true,
-            adds_secrets: false,
+            withheld_files: Vec::new(),
+            private_code: PrivateCode::default(),
             runs,
         })
     }
 
     /// Whether a build of a hand-in holds code that students do not have.
     pub fn is_secret(&self, has_library: bool) -> bool {
-        self.adds_secrets || has_library && !self.is_lent
+        !self.withheld_files.is_empty() || has_library && !self.is_lent
     }
 }
 

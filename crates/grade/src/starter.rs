@@ -1,12 +1,12 @@
 //! What students start from: the assignment's files with the solution cut out.
 
 use std::collections::BTreeSet;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use asmlab_session::{Files, Manifest, MemoryFiles, Mistake, Sources, TextFile};
 
-const FOLDER: &str = "starter";
+pub(crate) const FOLDER: &str = "starter";
 const BEGIN: &str = "BEGIN SOLUTION";
 const END: &str = "END SOLUTION";
 
@@ -34,11 +34,7 @@ impl Starter {
             let path = files.resolve(&folder, &name.to_string_lossy());
             let replacement = match files.read(&path) {
                 Ok(bytes) => Some(cut(&path, &bytes)?.unwrap_or(bytes)),
-                Err(error)
-                    if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-                {
-                    cut(&manifest.folder.join(name), &bytes)?
-                }
+                Err(error) if is_absent(&error) => cut(&manifest.folder.join(name), &bytes)?,
                 Err(error) => return Err(Mistake::unreadable(&path, &error)),
             };
             match (&replacement, manifest.submit.contains(name)) {
@@ -72,6 +68,10 @@ impl Starter {
             ))
             .help(format!("or put the file that they should start from in {FOLDER}/{name}")))
     }
+}
+
+pub(crate) fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
 /// `None` if it has no markers. A comment takes the place of what is cut.

@@ -1,0 +1,89 @@
+//! Reading a zip that cannot be trusted.
+
+use std::fmt::Display;
+use std::io::{Read, Seek};
+use std::path::PathBuf;
+
+use zip::ZipArchive;
+
+use crate::HandIn;
+
+pub struct Archive<R>(ZipArchive<R>);
+
+/// A file or a folder in an archive, or on a disk.
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub path: PathBuf,
+    pub kind: Kind,
+    pub size: u64,
+    /// Its place in the archive.
+    pub index: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Folder,
+    Link,
+}
+
+impl Listed {
+    /// Why it is passed over, if it is.
+    pub fn refusal(&self) -> Option<String> {
+        let limit = HandIn::size_limit(&self.path);
+        match self.kind {
+            Kind::Link => Some("it is a symbolic link".to_owned()),
+            _ => (self.size > limit).then(|| format!("it is larger than {} MB", limit >> 20)),
+        }
+    }
+}
+
+/// Each error is a clause about the archive, starting with "it".
+impl<R: Read + Seek> Archive<R> {
+    pub fn new(reader: R) -> Result<Archive<R>, String> {
+        ZipArchive::new(reader).map(Archive).map_err(damaged)
+    }
+
+    /// Without the clutter.
+    pub fn list(&self) -> Result<Vec<Listed>, String> {
+        let mut all = Vec::new();
+        for index in 0..self.0.len() {
+            let entry = self.0.by_index_data(index).map_err(damaged)?;
+            // macOS writes UTF-8 without saying so.
+            let name = match str::from_utf8(entry.name_raw()) {
+                Ok(name) => name.into(),
+                Err(_) => entry.name().map_err(damaged)?,
+            };
+            let parts: Vec<&str> = name.split(['/', '\\']).collect();
+            let is_absolute = parts[0].is_empty() || parts[0].ends_with(':');
+            if is_absolute && name != "/" || parts.contains(&"..") {
+                return Err("it names a file outside itself".to_owned());
+            }
+            let parts = parts.into_iter().filter(|part| !["", "."].contains(part));
+            let kind = match (entry.is_dir(), entry.is_symlink()) {
+                (true, _) => Kind::Folder,
+                (_, true) => Kind::Link,
+                _ => Kind::File,
+            };
+            if !parts.clone().any(HandIn::is_clutter) {
+                all.push(Listed { path: parts.collect(), kind, size: entry.size(), index });
+            }
+        }
+        Ok(all)
+    }
+
+    /// Never more than the size that was listed.
+    pub fn read(&mut self, file: &Listed) -> Result<Vec<u8>, String> {
+        let mut content = Vec::new();
+        let entry = self.0.by_index(file.index).map_err(damaged)?;
+        entry.take(file.size + 1).read_to_end(&mut content).map_err(damaged)?;
+        if content.len() as u64 != file.size {
+            return Err(damaged("a file in it is not the size that it claims"));
+        }
+        Ok(content)
+    }
+}
+
+fn damaged(error: impl Display) -> String {
+    format!("it cannot be unzipped ({error})")
+}

@@ -1,0 +1,241 @@
+//! A course's own export, with one column filled.
+
+use std::path::Path;
+
+use asmlab_session::{Mistake, closest};
+
+use super::roster::{Roster, has_id, participant};
+use super::table::{Row, Table, number};
+use super::{Download, Grade, Layout, Status};
+use crate::difference::visible;
+
+/// What sites put in the cell of a student who need not hand in.
+const EXCUSED: [&str; 5] = ["EX", "Excused", "Exempt", "Exempted", "N/A"];
+const BLACKBOARD_MAXIMUM: &str = "[Total Pts:";
+
+pub struct Gradebook {
+    table: Table,
+    /// [`Layout::Plain`] for any other list of students.
+    site: Layout,
+    column: usize,
+    maximum: f64,
+}
+
+pub struct Filled {
+    pub bytes: Vec<u8>,
+    pub count: usize,
+    /// Students with no hand-in.
+    pub absent: Vec<String>,
+    /// Hand-ins with no student.
+    pub unmatched: Vec<String>,
+    /// Students with a hand-in whose cells were left as they were, each with the reason.
+    pub left: Vec<String>,
+}
+
+impl Filled {
+    /// Each with its heading.
+    pub fn lists(&self) -> [(&'static str, &[String]); 3] {
+        [
+            ("Students with no hand-in", &self.absent),
+            ("Hand-ins with no student", &self.unmatched),
+            ("Left as they were in the gradebook", &self.left),
+        ]
+    }
+}
+
+impl Gradebook {
+    /// Without `column`, it takes the only assignment's, or the one called `title`.
+    pub fn read(
+        path: &Path,
+        bytes: &[u8],
+        column: Option<&str>,
+        title: &str,
+        out_of: Option<f64>,
+    ) -> Result<Gradebook, Mistake> {
+        let mistake = |trouble: &str| Mistake::new(format!("{} {trouble}", path.display()));
+        let starts_table =
+            |rows: &[Row]| has_id(&rows[0]) || moodle_grade(&rows[0], &rows[1..]).is_some();
+        let table = Table::read(bytes, starts_table).map_err(|trouble| mistake(&trouble))?;
+        let table = table.ok_or_else(|| {
+            mistake("has no column that says who each student is").help(
+                "export it from the course's site, or give it a column called `ID`, `Username` or `Email`",
+            )
+        })?;
+        let (site, header) = (site_of(&table), &table.header);
+        let titles = || header.texts().enumerate().filter(|(_, title)| !title.is_empty());
+        let maximum_of = |column: usize| maximum_of(&table, site, column);
+        let offered: Vec<(usize, &str)> = match site {
+            Layout::Plain => titles().collect(),
+            _ => titles().filter(|&(column, _)| maximum_of(column).is_some()).collect(),
+        };
+        let called = |name: &str| -> Vec<(usize, &str)> {
+            titles().filter(|(_, title)| is_called(title, name)).collect()
+        };
+        let found = match column {
+            None if offered.len() == 1 => offered.clone(),
+            _ => called(column.unwrap_or(title)),
+        };
+        let [(column, title)] = found[..] else {
+            let choices = if found.is_empty() { &offered } else { &found };
+            let near = column.and_then(|name| closest(name, choices.iter().map(|own| bare(own.1))));
+            let names: Vec<String> = choices.iter().map(|(_, title)| visible(title)).collect();
+            let trouble = match column {
+                Some(name) if found.is_empty() => format!("has no column called `{name}`"),
+                _ => "does not show which column to fill".to_owned(),
+            };
+            let advice = match names.is_empty() {
+                true => "add the assignment on the course's site, and export it again".to_owned(),
+                false => format!("name one with --column:\n{}", names.join("\n")),
+            };
+            return Err(mistake(&trouble).suggest_or(near, advice));
+        };
+        let maximum = out_of.or_else(|| number(maximum_of(column)?)).filter(|&most| most > 0.0);
+        let maximum = maximum.ok_or_else(|| {
+            mistake(&format!("does not say what `{}` is out of", visible(title)))
+                .help("give its maximum, as in `--out-of 100`")
+        })?;
+        Ok(Gradebook { table, site, column, maximum })
+    }
+
+    /// The title of the column.
+    pub fn title(&self) -> String {
+        visible(self.table.header.get(self.column))
+    }
+
+    pub fn maximum(&self) -> f64 {
+        self.maximum
+    }
+
+    /// Moodle says who was late in its worksheet, not in its download.
+    pub fn note_lateness(&self, download: &mut Download) {
+        let Some(status) = self.table.header.find(&["Status"]) else { return };
+        let roster = Roster::new(&self.table, self.site);
+        for student in &mut download.students {
+            let rows = roster.rows_of(student, download.layout).unwrap_or_default();
+            let mut words = rows.iter().flat_map(|&at| roster.rows[at].get(status).split(' '));
+            student.is_late |= words.any(|word| word == "late");
+        }
+    }
+
+    pub fn fill(&self, grades: &[Grade], layout: Layout) -> Filled {
+        let roster = Roster::new(&self.table, self.site);
+        let mut claims: Vec<Vec<&Grade>> = vec![Vec::new(); roster.rows.len()];
+        let (mut absent, mut unmatched, mut left, mut edits) = (vec![], vec![], vec![], vec![]);
+        for grade in grades {
+            match roster.rows_of(grade.student, layout) {
+                Ok(rows) => rows.into_iter().for_each(|at| claims[at].push(grade)),
+                Err(reason) => unmatched.push(format!("{} {reason}", grade.student)),
+            }
+        }
+        let point = self.decimal_point();
+        for (row, grades) in roster.rows.iter().zip(claims) {
+            let person = visible(&roster.person_in(row));
+            let is_excused =
+                EXCUSED.iter().any(|word| word.eq_ignore_ascii_case(row.get(self.column)));
+            let reason = match grades[..] {
+                [] if is_excused => continue,
+                [] => {
+                    absent.push(person);
+                    continue;
+                }
+                _ if is_excused => "is excused",
+                [grade] => match (grade.fraction(), grade.status) {
+                    (Some(fraction), _) => {
+                        let mark = (fraction * self.maximum * 100.0).round() / 100.0;
+                        let mark = mark.to_string().replace('.', point);
+                        edits.push(self.table.set(row, self.column, &mark));
+                        continue;
+                    }
+                    (_, Status::TestError) => "met a test-error",
+                    _ => "lacks a mark in entered.csv",
+                },
+                _ => "has several hand-ins under different names",
+            };
+            left.push(format!("{person} {reason}"));
+        }
+        Filled { count: edits.len(), bytes: self.table.edited(edits), absent, unmatched, left }
+    }
+
+    /// As the file's own numbers have it. Semicolons are used where commas mark decimals.
+    fn decimal_point(&self) -> &'static str {
+        let cells = || self.table.rows.iter().flat_map(Row::texts);
+        let is_used = |point: &&str| {
+            let has_decimals =
+                |cell: &str| cell.rsplit_once(point).is_some_and(|(_, after)| after.len() < 3);
+            cells().any(|cell| has_decimals(cell) && number(cell).is_some())
+        };
+        let usual = if self.table.delimiter == ';' { [",", "."] } else { [".", ","] };
+        usual.into_iter().find(is_used).unwrap_or(usual[0])
+    }
+}
+
+fn site_of(table: &Table) -> Layout {
+    let header = &table.header;
+    if header.find(&["Student"]).and(header.find(&["ID"])).and(header.find(&["Section"])).is_some()
+    {
+        Layout::Canvas
+    } else if header.texts().any(|title| title.contains(BLACKBOARD_MAXIMUM)) {
+        Layout::Blackboard
+    } else if moodle_grade(header, &table.rows).is_some() {
+        Layout::Moodle
+    } else {
+        Layout::Plain
+    }
+}
+
+/// Moodle translates its titles, but the grade always comes just before its maximum.
+fn moodle_grade(header: &Row, rows: &[Row]) -> Option<usize> {
+    if let Some((grade, _)) = header.find(&["Grade"]).zip(header.find(&["Identifier"])) {
+        return Some(grade);
+    }
+    let first = rows.first()?;
+    let (word, _) = participant(first.get(0))?;
+    let is_participant = |row: &Row| participant(row.get(0)).is_some_and(|(own, _)| own == word);
+    let is_maximum = |&column: &usize| {
+        first.get(column).contains(['.', ','])
+            && number(first.get(column)).is_some()
+            && number(first.get(column + 1)).is_none()
+            && rows.iter().all(|row| row.get(column) == first.get(column))
+    };
+    let is_worksheet = !is_participant(header) && rows.iter().all(is_participant);
+    is_worksheet.then(|| (2..header.width() - 1).find(is_maximum)).flatten().map(|at| at - 1)
+}
+
+/// As it is written, if the column is one that a site takes marks in.
+fn maximum_of(table: &Table, site: Layout, column: usize) -> Option<&str> {
+    let title = table.header.get(column);
+    match site {
+        Layout::Canvas => {
+            let is_maxima =
+                |row: &&Row| row.texts().any(|text| text.eq_ignore_ascii_case("Points Possible"));
+            let maximum = table.rows.iter().find(is_maxima).map_or("", |row| row.get(column));
+            (id_in(title).is_some() || number(maximum).is_some()).then_some(maximum)
+        }
+        // A total that Blackboard works out is "up to" its maximum.
+        Layout::Blackboard => {
+            let (_, after) = title.split_once(BLACKBOARD_MAXIMUM)?;
+            after.split([' ', ']']).find(|word| !word.is_empty()).filter(|&word| word != "up")
+        }
+        Layout::Moodle if moodle_grade(&table.header, &table.rows) == Some(column) => Some(
+            table.rows.first()?.get(table.header.find(&["Maximum Grade"]).unwrap_or(column + 1)),
+        ),
+        _ => None,
+    }
+}
+
+/// By its whole title, the assignment's name, or its number.
+fn is_called(title: &str, name: &str) -> bool {
+    let mut names = [title, bare(title)].into_iter().chain(id_in(title));
+    names.any(|own| own.to_lowercase() == name.trim().to_lowercase())
+}
+
+fn id_in(title: &str) -> Option<&str> {
+    let (_, id) = title.strip_suffix(')').unwrap_or(title).rsplit_once(['(', '|'])?;
+    id.parse::<u64>().is_ok().then_some(id)
+}
+
+/// Without what the site has added.
+fn bare(title: &str) -> &str {
+    let numbered = id_in(title).and(title.rsplit_once(['(', '|']));
+    title.split_once(BLACKBOARD_MAXIMUM).or(numbered).map_or(title, |(name, _)| name.trim())
+}
