@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use asmlab_session::{Ending, Pace, Session, State, Supply, Typing};
+use asmlab_session::{Ending, Pace, Session, State, Supply, Typing, Wire};
 use signal_hook::consts::TERM_SIGNALS;
 
 use crate::screenshot::point_to_window;
@@ -40,10 +40,17 @@ impl From<io::Error> for Interruption {
     }
 }
 
-pub fn run(session: &mut Session, max_steps: u64) -> Result<Ending, Interruption> {
-    let mut console = Console::new();
+pub fn run(
+    session: &mut Session,
+    wire: Option<Wire>,
+    max_steps: u64,
+) -> Result<Ending, Interruption> {
+    let mut console = Console { wire, ..Console::new() };
     // Until the program first asks, standard input and the terminal are left alone.
     session.set_supply(Supply::OnDemand);
+    if session.is_linked() {
+        console.keyboard = Some(Keyboard::connect(session));
+    }
     let result = console.drive(session, max_steps);
     let shown = console.show_output(session).and_then(|()| Ok(console.screen.finish(session)?));
     console.end_line();
@@ -70,6 +77,7 @@ struct Console {
     started: Instant,
     pace: Pace,
     screen: ScreenView,
+    wire: Option<Wire>,
 }
 
 impl Console {
@@ -85,6 +93,7 @@ impl Console {
             started: Instant::now(),
             pace: Pace::default(),
             screen: ScreenView::default(),
+            wire: None,
         }
     }
 
@@ -93,7 +102,7 @@ impl Console {
         self.show_output(session)?;
         loop {
             let steps_left = max_steps - session.steps();
-            let state = if self.is_watched {
+            let state = if self.is_watched || session.is_linked() {
                 self.run_watched(session, steps_left)?
             } else {
                 session.run_slice(STEPS_PER_SLICE.min(steps_left), USES_PER_SLICE)
@@ -111,6 +120,7 @@ impl Console {
     fn run_watched(&mut self, session: &mut Session, steps: u64) -> Result<State, Interruption> {
         let had_drawn = self.pace.has_drawn();
         let state = self.pace.run_slice(session, steps);
+        self.wire.iter_mut().for_each(|wire| wire.exchange(session));
         self.pace.note_progress(session, self.started.elapsed());
         let rest = self.pace.rest_left(self.started.elapsed());
         if !rest.is_zero() {
@@ -120,7 +130,7 @@ impl Console {
         if state != State::Paused {
             self.pace.settle(session, self.started.elapsed());
         }
-        if self.pace.has_drawn() && !had_drawn {
+        if self.is_watched && self.pace.has_drawn() && !had_drawn {
             self.show_output(session)?;
             if !session.shows_text() {
                 self.end_line();
@@ -220,8 +230,9 @@ struct Keyboard {
 
 impl Keyboard {
     fn connect(session: &mut Session) -> Keyboard {
-        let is_person = io::stdin().is_terminal();
-        let supply = if is_person { Supply::Live } else { Supply::OnDemand };
+        // A linked machine cannot stand still for a pipe.
+        let is_live = io::stdin().is_terminal() || session.is_linked();
+        let supply = if is_live { Supply::Live } else { Supply::OnDemand };
         session.set_supply(supply);
         let (sender, typed) = mpsc::sync_channel(0);
         thread::spawn(move || {
@@ -258,6 +269,8 @@ impl Keyboard {
                 terminal_keys::strokes(&text).into_iter().for_each(|stroke| session.strike(stroke));
             }
             Arrival::Text(text) => session.type_text(&text),
+            // Packets may still come.
+            Arrival::End if session.is_linked() => {}
             Arrival::End => {
                 self.supply = Supply::Ended;
                 session.set_supply(Supply::Ended);

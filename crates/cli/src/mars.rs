@@ -95,7 +95,7 @@ fn simulate(session: &mut Session, options: &Options) -> Result<u8, Interruption
     // To MARS a file of nothing but data is a program, which ends at once.
     let ending = match is_at_code(session) {
         false => Ending::Exited(0),
-        true => console::run(session, options.step_limit.unwrap_or(u64::MAX))?,
+        true => console::run(session, None, options.step_limit.unwrap_or(u64::MAX))?,
     };
     let limit =
         options.step_limit.filter(|&limit| ending == Ending::Stuck || session.steps() == limit);

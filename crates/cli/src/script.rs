@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use asmlab_grade::{Halt, Onlooker, Script};
-use asmlab_session::{Outcome, Session, State};
+use asmlab_session::{Outcome, Session, State, Wire};
 
 use crate::console::{Interruption, catch_signals};
 use crate::report::Report;
@@ -16,11 +17,12 @@ use crate::{PROGRAM_AT_FAULT, REQUEST_AT_FAULT, messages};
 pub fn run(
     script: &Script,
     session: Session,
+    wire: Option<Wire>,
     seed: u64,
     options: &Options,
 ) -> (Session, (Report, u8)) {
     let signal = catch_signals();
-    let relay = Box::new(Relay { signal: signal.clone(), shown: 0 });
+    let relay = Box::new(Relay { signal: signal.clone(), shown: 0, wire, started: Instant::now() });
     let (mut session, halt) = script.drive(session, seed, options.step_limit(), relay);
     messages::show_remarks(&session);
     let exit_code = if let State::Exited(code) = session.run(0) { Some(code) } else { None };
@@ -52,10 +54,18 @@ struct Relay {
     signal: Arc<AtomicUsize>,
     /// In bytes.
     shown: usize,
+    wire: Option<Wire>,
+    started: Instant,
 }
 
 impl Onlooker for Relay {
     fn look(&mut self, session: &mut Session) -> io::Result<()> {
+        if let Some(wire) = &mut self.wire {
+            wire.exchange(session);
+            // The other machine keeps real time too.
+            let due = Duration::from_micros(session.micros());
+            std::thread::sleep(due.saturating_sub(self.started.elapsed()));
+        }
         let fresh = session.output().get(self.shown..).unwrap_or_default();
         self.shown += fresh.len();
         if !fresh.is_empty() {

@@ -42,6 +42,7 @@ pub struct Network {
     /// Those that have arrived and not been taken, oldest first.
     pub datagrams: VecDeque<Packet>,
     pub serial_bytes: VecDeque<u8>,
+    pub received_count: u64,
     /// Only datagrams to these arrive.
     names: Vec<NetworkName>,
     /// Each with the answer, if it has come, to whether the name is free.
@@ -77,6 +78,7 @@ impl Network {
 
     /// Claims are answered here, so a machine that is paused still keeps its names.
     pub fn receive(&mut self, packet: Packet, clock: Clock) {
+        self.received_count += 1;
         match packet {
             Packet::Datagram { to, ref data, .. } => {
                 let is_ours = to.map_or(self.is_used, |name| self.names.contains(&name));

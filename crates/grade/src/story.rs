@@ -9,6 +9,8 @@ pub(crate) struct Story {
     /// The latest, each with how many times running it happened.
     events: VecDeque<(String, u32)>,
     is_cut: bool,
+    /// What is told is being done to the second of two machines.
+    pub is_of_second: bool,
     /// A check has passed since the last event, so the next one starts a new case.
     is_settled: bool,
 }
@@ -17,8 +19,9 @@ impl Story {
     /// `event` is a sentence with no full stop.
     pub fn tell(&mut self, event: String) {
         if self.is_settled {
-            *self = Story::default();
+            *self = Story { is_of_second: self.is_of_second, ..Story::default() };
         }
+        let event = if self.is_of_second { format!("{event} (second machine)") } else { event };
         match self.events.back_mut() {
             Some((last, times)) if *last == event => *times += 1,
             _ => self.events.push_back((event, 1)),

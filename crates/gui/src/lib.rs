@@ -1,12 +1,17 @@
 //! The window. It is drawn from a `Session` alone, and knows no ISA.
 
-mod breakpoints;
+mod background;
+mod chooser;
 mod command;
+mod dock;
 mod document;
-mod opener;
+mod editor;
+mod link;
+mod native;
 mod panes;
 mod run;
 mod speaker;
+mod store;
 mod theme;
 mod transcript;
 mod window;
@@ -16,24 +21,35 @@ use std::sync::Arc;
 
 use asmlab_session::Host;
 
+pub use link::Link;
+pub use native::open;
 pub use window::Window;
 
-/// Shows the program that `paths` make up, and returns when the window is closed.
-pub fn open(paths: Vec<PathBuf>, files: Arc<dyn Host>) -> Result<(), String> {
-    let viewport = egui::ViewportBuilder::default()
-        .with_inner_size([1280.0, 720.0])
-        .with_min_inner_size([860.0, 520.0])
-        .with_drag_and_drop(true);
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
-    let create: eframe::AppCreator =
-        Box::new(|creation| Ok(Box::new(Window::new(&creation.egui_ctx, paths, files))));
-    eframe::run_native("asmlab", options, create).map_err(|error| {
-        let cause = match error {
-            eframe::Error::WinitEventLoop(_) => "there is no display".to_owned(),
-            other => other.to_string(),
-        };
-        format!(
-            "cannot open a window: {cause}\nTo run a program without one, use `asmlab run FILE`"
-        )
-    })
+/// What a window starts with.
+pub struct Start {
+    /// These make up one program. With none, it shows the start page.
+    pub paths: Vec<PathBuf>,
+    pub host: Arc<dyn Host>,
+    pub link: Link,
+    pub games: Vec<Game>,
+    /// For settings and unsaved edits. See [`usual_store`].
+    pub store: PathBuf,
+    /// Whether to try the system's file dialogs, before asking for a path to be typed.
+    pub has_dialogs: bool,
+}
+
+/// A program for the start page.
+#[derive(Clone, Copy)]
+pub struct Game {
+    pub path: &'static str,
+    pub title: &'static str,
+    pub caption: &'static str,
+    /// A PNG file.
+    pub picture: &'static [u8],
+}
+
+/// `ASMLAB_HOME`, or else a folder among the user's other application data.
+pub fn usual_store() -> PathBuf {
+    let usual = || dirs::data_local_dir().map_or(".asmlab".into(), |data| data.join("asmlab"));
+    std::env::var_os("ASMLAB_HOME").map_or_else(usual, PathBuf::from)
 }

@@ -1,35 +1,54 @@
 //! A session as the window drives it: a slice of each frame, so that the window never freezes.
 
+mod before;
+mod printout;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use asmlab_session::{
-    BackEnd, Diagnostic, Ending, Home, Location, Motion, Pace, Pointer, Program, Session, Setup,
-    SourceFile, State, Stroke, Typing,
+    BackEnd, Diagnostic, Ending, Finding, Frame, Home, Keep, Location, Motion, Pace, Pointer,
+    Profile, Program, Session, Setup, SourceFile, State, Stroke, Typing, Variable,
 };
 
-use crate::transcript::Transcript;
+pub use self::before::Before;
+use self::printout::Printout;
 
 /// Just under two frames of a usual monitor, so that little is lost in waiting for the next.
 const TIME_PER_FRAME: Duration = Duration::from_millis(28);
+/// A run longer than this is not repeated unasked, to find its calls or its profile.
+const STEPS_QUICK_TO_REPEAT: u64 = 3_000_000;
 
 pub struct Run {
     pub session: Session,
-    pub transcript: Transcript,
+    pub printout: Printout,
     pub pace: Pace,
+    /// With none, [`Pace::speed`] decides.
+    pub lines_per_second: Option<u32>,
+    /// What a replay says of itself.
+    pub note: Option<String>,
+    pub before: Before,
+    pub variables: Arc<[Variable]>,
+    pub findings: Vec<Finding>,
+    /// These three are of where the machine last came to rest.
+    pub sentence: Option<String>,
+    pub profile: Option<Profile>,
+    calls: Option<Vec<Frame>>,
+    /// How many times it has come to rest.
+    pub rests: u64,
     home: Option<Arc<dyn Home>>,
     has_saved_files: bool,
     activity: Activity,
+    /// The motion is a run, which slow speeds make a line at a time.
+    is_running_on: bool,
+    next_line_due: Instant,
     opened_at: Instant,
     rested_at: Instant,
     typing: Typing,
-    /// Where the machine last came to rest.
     line: Option<Location>,
     /// The last motion was one that goes into the machine's own services.
     shows_system: bool,
     problem: Option<Diagnostic>,
-    /// The start of a character whose other bytes have yet to be printed.
-    undecoded: Vec<u8>,
 }
 
 pub enum Activity {
@@ -55,24 +74,71 @@ impl Run {
             folder: home.clone().map(|home| home as _),
             ..Setup::default()
         };
-        let session = Session::new(program, &setup, BackEnd::default())?;
-        let mut pace = Pace::default();
+        Ok(Run::of(Session::new(program, &setup, BackEnd::default())?, home))
+    }
+
+    /// Sets off for the end of a replay.
+    pub fn replaying(session: Session, note: &str) -> Run {
+        let mut run = Run::of(session, None);
+        run.note = Some(note.to_owned());
+        run.start(|session| Motion::seek(session.last_step()));
+        run
+    }
+
+    /// With no home, the files that it writes are not kept.
+    pub fn of(mut session: Session, home: Option<Arc<dyn Home>>) -> Run {
+        session.keep(Keep::Snapshots);
+        let (mut pace, mut before) = (Pace::default(), Before::default());
         pace.settle(&session, Duration::ZERO);
-        Ok(Run {
+        before.remember(&session);
+        Run {
             pace,
+            before,
+            variables: session.program().variables().into(),
             line: session.location(),
-            shows_system: false,
-            problem: None,
+            typing: session.program().typing(),
             session,
-            transcript: Transcript::default(),
+            printout: Printout::default(),
+            lines_per_second: None,
+            note: None,
+            findings: Vec::new(),
+            sentence: None,
+            profile: None,
+            calls: None,
+            rests: 0,
             home,
             has_saved_files: false,
             activity: Activity::Ready,
+            is_running_on: false,
+            next_line_due: Instant::now(),
             opened_at: Instant::now(),
             rested_at: Instant::now(),
-            typing: program.typing(),
-            undecoded: Vec::new(),
-        })
+            shows_system: false,
+            problem: None,
+        }
+    }
+
+    /// Whether nothing has been done to it.
+    pub fn is_fresh(&self) -> bool {
+        matches!(self.activity, Activity::Ready) && self.session.log().is_empty()
+    }
+
+    /// Whether it is going too fast for a person to follow its lines and values.
+    pub fn is_racing(&self) -> bool {
+        self.is_moving() && !self.is_crawling()
+    }
+
+    fn is_crawling(&self) -> bool {
+        self.is_running_on && self.lines_per_second.is_some()
+    }
+
+    /// `None` while it moves, or if finding them would take a while and `insists` is not set.
+    pub fn calls(&mut self, insists: bool) -> Option<&[Frame]> {
+        let is_quick = self.session.steps() < STEPS_QUICK_TO_REPEAT;
+        if self.calls.is_none() && !self.is_racing() && (is_quick || insists) {
+            self.calls = Some(self.session.frames());
+        }
+        self.calls.as_deref()
     }
 
     pub fn activity(&self) -> &Activity {
@@ -102,7 +168,7 @@ impl Run {
     }
 
     pub fn current_line(&self) -> Option<Location> {
-        self.line.filter(|_| !self.is_moving())
+        self.line.filter(|_| !self.is_racing())
     }
 
     /// The line that has been stepped to, inside one of the machine's own services.
@@ -110,10 +176,26 @@ impl Run {
         self.session.system_line().filter(|_| self.shows_system)
     }
 
-    pub fn start(&mut self, motion: fn(&Session) -> Motion) {
+    pub fn start(&mut self, motion: impl FnOnce(&Session) -> Motion) {
         let motion = motion(&self.session);
-        self.shows_system = motion.goes_into_system();
+        (self.shows_system, self.is_running_on) = (motion.goes_into_system(), false);
+        self.before.remember(&self.session);
         self.set_going(motion);
+    }
+
+    /// To a breakpoint or the end, at the speed chosen.
+    pub fn run_on(&mut self) {
+        self.start(if self.lines_per_second.is_some() { Motion::step } else { Motion::run });
+        self.is_running_on = true;
+    }
+
+    pub fn set_lines_per_second(&mut self, lines: Option<u32>) {
+        if std::mem::replace(&mut self.lines_per_second, lines) != lines && self.is_running_on {
+            self.next_line_due = Instant::now();
+            if self.is_moving() || self.is_waiting() {
+                self.run_on();
+            }
+        }
     }
 
     fn set_going(&mut self, motion: Motion) {
@@ -122,19 +204,17 @@ impl Run {
     }
 
     pub fn pause(&mut self) {
-        let state = if self.is_moving() { self.session.finish_service() } else { State::Paused };
+        let is_running = matches!(self.activity, Activity::Moving(motion) if !motion.is_leap());
+        let state = if is_running { self.session.finish_service() } else { State::Paused };
         let state = if state == State::Waiting { State::Paused } else { state };
         self.come_to_rest(Activity::Stopped(state));
     }
 
-    pub fn reset(&mut self) {
-        self.save_files();
-        self.has_saved_files = false;
-        self.session.reset();
-        self.pace.restart();
-        self.transcript = Transcript::default();
-        self.undecoded.clear();
-        self.come_to_rest(Activity::Ready);
+    /// For after a register or memory has been edited.
+    pub fn note_edit(&mut self) {
+        self.line = self.session.line_in_progress();
+        self.has_saved_files &= self.has_ended();
+        self.rests += 1;
     }
 
     /// As it was when the machine last came to rest, or last had a key.
@@ -153,9 +233,25 @@ impl Run {
         self.typing
     }
 
+    /// Input in the past starts a new future, so there it must be meant: the run must be going.
+    pub fn takes_input(&self) -> bool {
+        let is_going = matches!(self.activity, Activity::Moving(motion) if !motion.is_leap());
+        is_going || !(self.has_ended() || self.session.is_in_past() || self.is_moving())
+    }
+
     pub fn send(&mut self, strokes: &[Stroke]) {
+        let is_release = |stroke: &Stroke| matches!(stroke, Stroke::Up(_));
+        if !self.session.is_in_past() || !strokes.iter().all(is_release) {
+            self.wake();
+            strokes.iter().for_each(|&stroke| self.session.strike(stroke));
+        }
+    }
+
+    /// A whole line, which the console shows as well.
+    pub fn send_line(&mut self, line: &str) {
         self.wake();
-        strokes.iter().for_each(|&stroke| self.session.strike(stroke));
+        self.printout.echo(&self.session, line);
+        self.session.type_text(line.as_bytes());
     }
 
     pub fn point(&mut self, pointer: Pointer) {
@@ -165,6 +261,8 @@ impl Run {
     }
 
     fn wake(&mut self) {
+        self.printout.forget_future(&self.session);
+        self.has_saved_files = false;
         if let Activity::Waiting(motion) = self.activity {
             self.session.make_up_for_wait(self.rested_at.elapsed(), u64::MAX);
             self.set_going(motion);
@@ -173,64 +271,90 @@ impl Run {
 
     /// How long the program is to be left alone, to keep real time.
     pub fn rest_left(&self) -> Duration {
-        self.pace.rest_left(self.opened_at.elapsed())
+        match self.activity {
+            Activity::Moving(motion) if motion.is_leap() => Duration::ZERO,
+            _ if self.is_crawling() => self.next_line_due.saturating_duration_since(Instant::now()),
+            _ => self.pace.rest_left(self.opened_at.elapsed()),
+        }
     }
 
     /// Does one frame's share of the step or run that is under way.
     pub fn advance(&mut self) {
         let Activity::Moving(mut motion) = self.activity else { return };
         let started = Instant::now();
+        if self.is_crawling() && self.rest_left().is_zero() {
+            self.before.remember(&self.session);
+        }
         while started.elapsed() < TIME_PER_FRAME && self.rest_left().is_zero() {
             match motion.advance(&mut self.session, &self.pace) {
                 Some(State::Waiting) => return self.come_to_rest(Activity::Waiting(motion)),
+                Some(State::Paused) if self.is_crawling() => return self.rest_between_lines(),
                 Some(state) => return self.come_to_rest(Activity::Stopped(state)),
-                None => self.show_output(),
+                None if motion.is_leap() => continue,
+                None => self.printout.note_progress(&mut self.session),
             }
             self.pace.note_progress(&self.session, self.opened_at.elapsed());
         }
         self.activity = Activity::Moving(motion);
+        self.findings = self.session.findings();
+        self.calls.take_if(|_| !self.is_running_on || self.lines_per_second.is_none());
+        if !motion.is_leap() {
+            self.printout.catch_up(&mut self.session, false);
+        }
+    }
+
+    fn rest_between_lines(&mut self) {
+        self.come_to_rest(Activity::Moving(Motion::step(&self.session)));
+        let gap = Duration::from_secs(1) / self.lines_per_second.unwrap_or(1);
+        self.next_line_due = Instant::now() + gap;
     }
 
     fn come_to_rest(&mut self, activity: Activity) {
-        self.activity = activity;
-        self.rested_at = Instant::now();
+        (self.activity, self.rested_at, self.calls) = (activity, Instant::now(), None);
+        self.rests += 1;
         self.pace.settle(&self.session, self.opened_at.elapsed());
         self.update_typing();
-        self.show_output();
-        if self.has_ended() {
-            if let Some(manner) = self.session.manner_of_ending() {
-                self.transcript.print(&format!("\nnote: {manner}"));
-            }
-            self.save_files();
-        }
+        self.printout.note_progress(&mut self.session);
+        self.printout.catch_up(&mut self.session, true);
         (self.line, self.problem) = match &self.activity {
             Activity::Stopped(State::Faulted(fault)) => {
                 (fault.location, Some(fault.diagnostic.clone()))
             }
+            Activity::Stopped(State::Exited(_)) => (self.session.final_line(), None),
             Activity::Stopped(State::Stuck) => {
                 (self.session.location(), Ending::Stuck.explain(&mut self.session))
             }
             _ => (self.session.line_in_progress(), None),
         };
+        if self.has_ended() {
+            if let Some(manner) = self.session.manner_of_ending() {
+                self.printout.remark(manner);
+            }
+            self.save_files();
+        }
+        if matches!(self.activity, Activity::Stopped(_)) {
+            self.session.edit_breakpoints(|all| all.retain(|own| !own.is_temporary));
+        }
+        self.findings = self.session.findings();
+        // A game waits for every key, and must not be slow to take the next.
+        if self.is_waiting() || self.problem.is_some() {
+            self.sentence = None;
+        } else {
+            self.sentence = self.session.explain_last_step();
+        }
+        if !self.is_waiting() {
+            let is_quick = self.session.steps() < STEPS_QUICK_TO_REPEAT;
+            self.profile = (is_quick || self.session.is_checking()).then(|| self.session.profile());
+        }
     }
 
     /// Once for each run: when it ends, or else when it is abandoned.
     fn save_files(&mut self) {
         if let (Some(home), false) = (&self.home, self.has_saved_files) {
             for note in home.save(self.session.changed_files()) {
-                self.transcript.print(&format!("\nnote: {note}"));
+                self.printout.remark(&note);
             }
         }
         self.has_saved_files = true;
-    }
-
-    fn show_output(&mut self) {
-        self.undecoded.append(&mut self.session.take_output());
-        let complete = match str::from_utf8(&self.undecoded) {
-            Err(error) if error.error_len().is_none() && self.is_moving() => error.valid_up_to(),
-            _ => self.undecoded.len(),
-        };
-        self.transcript.print(&self.session.program().decode(&self.undecoded[..complete]));
-        self.undecoded.drain(..complete);
     }
 }

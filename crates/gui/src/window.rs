@@ -1,81 +1,151 @@
-//! Lays out the panes, and carries out commands.
+//! One frame of the window: take commands, run the machine for a moment, and draw.
+
+mod obey;
+mod saving;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use asmlab_session::{Host, Motion, Picture, Session, Severity};
-use egui::{CentralPanel, Context, Event, Frame, Panel, Ui, ViewportCommand};
+use asmlab_session::{Host, Severity, Speed};
+use egui::{
+    CentralPanel, Context, Event, Frame, Panel, Theme, ThemePreference, Ui, ViewportCommand,
+};
 
-use crate::command::Command;
-use crate::document::{Document, file_name};
-use crate::opener::Opener;
-use crate::panes::console::ConsolePane;
-use crate::panes::display::DisplayPane;
-use crate::panes::memory::MemoryPane;
-use crate::panes::registers::RegistersPane;
-use crate::panes::source::SourcePane;
-use crate::panes::{problems, status, toolbar, welcome};
+use crate::Start;
+use crate::chooser::Chooser;
+use crate::command::{Command, Request};
+use crate::dock::{Dock, Pane};
+use crate::document::{Document, Spot, file_name};
+use crate::link::Link;
+use crate::panes::search::Search;
+use crate::panes::start::StartPage;
+use crate::panes::toolbar::{Tempo, Toolbar};
+use crate::panes::{Desk, Panes, status, timeline};
 use crate::run::Run;
 use crate::speaker::Speaker;
-use crate::theme;
-
-/// Room for the LC-3's screen at three times its size, beside a readable source.
-const DISPLAY_WIDTH: f32 = 410.0;
+use crate::store::{Settings, Store};
+use crate::theme::{self, Palette};
 
 /// The whole application. It needs no display of its own: it draws into any [`Ui`].
 pub struct Window {
-    files: Arc<dyn Host>,
-    opener: Opener,
+    host: Arc<dyn Host>,
+    link: Link,
+    store: Store,
+    settings: Settings,
+    /// As they are in the store.
+    kept_settings: Settings,
     document: Option<Document>,
-    source: SourcePane,
-    console: ConsolePane,
-    /// From when the program first draws.
-    display: Option<DisplayPane>,
-    registers: RegistersPane,
-    memory: Option<MemoryPane>,
+    start_page: StartPage,
+    dock: Dock,
+    panes: Panes,
+    chooser: Chooser,
+    search: Search,
     speaker: Speaker,
+    tempo: Tempo,
+    requests: Vec<Request>,
+    /// It is carried out when the build under way is done.
+    after_build: Option<Command>,
+    message: Option<Message>,
+    is_full_screen: bool,
+    /// Which run, and which of its rests, the panes have been brought up to.
+    followed: (u64, u64),
+    title: String,
+}
+
+/// It stays until it is dismissed, or the next command.
+struct Message {
+    text: String,
+    is_complaint: bool,
 }
 
 impl Window {
-    pub fn new(context: &Context, paths: Vec<PathBuf>, files: Arc<dyn Host>) -> Window {
+    pub fn new(context: &Context, start: Start) -> Window {
+        let store = Store::new(start.store);
+        let settings = store.settings();
         theme::install(context);
+        let theme = settings.is_dark.map(|is_dark| Theme::from_dark_mode(is_dark).into());
+        context.set_theme(theme.unwrap_or(ThemePreference::System));
+        context.set_zoom_factor(settings.zoom.clamp(0.5, 3.0));
         let mut window = Window {
-            files,
-            opener: Opener::default(),
+            host: start.host,
+            link: start.link,
+            store,
+            dock: Dock::new(&settings.layouts),
+            kept_settings: settings.clone(),
+            settings,
             document: None,
-            source: SourcePane::default(),
-            console: ConsolePane::default(),
-            display: None,
-            registers: RegistersPane::default(),
-            memory: None,
+            start_page: StartPage::new(start.games),
+            panes: Panes::default(),
+            chooser: Chooser::new(start.has_dialogs),
+            search: Search::default(),
             speaker: Speaker::default(),
+            tempo: Tempo::Machine(Speed::default()),
+            requests: Vec::new(),
+            after_build: None,
+            message: None,
+            is_full_screen: false,
+            followed: (0, 0),
+            title: String::new(),
         };
-        window.open(context, paths);
+        if !start.paths.is_empty() {
+            window.open(context, start.paths);
+        }
         window
+    }
+
+    /// Whether a build or a test is under way on another thread.
+    pub fn is_busy(&self) -> bool {
+        self.document.as_ref().is_some_and(Document::is_building) || self.panes.tests.is_running()
     }
 
     /// Does one frame's work, and draws it.
     pub fn show(&mut self, ui: &mut Ui) {
+        self.work(&ui.ctx().clone());
+        self.draw(ui);
+    }
+
+    /// Carries out what has been asked, and gives the machine its share of the frame.
+    pub fn work(&mut self, context: &Context) {
+        self.take_keys(context);
+        for request in std::mem::take(&mut self.requests) {
+            self.grant(context, request);
+        }
+        self.follow_files(context);
+        self.panes.tests.keep_up();
+        self.follow_run();
+        let (tempo, is_checking) = (self.tempo, self.settings.is_checking);
+        if let Some(Document { run: Some(run), .. }) = &mut self.document {
+            tempo.apply(run);
+            if run.session.is_checking() != is_checking {
+                run.session.set_checking(is_checking);
+            }
+            run.advance();
+            self.link.advance(context, run);
+        }
+        self.follow_run();
+    }
+
+    pub fn draw(&mut self, ui: &mut Ui) {
         let context = ui.ctx().clone();
-        if let Some(paths) = self.opener.take_choice(&context) {
-            self.open(&context, paths);
-        }
-        if context.input(|input| input.events.contains(&Event::WindowFocused(true))) {
-            self.reload_if_edited();
-        }
-        if let Some(command) = Command::from_keyboard(&context) {
-            self.obey(&context, command);
-        }
-        self.advance();
-        if let Some(command) = self.show_panes(ui) {
-            self.obey(&context, command);
+        self.show_panes(ui);
+        if let Some((purpose, paths)) = self.chooser.show(&context) {
+            self.use_paths(&context, purpose, paths);
             context.request_repaint();
         }
-        if let Some(Document { run: Some(run), .. }) = &self.document {
+        self.requests.extend(self.search.show(&context, self.document.as_ref()));
+        if let Some(run) = self.document.as_ref().and_then(|document| document.run.as_ref()) {
             self.speaker.follow(run);
+            if run.is_moving() {
+                context.request_repaint_after(run.rest_left());
+            }
         }
-        if let Some(run) = self.run().filter(|run| run.is_moving()) {
-            context.request_repaint_after(run.rest_left());
+        if !self.requests.is_empty() {
+            context.request_repaint();
+        }
+        self.keep_title(&context);
+        if !context.input(|input| input.pointer.any_down()) {
+            self.settings.zoom = context.zoom_factor();
+            self.keep_settings();
         }
     }
 
@@ -83,190 +153,254 @@ impl Window {
         self.document.as_mut()?.run.as_mut()
     }
 
+    fn tell(&mut self, text: String) {
+        self.message = Some(Message { text, is_complaint: false });
+    }
+
+    fn complain(&mut self, text: String) {
+        self.message = Some(Message { text, is_complaint: true });
+    }
+
     fn open(&mut self, context: &Context, paths: Vec<PathBuf>) {
-        let Some(first) = paths.first() else { return };
-        self.opener.note_opened(first);
-        context.send_viewport_cmd(ViewportCommand::Title(format!("{} - asmlab", file_name(first))));
-        self.source = SourcePane::default();
-        self.adopt(Document::open(paths, None, &*self.files));
-    }
-
-    fn reopened(&self) -> Option<Document> {
-        Some(self.document.as_ref()?.reopen(&*self.files))
-    }
-
-    fn reload_if_edited(&mut self) {
-        if let (Some(fresh), Some(old)) = (self.reopened(), &self.document)
-            && fresh.differs_from(old)
-        {
-            self.adopt(fresh);
-        }
-    }
-
-    fn adopt(&mut self, document: Document) {
-        self.console = ConsolePane::default();
-        self.display = None;
-        self.speaker.restart();
-        self.memory = document.run.as_ref().map(|run| MemoryPane::new(&run.session));
-        let first_error = document.problems().find(|problem| problem.severity == Severity::Error);
-        if let Some(span) = first_error.and_then(|error| error.span) {
-            self.source.reveal(document.build.sources.location(span));
-        }
-        self.document = Some(document);
-        self.clear_changes();
-        self.follow_run();
-    }
-
-    fn obey(&mut self, context: &Context, command: Command) {
-        if !command.is_enabled(self.document.as_ref()) {
+        if !self.close(context) {
             return;
         }
-        match command {
-            Command::Open => self.opener.start_dialog(context),
-            Command::Reload => self.reopened().into_iter().for_each(|fresh| self.adopt(fresh)),
-            Command::UseMachine(machine) => {
-                if let Some(document) = &mut self.document {
-                    document.machine = machine;
-                }
-                self.obey(context, Command::Reload);
-            }
-            Command::Run => {
-                if self.run().is_some_and(|run| run.has_ended()) {
-                    self.reset();
-                }
-                self.focus_keyboard();
-                self.start(Motion::run);
-            }
-            Command::Step => self.start(Motion::step),
-            Command::StepInto => self.start(Motion::step_into),
-            Command::Pause => {
-                self.run().into_iter().for_each(Run::pause);
-                self.follow_run();
-            }
-            Command::Reset => self.reset(),
+        let document = Document::open(context, paths, self.host.clone(), &self.store);
+        if document.run.is_none() && document.build.sources.files().is_empty() {
+            let reasons = document
+                .build
+                .diagnostics
+                .iter()
+                .flat_map(|it| [&it.message].into_iter().chain(&it.help));
+            let reasons: Vec<_> = reasons.map(String::as_str).collect();
+            return self.complain(format!("Could not open it: {}", reasons.join("; ")));
         }
-    }
-
-    fn start(&mut self, motion: fn(&Session) -> Motion) {
-        self.clear_changes();
-        self.run().into_iter().for_each(|run| run.start(motion));
-    }
-
-    fn reset(&mut self) {
-        self.run().into_iter().for_each(Run::reset);
-        self.speaker.restart();
-        self.console = ConsolePane::default();
-        self.clear_changes();
+        self.settings.note_opened(&document.paths);
+        self.dock.is_for_display = false;
+        let first = if document.run.is_some() { Pane::Console } else { Pane::Problems };
+        let code = if document.build.sources.files().is_empty() {
+            Pane::Disassembly
+        } else {
+            Pane::Source
+        };
+        [first, code].into_iter().for_each(|pane| self.dock.bring_forward(pane));
+        self.document = Some(document);
         self.follow_run();
+        self.reveal_first_error();
+        self.panes.source.focus();
     }
 
-    fn advance(&mut self) {
-        if let Some(run) = self.run().filter(|run| run.is_moving()) {
-            run.advance();
-            self.follow_run();
+    /// It stays open if its edits cannot be kept.
+    fn close(&mut self, context: &Context) -> bool {
+        if let Some(Err(error)) = self.document.as_mut().map(|open| open.keep_drafts(&self.store)) {
+            self.complain(format!("Save your edits first, since they cannot be kept. {error}"));
+            return false;
         }
+        (self.document, self.panes, self.followed) = (None, Panes::default(), (0, 0));
+        (self.after_build, self.message) = (None, None);
+        self.speaker.restart();
+        self.set_full_screen(context, false);
+        true
     }
 
-    fn clear_changes(&mut self) {
-        if let (Some(Document { run: Some(run), .. }), Some(memory)) =
-            (&self.document, &mut self.memory)
-        {
-            self.registers.remember(&run.session);
-            memory.remember(&run.session);
+    fn take_keys(&mut self, context: &Context) {
+        let is_live = self.run().is_some_and(|run| run.is_moving() || run.is_waiting());
+        let is_playing = is_live && self.panes.display.has_focus() && self.dock.is_for_display;
+        let is_in_field = context.text_edit_focused() && !self.panes.source.has_focus();
+        let is_allowed = |command: Command| match command {
+            _ if self.chooser.is_typing() || self.search.is_open() => false,
+            Command::Pause | Command::Stop | Command::FullScreen => true,
+            // egui's own.
+            Command::ZoomIn | Command::ZoomOut | Command::ResetZoom => false,
+            Command::Undo | Command::Redo | Command::Comment if is_in_field => false,
+            // A game may use Ctrl with any letter, and most function keys.
+            Command::Back | Command::StepOver | Command::Step | Command::Show(_) => true,
+            _ => !is_playing,
+        };
+        self.requests.extend(Command::from_keyboard(context, is_allowed).map(Request::from));
+    }
+
+    fn follow_files(&mut self, context: &Context) {
+        let Some(document) = &mut self.document else { return };
+        if context.input(|input| input.events.contains(&Event::WindowFocused(true))) {
+            document.notice_changes();
+            document.build_soon();
+        }
+        let is_closing = context.input(|input| input.viewport().close_requested());
+        let kept = match is_closing {
+            true => document.keep_drafts(&self.store),
+            false => document.keep_up(context, &self.store),
+        };
+        if let Some(command) = self.after_build.take_if(|_| !document.is_building()) {
+            self.go_forward(command);
+        }
+        if let Err(error) = kept {
+            let text = format!("Your unsaved edits will not outlast this window. {error}");
+            // Closing again, having read that, does close.
+            if is_closing && self.message.as_ref().is_none_or(|shown| !shown.is_complaint) {
+                context.send_viewport_cmd(ViewportCommand::CancelClose);
+            }
+            self.complain(text);
         }
     }
 
     /// Draws the eye to where the run has come to rest.
     fn follow_run(&mut self) {
-        let Some(Document { run: Some(run), .. }) = &self.document else { return };
-        if let Some(line) = run.current_line() {
-            self.source.reveal(line);
+        let Some(Document { run: Some(run), runs, .. }) = &self.document else { return };
+        let now = (*runs, run.rests);
+        let before = std::mem::replace(&mut self.followed, now);
+        if now.0 != before.0 {
+            self.panes.memory.adopt(&run.session);
+            (self.panes.console, self.panes.disassembly) = Default::default();
+            self.speaker.restart();
+            self.link.restart();
         }
-        let appears = self.display.is_none() && run.pace.has_drawn();
-        if appears {
-            let is_large = |picture: Picture| picture.width() as f32 > DISPLAY_WIDTH;
-            let display = self.display.insert(DisplayPane::default());
-            display.is_enlarged = run.session.picture().is_some_and(is_large);
+        let has_appeared =
+            (run.pace.has_drawn() || self.link.is_pair()) && !self.dock.is_for_display;
+        self.dock.is_for_display |= has_appeared;
+        let wants_keys = now != before && run.is_waiting() || has_appeared && run.is_moving();
+        // A build made while the user types must leave the cursor alone.
+        let has_moved = now != before && (run.rests > 0 || before.0 == 0);
+        let has_line = has_moved && !(run.is_waiting() && run.pace.has_drawn());
+        let line =
+            run.current_line().filter(|_| has_line && (!run.has_ended() || run.has_line_to_show()));
+        let spot = line.map(|line| Spot::new(run.session.program().sources(), line));
+        let has_problem = has_moved && run.problem().is_some();
+        if self.is_full_screen && has_moved && run.has_line_to_show() {
+            self.requests.push(Command::FullScreen.into());
         }
-        if let Some(display) = self.display.as_mut().filter(|_| run.has_line_to_show()) {
-            display.is_enlarged = false;
+        if let Some(spot) =
+            spot.filter(|_| self.document.as_ref().is_some_and(Document::is_current))
+        {
+            self.reveal(&spot);
         }
-        if run.is_waiting() || appears && run.is_moving() {
+        if has_problem {
+            self.dock.bring_forward(Pane::Problems);
+        }
+        if wants_keys {
             self.focus_keyboard();
         }
     }
 
-    fn focus_keyboard(&mut self) {
-        let is_at_display = self.run().is_some_and(|run| run.is_typed_at_display());
-        match &mut self.display {
-            Some(display) if is_at_display => display.focus(),
-            _ => self.console.focus(),
+    fn reveal(&mut self, spot: &Spot) {
+        if let Some(document) = &mut self.document {
+            self.panes.source.reveal(document, spot);
         }
     }
 
-    /// Returns the command that was clicked.
-    fn show_panes(&mut self, ui: &mut Ui) -> Option<Command> {
-        let paper = Frame::new().fill(ui.visuals().panel_fill);
-        let size = ui.available_size();
-        let toolbar = Panel::top("toolbar").frame(theme::bar(ui).inner_margin(8));
-        let clicked = toolbar
-            .show(ui, |ui| {
-                toolbar::show(ui, self.document.as_ref(), &mut self.opener, &mut self.speaker)
-            })
-            .inner;
-        let Some(document) = &mut self.document else {
-            return clicked.or(CentralPanel::no_frame().frame(paper).show(ui, welcome::show).inner);
-        };
-        let status = Panel::bottom("status").frame(theme::bar(ui));
-        let clicked = clicked.or(status.show(ui, |ui| status::show(ui, document)).inner);
+    fn reveal_first_error(&mut self) {
+        let mut problems = self.document.iter().flat_map(Document::problems);
+        let first = problems.find(|problem| problem.diagnostic.severity == Severity::Error);
+        let spot = first.and_then(|error| error.spot());
+        drop(problems);
+        spot.iter().for_each(|spot| self.reveal(spot));
+    }
 
-        if document.run.is_none() && document.build.sources.files().is_empty() {
-            CentralPanel::no_frame().frame(paper).show(ui, |ui| problems::show(ui, document));
-            return clicked;
+    fn focus_keyboard(&mut self) {
+        if self.run().is_some_and(|run| run.is_typed_at_display()) {
+            self.dock.bring_forward(Pane::Display);
+            self.panes.display.focus();
+        } else {
+            self.requests.extend(self.is_full_screen.then_some(Command::FullScreen.into()));
+            self.dock.bring_forward(Pane::Console);
+            self.panes.console.focus();
         }
+    }
 
-        let heights = 100.0..=(ui.available_height() - 130.0).max(100.0);
-        let below = |name: &str, share: f32| {
-            let panel = Panel::bottom(name).frame(paper).resizable(true);
-            panel.default_size(size.y * share).size_range(heights.clone())
-        };
-        if let (Some(run), Some(display)) = (&mut document.run, &mut self.display)
-            && display.is_enlarged
+    fn set_full_screen(&mut self, context: &Context, is_on: bool) {
+        if std::mem::replace(&mut self.is_full_screen, is_on) != is_on {
+            context.send_viewport_cmd(ViewportCommand::Fullscreen(is_on));
+            self.panes.display.focus();
+        }
+    }
+
+    fn show_panes(&mut self, ui: &mut Ui) {
+        let palette = Palette::of(ui);
+        let rest = CentralPanel::no_frame().frame(Frame::new().fill(palette.paper));
+        if let Some(Document { run: Some(run), .. }) =
+            self.document.as_mut().filter(|_| self.is_full_screen)
         {
-            let side = Panel::right("console beside display").frame(paper);
-            side.default_size(size.x * 0.25).show(ui, |ui| self.console.show(ui, run));
-            CentralPanel::no_frame().frame(paper).show(ui, |ui| display.show(ui, run));
-            return clicked;
+            let shown = rest.show(ui, |ui| self.link.show(ui, &mut self.panes.display, run));
+            return self.requests.extend(shown.inner);
         }
-        if let (Some(run), Some(memory)) = (&mut document.run, &mut self.memory) {
-            let side = Panel::right("machine").frame(paper).default_size(480.0);
-            side.size_range(380.0..=(size.x * 0.6).max(380.0)).show(ui, |ui| {
-                let session = &run.session;
-                Panel::top(("registers", session.description().name))
-                    .frame(paper)
-                    .resizable(true)
-                    .default_size(self.registers.wanted_height(session).min(size.y * 0.6))
-                    .size_range(heights.clone())
-                    .show(ui, |ui| self.registers.show(ui, session));
-                memory.show(ui, session);
+        let toolbar = Toolbar {
+            document: self.document.as_ref(),
+            settings: &self.settings,
+            tempo: &mut self.tempo,
+            speaker: &mut self.speaker,
+            requests: &mut self.requests,
+        };
+        Panel::top("toolbar").frame(theme::bar(ui)).show(ui, |ui| toolbar.show(ui));
+        self.show_message(ui);
+        let (settings, requests) = (&mut self.settings, &mut self.requests);
+        let Some(document) = &mut self.document else {
+            rest.show(ui, |ui| self.start_page.show(ui, settings, &self.store, requests));
+            return;
+        };
+        Panel::bottom("status").frame(theme::bar(ui)).show(ui, |ui| {
+            timeline::show(ui, document.run.as_ref(), requests);
+            status::show(ui, document, requests);
+        });
+        // Two displays need all the room that there is.
+        let is_pair = self.link.is_pair();
+        if let Some(run) =
+            document.run.as_mut().filter(|run| is_pair && (run.is_racing() || run.is_waiting()))
+        {
+            return requests.extend(
+                rest.show(ui, |ui| self.link.show(ui, &mut self.panes.display, run)).inner,
+            );
+        }
+        let mut desk = Desk {
+            panes: &mut self.panes,
+            link: &mut self.link,
+            document,
+            settings,
+            requests,
+            palette,
+        };
+        rest.show(ui, |ui| self.dock.show(ui, &mut desk));
+    }
+
+    fn show_message(&mut self, ui: &mut Ui) {
+        let Some(Message { text, is_complaint }) = &self.message else { return };
+        let palette = Palette::of(ui);
+        let colour = if *is_complaint { palette.error } else { palette.success };
+        let bar = Panel::bottom("message").frame(theme::bar(ui).fill(palette.tint(colour)));
+        let read = bar.show(ui, |ui| {
+            let row = ui.horizontal_wrapped(|ui| {
+                ui.label(crate::panes::prose(ui, text, palette.text));
+                ui.button("Dismiss").clicked()
             });
-            below("console", 0.3).show(ui, |ui| self.console.show(ui, run));
+            row.inner
+        });
+        self.message.take_if(|_| read.inner);
+    }
+
+    fn keep_title(&mut self, context: &Context) {
+        let title = self.document.as_ref().map_or("asmlab".into(), |document| {
+            let mark = if document.files.iter().any(|file| file.is_edited()) { "*" } else { "" };
+            format!("{}{mark} - asmlab", file_name(&document.paths[0]))
+        });
+        if title != self.title {
+            context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
         }
-        if document.problems().next().is_some() {
-            let panel =
-                if document.run.is_some() { below("notes", 0.16) } else { below("errors", 0.36) };
-            if let Some(line) = panel.show(ui, |ui| problems::show(ui, document)).inner {
-                self.source.reveal(line);
-            }
+    }
+
+    fn keep_settings(&mut self) {
+        self.settings.layouts = self.dock.layouts();
+        if self.settings != self.kept_settings {
+            self.kept_settings = self.settings.clone();
+            // Forgetting a layout is not worth interrupting anyone for.
+            _ = self.store.keep_settings(&self.settings);
         }
-        if let (Some(run), Some(display)) = (&mut document.run, &mut self.display) {
-            let widest = (ui.available_width() - 120.0).max(120.0);
-            let side = Panel::right("display").frame(paper).size_range(120.0..=widest);
-            let width = DISPLAY_WIDTH.max(ui.available_width() * 0.48);
-            side.default_size(width).show(ui, |ui| display.show(ui, run));
-        }
-        CentralPanel::no_frame().frame(paper).show(ui, |ui| self.source.show(ui, document));
-        clicked
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        // There is nobody left to tell.
+        _ = self.document.as_mut().map(|document| document.keep_drafts(&self.store));
     }
 }
 

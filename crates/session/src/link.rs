@@ -21,6 +21,39 @@ impl Outbox {
     }
 }
 
+/// Carries packets to and from a machine that keeps its own time. Nothing here may block.
+pub trait Cable: Send {
+    /// Called before the others, each time. `None` while no machine is at the far end.
+    fn end(&mut self) -> Option<End>;
+    fn send(&mut self, packet: &Packet);
+    fn receive(&mut self) -> Option<Packet>;
+}
+
+/// A cable, as one machine uses it.
+pub struct Wire {
+    cable: Box<dyn Cable>,
+    outbox: Outbox,
+}
+
+impl Wire {
+    pub fn new(cable: impl Cable + 'static) -> Wire {
+        Wire { cable: Box::new(cable), outbox: Outbox::default() }
+    }
+
+    /// Call it between short slices. A machine in its past is left alone, to keep its future.
+    pub fn exchange(&mut self, session: &mut Session) {
+        let end = self.cable.end();
+        if session.is_in_past() {
+            return;
+        }
+        session.plug(end);
+        while let Some(packet) = self.cable.receive() {
+            session.receive(&packet);
+        }
+        self.outbox.collect(session).iter().for_each(|sent| self.cable.send(&sent.packet));
+    }
+}
+
 impl Session {
     fn network(&self) -> &Network {
         self.machine.core.bus.devices.get()
@@ -38,6 +71,10 @@ impl Session {
     /// The names that it takes datagrams for, oldest first.
     pub fn network_names(&self) -> &[NetworkName] {
         self.network().names()
+    }
+
+    pub fn packets_received(&self) -> u64 {
+        self.network().received_count
     }
 
     pub fn is_linked(&self) -> bool {

@@ -103,8 +103,8 @@ impl Pace {
         let last_use = timer.last_used_micros().max(self.last_woke);
         let uses_clock = last_use.is_some_and(|then| micros < then + MICROS_AFTER_USING_CLOCK);
         let has_sounded = session.audio().count() > 0;
-        self.is_real_time =
-            self.speed != Speed::Full && (self.has_drawn || has_sounded || uses_clock);
+        self.is_real_time = self.speed != Speed::Full
+            && (self.has_drawn || has_sounded || uses_clock || session.is_linked());
     }
 
     /// How long the program must now be left alone.

@@ -1,5 +1,6 @@
 //! NetBIOS and the serial port, in front of the shared network.
 
+mod block;
 pub mod netbios;
 mod post;
 pub mod serial_bios;

@@ -116,7 +116,7 @@ fn networked<'a>(evaluator: &'a mut Evaluator) -> anyhow::Result<&'a mut Trial> 
 }
 
 fn start_second(trial: &mut Trial, arguments: Option<Vec<String>>) -> anyhow::Result<()> {
-    ensure!(!trial.link.is_made(), "there are two machines already, and that is the most");
+    ensure!(!trial.session.is_linked(), "there are two machines already, and that is the most");
     trial.connect(arguments).map_err(anyhow::Error::msg)?;
     trial.story.tell("Connected a second machine".to_owned());
     Ok(())

@@ -24,6 +24,7 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
         evaluator: &mut Evaluator,
     ) -> anyhow::Result<&'static str> {
         let trial = trial(evaluator)?;
+        trial.link.runs_both = true;
         let state = match (ms, steps, until) {
             (None, None, None) => {
                 trial.story.tell("Ran the program".to_owned());
@@ -41,6 +42,7 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
             _ => bail!("give only one of `ms`, `steps` and `until`"),
         };
         trial.has_started = true;
+        trial.end_run_of_both()?;
         Ok(match state {
             State::Exited(_) => "exited",
             State::Waiting => "waiting",
@@ -70,7 +72,7 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
     }
 }
 
-fn micros(ms: f64) -> anyhow::Result<u64> {
+pub(super) fn micros(ms: f64) -> anyhow::Result<u64> {
     ensure!(
         (0.0..=MILLISECONDS_IN_A_DAY).contains(&ms),
         "`ms` must be from 0 to a day's worth, not {ms}"

@@ -26,7 +26,8 @@ pub(crate) struct Link {
     partner: Option<Box<Partner>>,
     is_on_second: bool,
     is_following: bool,
-    next_turn: u64,
+    /// The number of the one under way.
+    turn: u64,
 }
 
 /// What one machine sends.
@@ -40,7 +41,6 @@ pub(crate) struct Line {
     outbox: Outbox,
     /// Each with the time at which it arrives, in that order.
     on_the_way: VecDeque<Sent>,
-    delivered: u64,
     /// The shared time at which the machine's own clock read zero.
     origin: u64,
 }
@@ -56,10 +56,6 @@ struct Partner {
 }
 
 impl Link {
-    pub fn is_made(&self) -> bool {
-        self.partner.is_some()
-    }
-
     pub fn is_on_second(&self) -> bool {
         self.is_on_second
     }
@@ -94,7 +90,6 @@ impl Line {
         {
             session.receive(&next.packet);
             self.on_the_way.pop_front();
-            self.delivered += 1;
         }
     }
 }
@@ -140,13 +135,13 @@ impl Trial {
 
     /// As much of this time as can pass before packets must cross.
     pub(super) fn within_turn(&self, micros: u64) -> u64 {
-        let left = TURN_MICROS - self.shared_time() % TURN_MICROS;
-        if self.link.is_made() { micros.min(left) } else { micros }
+        let left = || TURN_MICROS - self.shared_time() % TURN_MICROS;
+        if self.session.is_linked() { micros.min(left()) } else { micros }
     }
 
     /// The same for a slice's steps and uses, any one of which may sleep.
     pub(super) fn slice_within_turn(&self, steps: u64, uses: u64) -> (u64, u64) {
-        if !self.link.is_made() {
+        if !self.session.is_linked() {
             return (steps, uses);
         }
         (steps.min(self.session.steps_in(self.within_turn(TURN_MICROS)).max(1)), 1)
@@ -155,11 +150,11 @@ impl Trial {
     /// For after each slice. Gives the other machine its turn, if that has come.
     pub(super) fn take_turns(&mut self) -> Result<(), Failure> {
         self.gather_packets();
-        let turn = (self.shared_time() / TURN_MICROS + 1) * TURN_MICROS;
-        if self.link.is_following || replace(&mut self.link.next_turn, turn) == turn {
+        if self.link.partner.is_none() || self.link.is_following {
             return Ok(());
         }
-        self.lead(|_| Ok(()))
+        let turn = self.shared_time() / TURN_MICROS;
+        if replace(&mut self.link.turn, turn) == turn { Ok(()) } else { self.lead(|_| Ok(())) }
     }
 
     /// For the end of a run: neither machine is left behind, or in the middle of a handler.
@@ -175,7 +170,7 @@ impl Trial {
 
     /// Brings the other machine up to this one's time, and then does `more` to it.
     fn lead(&mut self, more: fn(&mut Trial) -> Result<(), Failure>) -> Result<(), Failure> {
-        if !self.link.is_made() {
+        if self.link.partner.is_none() {
             return Ok(());
         }
         let now = self.shared_time();
@@ -235,11 +230,10 @@ impl Trial {
 
     /// For a program that has come to a stand. Returns whether a packet came for it.
     pub(super) fn wait_for_packet(&mut self) -> Result<bool, Failure> {
-        let delivered = |link: &Link| link.partner.as_ref().map(|other| other.line.delivered);
-        let (before, end) = (delivered(&self.link), self.shared_time() + PATIENCE_MICROS);
-        while before.is_some() && self.session.awaits_packet() && self.shared_time() < end {
+        let (before, end) = (self.session.packets_received(), self.shared_time() + PATIENCE_MICROS);
+        while self.session.is_linked() && self.session.awaits_packet() && self.shared_time() < end {
             self.idle(self.within_turn(TURN_MICROS))?;
-            if delivered(&self.link) != before {
+            if self.session.packets_received() != before {
                 return Ok(true);
             }
         }

@@ -1,63 +1,125 @@
 //! The program's pixel screen, and the keys typed at it.
 
-use asmlab_session::{Picture, Pointer, Speed};
+use asmlab_session::{Blink, Picture, Pointer, Subject};
 use egui::{
-    Align, ColorImage, ComboBox, Event, Id, Layout, PointerButton, Pos2, Rect, Role, Sense, Stroke,
-    StrokeKind, TextureFilter, TextureHandle, TextureOptions, Ui, Vec2, WidgetInfo, pos2, vec2,
+    Align, Color32, ColorImage, Event, Layout, PointerButton, Pos2, Rect, Response, Role, Sense,
+    Stroke, StrokeKind, TextureHandle, TextureOptions, Ui, UiBuilder, Vec2, WidgetInfo, pos2, vec2,
 };
 
 use super::keys::{self, KeyTaker};
+use crate::command::{Command, Request};
 use crate::run::Run;
-use crate::theme::{self, Palette};
+use crate::theme::Palette;
 
-const PERCENTAGES: [u32; 7] = [5, 10, 25, 50, 100, 200, 500];
-const MARGIN: f32 = 6.0;
-/// Shrinking without blending would lose thin lines.
-const CRISP: TextureOptions =
-    TextureOptions { minification: TextureFilter::Linear, ..TextureOptions::NEAREST };
+/// Whole dots are used unless they would give up more than this share of the room.
+const MOST_WASTE: f32 = 0.16;
+/// From this many dots to a pixel, whole ones are always used.
+const LARGE_PIXEL: f32 = 3.0;
 
 #[derive(Default)]
 pub struct DisplayPane {
-    /// It has the room of the source, registers and memory too.
-    pub is_enlarged: bool,
+    is_second: bool,
     keys: KeyTaker,
-    shown: Option<(Picture, TextureHandle)>,
+    texture: PictureTexture,
     /// The pixel under the pointer.
     pointed: Option<(u32, u32)>,
     /// As the program was last told.
     mouse: Pointer,
 }
 
+/// Keeps a picture on the graphics card until it changes.
+#[derive(Default)]
+pub struct PictureTexture(Option<(Picture, usize, TextureHandle)>);
+
 impl DisplayPane {
+    pub fn of_second_machine() -> DisplayPane {
+        DisplayPane { is_second: true, ..DisplayPane::default() }
+    }
+
     pub fn focus(&mut self) {
         self.keys.focus();
     }
 
-    pub fn show(&mut self, ui: &mut Ui, run: &mut Run) {
-        let response = ui.interact(ui.max_rect(), Id::unique("display"), Sense::click());
-        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Display"));
+    pub fn has_focus(&self) -> bool {
+        self.keys.has_focus()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, run: &mut Run) -> Option<Request> {
+        let (room, palette) = (ui.max_rect(), Palette::of(ui));
+        let name = if self.is_second { "Second machine" } else { "Screen" };
+        let response = ui.interact(room, egui::Id::unique(name), Sense::click());
+        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, name));
+        let is_live = run.is_moving() || run.is_waiting();
         let typed = self.keys.take(ui, &response, run.session.wants_key_moves());
-        if !typed.is_empty() && !run.has_ended() {
+        let is_meant = |stroke: &_| is_live || matches!(stroke, asmlab_session::Stroke::Up(_));
+        let typed: Vec<_> = typed.into_iter().filter(is_meant).collect();
+        if !typed.is_empty() && run.takes_input() {
             run.send(&typed);
         }
-        let Some(picture) = run.session.picture() else { return };
-        theme::heading(ui, "Display", |ui| self.show_heading(ui, run, &picture));
+        let Some(picture) = self.picture(ui, run) else {
+            super::show_hint(ui, room, "Whatever the program draws will appear here.");
+            return None;
+        };
 
-        let room = ui.available_rect_before_wrap();
-        let place = fit(&picture, room.shrink(MARGIN), ui.pixels_per_point());
+        ui.painter().rect_filled(room, 0, Color32::from_gray(10));
+        let place = fit(&picture, room.shrink(2.0), ui.pixels_per_point());
         self.pointed = response.hover_pos().and_then(|pointer| pixel_at(pointer, place, &picture));
-        self.follow_mouse(ui, run);
-        let palette = Palette::of(ui);
-        let texture = self.texture(ui, picture);
-        egui::Image::from_texture((texture.id(), place.size())).paint_at(ui, place);
-        let edge = if response.has_focus() { palette.accent } else { palette.border };
-        ui.painter().rect_stroke(place, 0, Stroke::new(2.0, edge), StrokeKind::Outside);
-        ui.advance_cursor_after_rect(room);
+        if is_live && run.takes_input() {
+            self.follow_mouse(ui, run);
+        }
+        let edge =
+            if response.has_focus() && is_live { palette.accent } else { Color32::from_gray(60) };
+        ui.painter().rect_stroke(place, 0, Stroke::new(1.0, edge), StrokeKind::Outside);
+        // A click on a game under way only gives it the keyboard, or is the game's own.
+        let request =
+            if is_live || self.is_second { None } else { self.offer_origin(&response, &picture) };
+        self.texture.paint(ui, picture, place);
+        request.or(self.show_controls(ui, run))
+    }
+
+    /// It blinks only while the program runs, so that a window at rest is never woken.
+    fn picture(&self, ui: &Ui, run: &Run) -> Option<Picture> {
+        let time = std::time::Duration::from_secs_f64(ui.input(|input| input.time));
+        let steady = Blink { shows_cursor: true, shows_text: true };
+        let blink = if run.is_moving() { Blink::after(time) } else { steady };
+        run.session.blinking_picture(blink).filter(|_| run.pace.has_drawn())
+    }
+
+    fn offer_origin(&self, response: &Response, picture: &Picture) -> Option<Request> {
+        let (x, y) = self.pointed?;
+        let colour = picture.pixel(x, y)?;
+        let help =
+            format!("x {x}, y {y}: #{colour:06X}\nClick to go back to the line that drew this");
+        response
+            .clone()
+            .on_hover_cursor(egui::CursorIcon::Crosshair)
+            .on_hover_text_at_pointer(help);
+        let name = format!("the screen at x {x}, y {y}");
+        response.clicked().then_some(Request::FindWrite(Subject::Pixel { x, y }, name))
+    }
+
+    /// They lie over the picture, so they show only when they are of use.
+    fn show_controls(&mut self, ui: &mut Ui, run: &Run) -> Option<Request> {
+        let room = ui.max_rect();
+        let corner = |align| {
+            UiBuilder::new().max_rect(room.shrink(6.0)).layout(Layout::right_to_left(align))
+        };
+        if run.is_typed_at_display() && (run.is_waiting() || run.is_moving()) && !self.has_focus() {
+            keys::show_badge(&mut ui.new_child(corner(Align::Max)), "Click here to play");
+        }
+        let is_near = !self.is_second
+            && ui.rect_contains_pointer(room)
+            && (!run.session.wants_mouse() || self.pointed.is_none() || !run.is_moving());
+        let command = Command::FullScreen;
+        let button = egui::Button::new(command.name()).shortcut_text(command.key_name(ui.ctx()));
+        (is_near && ui.new_child(corner(Align::Min)).add(button).clicked()).then(|| command.into())
     }
 
     /// A button that is let go outside the picture is let go where the pointer left it.
     fn follow_mouse(&mut self, ui: &Ui, run: &mut Run) {
-        if !run.session.wants_mouse() || run.has_ended() {
+        // Merely crossing the picture must not change the future of a run that is being replayed.
+        let is_pressed = self.pointed.is_some() && ui.input(|input| input.pointer.any_pressed());
+        if !run.session.wants_mouse() || run.session.is_in_past() && !is_pressed {
             return;
         }
         let before = self.mouse;
@@ -82,65 +144,43 @@ impl DisplayPane {
             }
         }
     }
+}
 
-    fn show_heading(&mut self, ui: &mut Ui, run: &mut Run, picture: &Picture) {
-        let pointed = self.pointed.and_then(|(x, y)| Some((x, y, picture.pixel(x, y)?)));
-        ui.weak(match pointed {
-            Some((x, y, colour)) => format!("x {x}, y {y}: #{colour:06X}"),
-            None => format!("{} × {}", picture.width(), picture.height()),
+impl PictureTexture {
+    /// Where pixels are not a whole number of dots, only the dots on their edges are blended.
+    pub fn paint(&mut self, ui: &Ui, picture: Picture, place: Rect) {
+        let scale = place.width() * ui.pixels_per_point() / picture.width() as f32;
+        let is_whole = (scale - scale.round()).abs() < 0.001;
+        let repeats = if is_whole { 0 } else { scale.ceil() as usize };
+        self.0.take_if(|(shown, own, _)| *own != repeats || *shown != picture);
+        let (.., texture) = self.0.get_or_insert_with(|| {
+            let options = if is_whole { TextureOptions::NEAREST } else { TextureOptions::LINEAR };
+            let image = enlarge(&picture, repeats.max(1));
+            (picture, repeats, ui.ctx().load_texture("picture", image, options))
         });
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            ui.toggle_value(&mut self.is_enlarged, "Enlarge")
-                .on_hover_text("Give the display the whole window");
-            let speed = run.pace.speed;
-            show_speeds(ui, &mut run.pace.speed);
-            if run.pace.speed != speed {
-                self.focus();
-            }
-            let takes_keys = run.is_typed_at_display() && (run.is_waiting() || run.is_moving());
-            // There is no room for both this and a pixel's place.
-            if takes_keys && pointed.is_none() {
-                match (self.keys.has_focus(), run.is_waiting()) {
-                    (false, _) => keys::show_badge(ui, "Click to type"),
-                    (true, true) => keys::show_badge(ui, "Press a key"),
-                    (true, false) => {}
-                }
-            }
-        });
-    }
-
-    fn texture(&mut self, ui: &Ui, picture: Picture) -> &TextureHandle {
-        self.shown.take_if(|(shown, _)| *shown != picture);
-        let (_, texture) = self.shown.get_or_insert_with(|| {
-            let size = [picture.width() as usize, picture.height() as usize];
-            let image = ColorImage::from_rgb(size, &picture.to_rgb());
-            (picture, ui.ctx().load_texture("display", image, CRISP))
-        });
-        texture
+        egui::Image::from_texture((texture.id(), place.size())).paint_at(ui, place);
     }
 }
 
-fn show_speeds(ui: &mut Ui, speed: &mut Speed) {
-    let name = |speed| match speed {
-        Speed::Percent(percent) => format!("{percent}%"),
-        Speed::Full => "Full".to_owned(),
-    };
-    let list = ComboBox::from_id_salt("speed").width(64.0).selected_text(name(*speed));
-    let list = list.show_ui(ui, |ui| {
-        for choice in PERCENTAGES.map(Speed::Percent).into_iter().chain([Speed::Full]) {
-            ui.selectable_value(speed, choice, name(choice));
+fn enlarge(picture: &Picture, repeats: usize) -> ColorImage {
+    let size = [picture.width(), picture.height()].map(|length| length as usize * repeats);
+    let mut dots = Vec::with_capacity(size[0] * size[1]);
+    for row in picture.pixels().chunks(picture.width().max(1) as usize) {
+        for pixel in row {
+            let [_, red, green, blue] = pixel.to_be_bytes();
+            dots.resize(dots.len() + repeats, Color32::from_rgb(red, green, blue));
         }
-    });
-    list.response.accessible_name("Speed").on_hover_text("How fast the machine runs");
+        (1..repeats).for_each(|_| dots.extend_from_within(dots.len() - size[0]..));
+    }
+    ColorImage::new(size, dots)
 }
 
-/// As large as fits with every pixel the same whole number of the monitor's, so that none is
-/// blurred or fatter than the next. Only a picture too large for that is shrunk.
-fn fit(picture: &Picture, room: Rect, dots_per_point: f32) -> Rect {
+/// As large as fits, with each pixel a whole number of the monitor's dots unless that wastes room.
+pub fn fit(picture: &Picture, room: Rect, dots_per_point: f32) -> Rect {
     let size = vec2(picture.width() as f32, picture.height() as f32);
     let most = (room.size().max(Vec2::ZERO) * dots_per_point / size).min_elem();
-    let dots = size * if most >= 1.0 { most.floor() } else { most };
+    let is_near_whole = most >= LARGE_PIXEL || most.floor() >= most * (1.0 - MOST_WASTE);
+    let dots = size * if is_near_whole { most.floor() } else { most };
     let corner = (room.center() * dots_per_point - dots / 2.0).round();
     Rect::from_min_size(corner / dots_per_point, dots / dots_per_point)
 }
@@ -156,11 +196,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_picture_is_scaled_by_whole_dots_unless_it_is_too_large() {
+    fn a_picture_is_scaled_by_whole_dots_unless_that_wastes_room() {
         let room = Rect::from_min_size(pos2(10.0, 20.0), vec2(500.0, 400.0));
         let size = |width, height, dots| fit(&Picture::filled(width, height, 0), room, dots).size();
         assert_eq!(size(128, 124, 1.0), vec2(384.0, 372.0));
         assert_eq!(size(128, 100, 2.0), vec2(448.0, 350.0));
+        assert_eq!(size(320, 200, 1.0), vec2(500.0, 312.5));
         assert_eq!(size(1000, 500, 1.0), vec2(500.0, 250.0));
     }
 }

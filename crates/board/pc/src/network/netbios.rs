@@ -5,40 +5,17 @@ use asmlab_cpu_x86::{far_pointer, interrupts};
 use asmlab_devices::{End, LONGEST_DATAGRAM, Network, NetworkName, Packet};
 use asmlab_machine::{Bus, Core, Device, Stop};
 
+use super::block::{
+    ADAPTER, ALREADY_OURS, BAD_ADAPTER, BAD_COMMAND, BAD_LENGTH, BAD_NUMBER, BUFFER, Block,
+    CANCELLED, COMMAND, DONE, IN_USE_ELSEWHERE, LOCAL_NAME, NAME_DELETED, NAME_NUMBER,
+    NO_SUCH_NAME, PENDING, POST_ROUTINE, REMOTE_NAME, RESULT, TABLE_FULL, TOO_LATE_TO_CANCEL,
+    TOO_MANY_COMMANDS,
+};
 use super::post::{self, Post};
 use crate::call::Call;
 
 const VECTOR: u8 = 0x5c;
 const NO_WAIT: u8 = 0x80;
-
-// A control block's fields.
-const COMMAND: u32 = 0x00;
-const RESULT: u32 = 0x01;
-const NAME_NUMBER: u32 = 0x03;
-const BUFFER: u32 = 0x04;
-const LENGTH: u32 = 0x08;
-const REMOTE_NAME: u32 = 0x0a;
-const LOCAL_NAME: u32 = 0x1a;
-const POST_ROUTINE: u32 = 0x2c;
-const ADAPTER: u32 = 0x30;
-const COMPLETION: u32 = 0x31;
-
-// Results.
-const DONE: u8 = 0x00;
-const BAD_LENGTH: u8 = 0x01;
-const BAD_COMMAND: u8 = 0x03;
-const CUT_SHORT: u8 = 0x06;
-const CANCELLED: u8 = 0x0b;
-const ALREADY_OURS: u8 = 0x0d;
-const TABLE_FULL: u8 = 0x0e;
-const BAD_NUMBER: u8 = 0x13;
-const NO_SUCH_NAME: u8 = 0x15;
-const IN_USE_ELSEWHERE: u8 = 0x16;
-const NAME_DELETED: u8 = 0x17;
-const TOO_MANY_COMMANDS: u8 = 0x22;
-const BAD_ADAPTER: u8 = 0x23;
-const TOO_LATE_TO_CANCEL: u8 = 0x24;
-const PENDING: u8 = 0xff;
 
 /// The name that every adapter is made with.
 const OWN_NUMBER: u8 = 1;
@@ -74,45 +51,6 @@ enum Job {
         name: NetworkName,
         ends_at: u64,
     },
-}
-
-/// A control block, by its far address.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Block(u32);
-
-impl Block {
-    fn read<const N: usize>(self, call: &Call, field: u32) -> [u8; N] {
-        call.read(self.0 >> 16, (self.0 & 0xffff) + field)
-    }
-
-    fn byte(self, call: &Call, field: u32) -> u8 {
-        u8::from_le_bytes(self.read(call, field))
-    }
-
-    fn pointer(self, call: &Call, field: u32) -> u32 {
-        u32::from_le_bytes(self.read(call, field))
-    }
-
-    fn length(self, call: &Call) -> usize {
-        u16::from_le_bytes(self.read(call, LENGTH)).into()
-    }
-
-    fn write(self, call: &mut Call, field: u32, bytes: &[u8]) {
-        call.write(self.0 >> 16, (self.0 & 0xffff) + field, bytes);
-    }
-
-    fn set_result(self, call: &mut Call, code: u8) {
-        self.write(call, RESULT, &[code]);
-        self.write(call, COMPLETION, &[code]);
-    }
-
-    /// Returns the result.
-    fn fill_buffer(self, call: &mut Call, data: &[u8]) -> u8 {
-        let (buffer, length) = (self.pointer(call, BUFFER), self.length(call).min(data.len()));
-        call.write(buffer >> 16, buffer, &data[..length]);
-        self.write(call, LENGTH, &(length as u16).to_le_bytes());
-        if length < data.len() { CUT_SHORT } else { DONE }
-    }
 }
 
 /// How a command has begun.

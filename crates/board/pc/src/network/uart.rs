@@ -1,7 +1,7 @@
 //! The 8250 serial port. There is one, and it answers as both COM1 and COM2.
 //!
 //! Sending takes the time that the baud rate says. Bytes that arrive wait their turn, so none is
-//! overrun, and the two ends need not agree on the rate. There are no errors, breaks or FIFO.
+//! overrun, and the two ends need not agree on the rate. There are no errors or breaks.
 
 use asmlab_devices::{Network, Packet};
 use asmlab_machine::{Access, Bus, Clock, Core, Device, Devices, Space, Stop};
@@ -11,6 +11,9 @@ use crate::hardware::pic::Pic;
 pub const PORTS: [u16; 2] = [0x3f8, 0x2f8];
 const LINES: [u8; 2] = [4, 3];
 const FASTEST_BAUD: u64 = 115_200;
+/// The port has room for this many bytes. Chat programs drop a key that comes while it has none,
+/// and a script types a whole line at once.
+const BURST: u64 = 128;
 
 // Registers.
 pub const DATA: u32 = 0;
@@ -48,7 +51,7 @@ pub struct Uart {
     modem_control: u8,
     scratch: u8,
     last_byte: u8,
-    /// When the last byte written leaves its register, and when it has all gone.
+    /// When there is room for another byte, and when all have gone.
     can_send_at: u64,
     sent_at: u64,
     /// The program has yet to be told that it can send.
@@ -132,8 +135,8 @@ impl Uart {
         let divisor = u64::from(u16::from_le_bytes(self.divisor).max(1));
         let time = bits * divisor * clock.steps_per_second / FASTEST_BAUD;
         // One that is written too soon is not lost, and does not hold up those after it.
-        self.can_send_at = self.sent_at.clamp(clock.now(), clock.now() + time);
-        self.sent_at = self.can_send_at + time;
+        self.sent_at = self.sent_at.clamp(clock.now(), clock.now() + BURST * time) + time;
+        self.can_send_at = self.sent_at.saturating_sub(BURST * time);
         (self.owes_sent, self.has_requested) = (true, false);
 
         let packet = Packet::Serial(vec![byte & u8::MAX >> (8 - data_bits)]);
