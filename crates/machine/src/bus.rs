@@ -40,6 +40,10 @@ pub struct Bus {
     pub activity_limit: u64,
     /// Likewise, once the clock has slept for longer than this.
     pub sleep_limit: u64,
+    /// A device or a service that concerns it has been used, or something has been done from outside, since the
+    /// board last cleared this. A board that reads RAM to decide on interrupts must do so only then
+    /// and on its alarm, since it is also asked at moments that differ from run to run.
+    pub is_disturbed: bool,
     pub key_wait: KeyWait,
     /// What [`Board::interrupt`](crate::Board::interrupt) last answered.
     pub alarm: Option<u64>,
@@ -58,6 +62,7 @@ impl Bus {
             steady_until: u64::MAX,
             activity_limit: u64::MAX,
             sleep_limit: u64::MAX,
+            is_disturbed: true,
             key_wait: KeyWait::None,
             alarm: None,
             mappings: Vec::new(),
@@ -96,7 +101,7 @@ impl Bus {
             return self.read_device(Space::Memory, width, address);
         };
         let value = self.memory.load_at(offset, width);
-        self.memory.note_load(address, width, value);
+        self.memory.note_load(address, offset, width, value);
         Ok(value)
     }
 
@@ -184,9 +189,12 @@ impl Bus {
         index: usize,
         act: impl FnOnce(&mut dyn Device, &mut Devices) -> Result<T, Stop>,
     ) -> Flow<T> {
-        self.deadline = 0;
         self.activity += 1;
-        self.devices.lend(index, act).map_err(|stop| {
+        let result = self.devices.lend(index, act);
+        if self.devices.at(index).concerns_board() {
+            (self.deadline, self.is_disturbed) = (0, true);
+        }
+        result.map_err(|stop| {
             self.stop = Some(stop);
             Trap::Stopped
         })

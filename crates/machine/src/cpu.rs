@@ -1,4 +1,4 @@
-use crate::{Core, Domain, Flow, Stop, Trap};
+use crate::{Core, Domain, Effects, Flow, Habits, Stop, Trap};
 
 pub const MAX_CELLS: usize = 128;
 
@@ -57,6 +57,10 @@ pub trait Cpu: 'static {
     /// The longest instruction, in bytes.
     const MAX_LENGTH: usize;
 
+    const HABITS: Habits = Habits::NONE;
+
+    const HAS_DELAY_SLOTS: bool = false;
+
     fn cell(register: Register) -> Cell;
 
     /// The bus address that a program counter points at. They differ where there are segments.
@@ -85,6 +89,20 @@ pub trait Cpu: 'static {
     fn transfer(_instruction: &Self::Instruction) -> Option<Transfer> {
         None
     }
+
+    /// Whether a jump has been made that takes effect after the next instruction.
+    fn is_in_delay_slot(_core: &Core) -> bool {
+        false
+    }
+
+    /// On the bus.
+    #[inline(always)]
+    fn top_of_stack(core: &Core) -> u32 {
+        core.register(Self::HABITS.stack_pointer)
+    }
+
+    /// What [`Cpu::finish`] is about to do with the registers.
+    fn effects(_: &Self::Instruction, _: Trap, _: &Core, _: &mut dyn Effects) {}
 
     fn disassemble(pc: u32, bytes: &[u8]) -> String;
 

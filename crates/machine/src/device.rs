@@ -26,6 +26,11 @@ pub trait Device: Any + DynClone + Send {
         None
     }
 
+    /// Asked after each use. False spares the board a look, where that can change nothing.
+    fn concerns_board(&self) -> bool {
+        true
+    }
+
     fn write(&mut self, _access: Access, _value: u32, _others: &mut Devices) -> Result<(), Stop> {
         Ok(())
     }

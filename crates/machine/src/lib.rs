@@ -1,6 +1,7 @@
 //! What every CPU, device and board agrees on. Nothing here knows an ISA or a device.
 
 mod bus;
+mod checking;
 mod clock;
 mod cpu;
 mod device;
@@ -13,6 +14,7 @@ mod memory;
 mod op;
 
 pub use bus::{Bus, KeyWait, Space};
+pub use checking::{Effects, Habits, MOST_WATCHED, Unset, UnsetBase};
 pub use clock::Clock;
 pub use cpu::{Cell, Cpu, Decoded, Description, MAX_CELLS, Register, RegisterInfo, Transfer};
 pub use device::{Access, Device, Devices};
@@ -21,5 +23,5 @@ pub use folder::{Entry, Folder};
 pub use image::{Chunk, Content, FileId, Image, Line, Location, Symbol};
 pub use lap::Lap;
 pub use machine::{Board, Core, Interrupts, Machine, Remark, Setup, Snapshot, Stop};
-pub use memory::{Layout, Memory, MemorySnapshot, PLAIN_TAG, Touch, Window};
+pub use memory::{Layout, Memory, MemorySnapshot, PLAIN_TAG, Stretch, Touch, Window};
 pub use op::Op;

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use dyn_clone::DynClone;
 
 use crate::{
-    Bus, Clock, Devices, Domain, Flow, Folder, MAX_CELLS, MemorySnapshot, Op, Register, Trap, Width,
+    Bus, Clock, Devices, Domain, Effects, Flow, Folder, Image, MAX_CELLS, MemorySnapshot, Op, Register, Trap, Unset, Width,
 };
 
 /// Why the machine cannot go on. It is left standing at [`Core::current`].
@@ -24,11 +24,21 @@ pub enum Stop {
 /// Something that the user should know about a run, which goes on all the same.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Remark {
-    /// Its kind, as reports name it. Only the first of each kind is kept.
+    /// Its kind, as reports name it.
     pub check: &'static str,
     pub pc: u32,
     /// Any lines after the first are advice.
     pub text: String,
+    /// The step count when it was made.
+    pub step: u64,
+    /// Tells one mistake from another of its kind. With none, only the first of the kind is kept.
+    pub subject: Option<u64>,
+}
+
+impl Remark {
+    pub fn new(check: &'static str, pc: u32, text: String) -> Remark {
+        Remark { check, pc, text, step: 0, subject: None }
+    }
 }
 
 /// How a machine's interrupts are set up just now.
@@ -109,6 +119,24 @@ pub trait Board: DynClone + Send {
     /// `None` if the machine has no table of handlers.
     fn interrupts(&self, _core: &Core) -> Option<Interrupts> {
         None
+    }
+
+    /// For the checks: what has no value on a machine that has just booted.
+    fn unset(&self, _core: &Core, _image: &Image) -> Unset {
+        Unset::default()
+    }
+
+    /// For the checks: what [`Board::service`] is about to do with the registers.
+    fn service_effects(&self, _number: u32, _core: &Core, _effects: &mut dyn Effects) {}
+
+    /// For the checks: a bit for each interrupt that a handler has still to say is done.
+    fn lines_in_service(&self, _core: &Core) -> u32 {
+        0
+    }
+
+    /// For the checks: what a program that has exited should have put back.
+    fn left_behind(&self, _core: &Core, _image: &Image) -> Vec<Remark> {
+        Vec::new()
     }
 
     /// Whether a hardware interrupt's handler seems to be under way.
@@ -200,7 +228,7 @@ impl Domain for Core {
 pub struct Machine {
     pub core: Core,
     pub board: Box<dyn Board>,
-    /// What the board has remarked on. Like a cache, it is not state.
+    /// What the board and the checks have remarked on. Like a cache, it is not state.
     pub remarks: Vec<Remark>,
 }
 
@@ -214,6 +242,7 @@ pub struct Snapshot {
     devices: Devices,
     clock: Clock,
     activity: u64,
+    is_disturbed: bool,
     board: Box<dyn Board>,
 }
 
@@ -236,7 +265,8 @@ impl Machine {
     pub fn before_decoding(&mut self) -> Result<(), Stop> {
         self.board.check_fetch(&self.core)?;
         let is_new = |new: &Remark| self.remarks.iter().all(|old| old.check != new.check);
-        self.remarks.extend(self.board.remark(&self.core).filter(is_new));
+        let remark = self.board.remark(&self.core).filter(is_new);
+        self.remarks.extend(remark.map(|new| Remark { step: self.core.bus.clock.steps, ..new }));
         Ok(())
     }
 
@@ -250,6 +280,7 @@ impl Machine {
             devices: bus.devices.clone(),
             clock: bus.clock,
             activity: bus.activity,
+            is_disturbed: bus.is_disturbed,
             board: self.board.clone(),
         }
     }
@@ -264,6 +295,7 @@ impl Machine {
         core.bus.devices = snapshot.devices.clone();
         core.bus.clock = snapshot.clock;
         core.bus.activity = snapshot.activity;
+        core.bus.is_disturbed = snapshot.is_disturbed;
         self.board = snapshot.board.clone();
     }
 }

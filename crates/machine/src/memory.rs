@@ -69,6 +69,14 @@ pub struct Memory {
     /// The address of the last watched byte that was written, until that is taken.
     watch_hit: Option<u32>,
     trace: Option<Vec<Touch>>,
+    listing: Option<Vec<Stretch>>,
+}
+
+/// Bytes that were loaded or stored together, by their offsets in the buffer.
+#[derive(Clone, Debug)]
+pub struct Stretch {
+    pub is_store: bool,
+    pub offsets: Range<usize>,
 }
 
 /// A load or a store.
@@ -144,6 +152,7 @@ impl Memory {
             watched: Vec::new(),
             watch_hit: None,
             trace: None,
+            listing: None,
             written_pages: Vec::new(),
             changed_code: Vec::new(),
         }
@@ -206,6 +215,25 @@ impl Memory {
         trace.unwrap_or_default()
     }
 
+    /// Starts listing loads and stores of RAM. Unlike tracing, it lets blocks be copied whole.
+    pub fn start_listing(&mut self) {
+        self.listing = Some(Vec::new());
+        self.direct.clear();
+    }
+
+    /// Stops it.
+    pub fn take_listing(&mut self) -> Vec<Stretch> {
+        let listing = self.listing.take();
+        self.open_direct_windows();
+        listing.unwrap_or_default()
+    }
+
+    fn list(&mut self, is_store: bool, offset: usize, byte_count: usize) {
+        if let Some(listing) = &mut self.listing {
+            listing.push(Stretch { is_store, offsets: offset..offset + byte_count });
+        }
+    }
+
     /// Each is an address and a count of bytes. Those that are not all RAM are left out.
     pub fn set_watches(&mut self, watches: &[(u32, usize)]) {
         let range = |&(address, count)| self.offset_of(address, count).map(|at| at..at + count);
@@ -227,7 +255,7 @@ impl Memory {
         self.watch_hit.take()
     }
 
-    fn address_at(&self, offset: usize) -> u32 {
+    pub fn address_at(&self, offset: usize) -> u32 {
         let window = self.windows.iter().rfind(|window| window.offset <= offset);
         window
             .map_or(0, |window| window.start + ((offset - window.offset) >> self.unit_shift) as u32)
@@ -235,18 +263,19 @@ impl Memory {
 
     fn open_direct_windows(&mut self) {
         self.direct.clear();
-        if !self.is_observed() {
+        if !self.is_observed() && self.listing.is_none() {
             self.direct.extend(&self.data);
         }
     }
 
     #[inline(always)]
-    pub(crate) fn direct_offset(&self, address: u32, width: Width) -> Option<usize> {
+    pub fn direct_offset(&self, address: u32, width: Width) -> Option<usize> {
         let byte_count = width.bytes() as usize;
         self.direct.iter().find_map(|window| self.offset_in(window, address, byte_count))
     }
 
-    pub(crate) fn note_load(&mut self, address: u32, width: Width, value: u32) {
+    pub(crate) fn note_load(&mut self, address: u32, offset: usize, width: Width, value: u32) {
+        self.list(false, offset, width.bytes() as usize);
         if let Some(trace) = &mut self.trace {
             trace.push(Touch { is_store: false, address, byte_count: width.bytes(), value });
         }
@@ -309,14 +338,14 @@ impl Memory {
     }
 
     #[inline(always)]
-    pub(crate) fn load_at(&self, offset: usize, width: Width) -> u32 {
+    pub fn load_at(&self, offset: usize, width: Width) -> u32 {
         // The tags follow the bytes, so four can always be read.
         self.four_bytes(offset) & width.mask()
     }
 
     /// Stores, unless the store has to go the slow way.
     #[inline(always)]
-    pub(crate) fn try_store_at(&mut self, offset: usize, width: Width, value: u32) -> bool {
+    pub fn try_store_at(&mut self, offset: usize, width: Width, value: u32) -> bool {
         #[inline(always)]
         fn put<const N: usize>(memory: &mut Memory, offset: usize, bytes: [u8; N]) -> bool {
             let plain = memory.buffer[memory.size + offset..][..N] == [PLAIN_TAG; N];
@@ -351,6 +380,7 @@ impl Memory {
             let hit = (offset..).find(|&at| self.has_tag(at, 1, WATCHED));
             self.watch_hit = hit.map(|at| self.address_at(at));
         }
+        self.list(true, offset, bytes.len());
         self.note_written(offset, bytes.len());
         self.replace(offset, bytes);
     }
@@ -359,6 +389,8 @@ impl Memory {
     pub fn copy_data(&mut self, from: u32, to: u32, byte_count: usize) -> Option<()> {
         let from = self.data_offset(from, byte_count)?;
         let to = self.open_data(to, byte_count)?;
+        self.list(false, from, byte_count);
+        self.list(true, to, byte_count);
         self.buffer.copy_within(from..from + byte_count, to);
         Some(())
     }
@@ -366,6 +398,7 @@ impl Memory {
     /// A stretch of data to fill. `None` if it has to be filled by stores.
     pub fn data_mut(&mut self, address: u32, byte_count: usize) -> Option<&mut [u8]> {
         let offset = self.open_data(address, byte_count)?;
+        self.list(true, offset, byte_count);
         Some(&mut self.buffer[offset..offset + byte_count])
     }
 

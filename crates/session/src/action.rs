@@ -2,7 +2,6 @@
 //! they are all that going back or a replay has to keep.
 
 use asmlab_devices::{Key, Keyboard, Mouse, Pointer, Stroke, Supply};
-use asmlab_engine::Frame;
 use serde::{Deserialize, Serialize};
 
 use crate::{Linkage, Session};
@@ -69,11 +68,22 @@ enum SupplyName {
     Ended,
 }
 
+impl Action {
+    /// Whether it gives values to registers or memory.
+    pub(crate) fn writes(&self) -> bool {
+        use Action::*;
+        matches!(self, Register { .. } | Memory { .. } | Prepare | Push(_) | Enter { .. })
+    }
+}
+
 impl Session {
     /// In the past, this starts a new future. `None` if the action failed. Entering a
     /// routine gives the program counter to which it will return.
     pub(crate) fn apply(&mut self, action: Action) -> Option<u32> {
         let clock = self.machine.core.bus.clock;
+        if self.is_in_past() {
+            self.forget_findings_from(clock.steps);
+        }
         let result = self.carry_out(&action);
         self.history.record(clock, action);
         self.note_outside_change();
@@ -81,8 +91,13 @@ impl Session {
     }
 
     pub(crate) fn carry_out(&mut self, action: &Action) -> Option<u32> {
+        self.defining(action, |session| session.perform(action))
+    }
+
+    fn perform(&mut self, action: &Action) -> Option<u32> {
         let convention = self.program().platform.convention;
         let core = &mut self.machine.core;
+        core.bus.is_disturbed |= !matches!(action, Action::Poll | Action::Attempt | Action::Count(_));
         let mut strike = |stroke: fn(Key) -> Stroke, name: &str| {
             core.bus.devices.get_mut::<Keyboard>().strike(stroke(Key::named(name).ok()?));
             Some(())
@@ -122,15 +137,13 @@ impl Session {
     }
 
     fn enter(&mut self, entry: u32, linkage: Linkage) -> Option<u32> {
-        let (from, called_at) = (self.pc(), self.steps());
+        let from = self.pc();
         let convention = self.program().platform.convention;
         let returns_to = convention.enter(&mut self.machine.core, entry, linkage)?;
         // The line that ran last has nothing to do with how this call goes.
         self.machine.core.current = entry;
         self.taps.note_call(self.address_of(entry));
-        if let Some(calls) = &mut self.runner.attention().calls {
-            calls.enter(Frame { from, returns_to, called_at, is_handler: false });
-        }
+        self.runner.note_call(&self.machine.core, from, returns_to);
         Some(returns_to)
     }
 

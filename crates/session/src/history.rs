@@ -1,7 +1,7 @@
 //! A run's past: the log of what was done to it, and snapshots from which to run forward again.
 //! The snapshots are only a cache, so any can be dropped but the first.
 
-use asmlab_engine::Calls;
+use asmlab_engine::{Calls, Tally};
 use asmlab_machine::{Clock, Snapshot};
 
 use crate::routines::Taps;
@@ -15,8 +15,8 @@ const BYTES_OF_DEVICES: usize = 64 << 10;
 const SPARED_MOMENTS: usize = 4;
 /// The engine's effort between snapshots: a few milliseconds, and enough for each written page that
 /// copying it is a small part.
-const EFFORT_BETWEEN_MOMENTS: u64 = 8_000_000;
-const EFFORT_PER_WRITTEN_PAGE: u64 = 50_000;
+const EFFORT_BETWEEN_MOMENTS: u64 = 6_000_000;
+const EFFORT_PER_WRITTEN_PAGE: u64 = 160_000;
 
 /// How much of its past a session keeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,6 +43,8 @@ pub(crate) struct Moment {
     pub snapshot: Snapshot,
     pub taps: Taps,
     pub calls: Option<Calls>,
+    /// Every moment of a history has one, or none has.
+    pub tally: Option<Tally>,
     pub ending: Option<State>,
     /// How many actions had been made.
     pub cursor: usize,
@@ -121,6 +123,14 @@ impl History {
         }
     }
 
+    /// Gives the first moment a new tally. The others then know too little to be kept.
+    pub fn start_tally(&mut self, tally: &Option<Tally>) {
+        if tally.is_some() {
+            self.moments.truncate(1);
+        }
+        self.moments.iter_mut().for_each(|(moment, _)| moment.tally.clone_from(tally));
+    }
+
     pub fn moments(&self) -> impl DoubleEndedIterator<Item = &Moment> {
         self.moments.iter().map(|(moment, _)| moment)
     }
@@ -170,7 +180,9 @@ impl History {
         if let Some([(before, _), (moment, bytes)]) = self.moments.get_mut(index - 1..=index) {
             let calls = moment.calls.as_ref().map_or(0, |calls| size_of_val(calls.frames()));
             let memory = moment.snapshot.memory().bytes_beyond(before.snapshot.memory());
-            *bytes = memory + calls + BYTES_OF_DEVICES;
+            let tallies = moment.tally.as_ref().zip(before.tally.as_ref());
+            let tally = tallies.map_or(0, |(own, before)| own.bytes_beyond(before));
+            *bytes = memory + calls + tally + BYTES_OF_DEVICES;
         }
     }
 

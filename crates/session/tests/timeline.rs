@@ -8,7 +8,8 @@ use fastrand::Rng;
 
 /// Each has interrupts, input, output and a screen, and works, idles and waits by turns.
 const PC: &str = "bits 16| org 100h| mov ax, 13h| int 10h| push 0A000h| pop es
-    mov ax, 251Ch| mov dx, tick| int 21h| mov ax, 2509h| mov dx, key| int 21h
+    mov ax, 251Ch| mov dx, tick| int 21h| push ds| push 0| pop ds
+    mov word [36], key| mov [38], cs| pop ds
     mov ax, 0Ch| mov cx, 7| mov dx, mouse| push es| push cs| pop es| int 33h| pop es
     mov al, 34h| out 43h, al| mov al, 0| out 40h, al| mov al, 4| out 40h, al
     mov ah, 3Ch| xor cx, cx| mov dx, name| int 21h| mov bx, ax

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use asmlab_cpu_x86::registers::{CX, DS, DX, ES, SP, SS};
 use asmlab_cpu_x86::{X86, far_pointer, flags};
-use asmlab_machine::{Bus, Core, Cpu, Domain, Image, Layout, Machine, Memory, Setup};
+use asmlab_machine::{Bus, Core, Cpu, Domain, Image, KeyWait, Layout, Machine, Memory, Setup};
 
 use crate::dos::Dos;
 use crate::endings::Outline;
@@ -58,7 +58,10 @@ pub fn boot(image: &Image, setup: &Setup) -> Result<Machine, String> {
     }
     flags::assign(&mut core, 1 << flags::INTERRUPT);
     let outline = Outline::new(image, &core.bus.memory, X86::address_of(stack)).into();
-    Ok(Machine::new(core, Pc { dos: Dos::default(), delay: None, outline }))
+    Ok(Machine::new(
+        core,
+        Pc { dos: Dos::default(), alarm: None, key_wait: KeyWait::None, delay: None, outline },
+    ))
 }
 
 fn prefix(arguments: &[String]) -> Result<[u8; 256], String> {

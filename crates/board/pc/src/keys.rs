@@ -79,7 +79,10 @@ pub fn due(core: &Core) -> Option<u64> {
 }
 
 pub fn is_on_its_way(core: &Core) -> bool {
-    due(core).is_some()
+    // A vector that is set by a store is noticed only on the next tick.
+    let is_unnoticed = !core.bus.devices.get::<Controller>().is_followed
+        && hardware::is_taken_over(core, KEYBOARD);
+    is_unnoticed || due(core).is_some()
 }
 
 pub fn key_wait(core: &Core) -> KeyWait {

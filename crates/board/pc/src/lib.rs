@@ -4,6 +4,7 @@ mod bios;
 mod boot;
 mod calendar;
 mod call;
+mod checking;
 mod dos;
 mod endings;
 mod faults;
@@ -21,8 +22,9 @@ mod video;
 
 use std::sync::Arc;
 
+use asmlab_cpu_x86::registers::AX;
 use asmlab_cpu_x86::{HALT_SERVICE, LAST_RETURN_SERVICE, exception};
-use asmlab_machine::{Board, Core, Interrupts, Stop};
+use asmlab_machine::{Board, Core, Effects, Image, Interrupts, KeyWait, Remark, Stop, Unset};
 
 pub use self::boot::{PSP_SEGMENT, boot};
 use self::call::Call;
@@ -32,12 +34,18 @@ use self::endings::Outline;
 #[derive(Clone)]
 struct Pc {
     dos: Dos,
+    /// These two are as the hardware last left them.
+    alarm: Option<u64>,
+    key_wait: KeyWait,
     delay: Option<waiting::Delay>,
     outline: Arc<Outline>,
 }
 
 impl Board for Pc {
     fn service(&mut self, number: u32, core: &mut Core) -> Result<(), Stop> {
+        let function = core.register(AX) >> 8;
+        let only_draws = number == 0x10 || number == 0x21 && matches!(function, 0x02 | 0x09);
+        core.bus.is_disturbed |= !only_draws;
         match number {
             HALT_SERVICE => return self.halt(core),
             LAST_RETURN_SERVICE => return Err(self.outline.last_return(core)),
@@ -102,8 +110,14 @@ impl Board for Pc {
     }
 
     fn interrupt(&mut self, core: &mut Core) -> Option<u64> {
-        vga::follow(core);
-        hardware::interrupt(core)
+        let is_disturbed = std::mem::take(&mut core.bus.is_disturbed);
+        if is_disturbed || self.alarm.is_some_and(|alarm| alarm <= core.bus.clock.steps) {
+            vga::follow(core);
+            self.alarm = hardware::interrupt(core);
+            self.key_wait = core.bus.key_wait;
+        }
+        core.bus.key_wait = self.key_wait;
+        self.alarm
     }
 
     fn may_interrupt(&self, core: &Core) -> bool {
@@ -116,6 +130,22 @@ impl Board for Pc {
 
     fn is_in_handler(&self, core: &Core) -> bool {
         hardware::is_in_handler(core)
+    }
+
+    fn unset(&self, _: &Core, image: &Image) -> Unset {
+        checking::unset(image)
+    }
+
+    fn service_effects(&self, number: u32, core: &Core, effects: &mut dyn Effects) {
+        checking::service_effects(number, core, effects);
+    }
+
+    fn lines_in_service(&self, core: &Core) -> u32 {
+        core.bus.devices.get::<hardware::pic::Pic>().in_service.into()
+    }
+
+    fn left_behind(&self, core: &Core, image: &Image) -> Vec<Remark> {
+        checking::left_behind(core, image)
     }
 
     fn check_fetch(&self, core: &Core) -> Result<(), Stop> {

@@ -58,7 +58,7 @@ fn carry_out(core: &mut Core, instruction: &Instruction) -> Flow {
         Operation::Native(native) => native,
         other if other.may_allow_interrupts() => {
             core.put(INTERRUPT_WAITS, 0);
-            core.bus.deadline = 0;
+            (core.bus.deadline, core.bus.is_disturbed) = (0, true);
             return execute(core, instruction);
         }
         other => unreachable!("{other:?} has a meaning of its own"),

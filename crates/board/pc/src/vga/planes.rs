@@ -27,6 +27,10 @@ impl Device for Planes {
         })
     }
 
+    fn concerns_board(&self) -> bool {
+        false
+    }
+
     fn write(&mut self, access: Access, value: u32, others: &mut Devices) -> Result<(), Stop> {
         let vga = others.get_mut::<Vga>();
         let enabled = spread(vga.registers.sequencer[sequencer::PLANE_MASK]);

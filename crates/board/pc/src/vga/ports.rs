@@ -52,6 +52,10 @@ impl Device for Vga {
         Ok(())
     }
 
+    fn concerns_board(&self) -> bool {
+        self.watcher.has_just_read || self.window != self.wanted_window()
+    }
+
     fn steady_until(&self, access: Access, _: &Devices) -> Option<u64> {
         ports(access).try_fold(u64::MAX, |until, port| match port {
             DAC_VALUE => None,
