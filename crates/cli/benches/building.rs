@@ -1,6 +1,18 @@
-//! The time that `asmlab build` takes for generated sources, from start to exit.
+//! The time that `asmlab build` takes for generated sources, from start to exit. If
+//! `ASMLAB_SOURCES` names a folder, also the time to build every source under it in one process.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{env, fs, io};
+
+use asmlab_session::{Files, Goal, build};
+use walkdir::WalkDir;
 
 use crate::support::{Folder, milliseconds, print_table};
+
+/// As in the binary.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const SIZES: [usize; 3] = [100, 10_000, 100_000];
 const RUNS: usize = 10;
@@ -109,6 +121,54 @@ pub fn measure() {
     let start = milliseconds(folder.best_of(RUNS, "--version").cpu);
     println!("\nCPU time to assemble and link, including the {start} that it takes to start.");
     println!("The LC-3's memory holds 50,000 of these lines, so any more are comments.");
+    if let Some(folder) = env::var_os("ASMLAB_SOURCES") {
+        measure_folder(folder.as_ref());
+    }
+}
+
+fn measure_folder(folder: &Path) {
+    let is_source = |path: &PathBuf| {
+        let extension = path.extension().unwrap_or_default();
+        path.is_file() && ["asm", "s"].iter().any(|own| extension.eq_ignore_ascii_case(own))
+    };
+    let paths = WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
+    let sources: Vec<PathBuf> = paths.filter(is_source).collect();
+    assert!(!sources.is_empty(), "{} holds no .asm or .s file", folder.display());
+    let row = |(name, goal): (&str, Goal)| {
+        let results: Vec<_> = sources.iter().map(|path| best_build(path, goal)).collect();
+        let built = results.iter().filter(|(_, is_built)| *is_built).count();
+        let total: Duration = results.iter().map(|(time, _)| *time).sum();
+        let each = total / sources.len() as u32;
+        let counts = format!("{built} of {}", sources.len());
+        vec![name.to_owned(), counts, milliseconds(total), milliseconds(each)]
+    };
+    let rows = [("Assemble", Goal::Assemble), ("Assemble and link", Goal::Link)].map(row);
+    println!();
+    print_table(&["Goal", "Built", "In all", "Each"], &rows);
+    println!("\nElapsed time in one process, to read and build each source alone.");
+}
+
+/// The least time of several builds, and whether they succeed.
+fn best_build(path: &Path, goal: Goal) -> (Duration, bool) {
+    let once = |_| {
+        let started = Instant::now();
+        let is_built = !build(&[path.to_owned()], &Disk, None, goal).has_errors();
+        (started.elapsed(), is_built)
+    };
+    (0..RUNS).map(once).min().expect("it runs at least once")
+}
+
+struct Disk;
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        fs::read(path)
+    }
+
+    fn list(&self, folder: &Path) -> Vec<String> {
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    }
 }
 
 fn source(language: &Language, lines: usize) -> String {
