@@ -1,75 +1,167 @@
-//! The program that is open: its build, its breakpoints and, if it built, its run.
+//! The program that is open: its files, their latest build and, if one has succeeded, a run.
+
+mod building;
+mod marks;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use asmlab_session::{Build, Diagnostic, Goal, Host, Location, Project};
+use asmlab_session::{
+    BackEnd, Build, Diagnostic, Host, Language, Manifest, Mistake, Program, Replay,
+};
+use egui::Context;
 
-use crate::breakpoints::Breakpoints;
+pub use self::building::Edited;
+pub use self::marks::{Problem, Spot};
+use crate::background::{Job, Watcher};
+use crate::editor::OpenFile;
 use crate::run::Run;
+use crate::store::Store;
+
+pub const TESTS_FILE: &str = "tests.star";
 
 pub struct Document {
     pub paths: Vec<PathBuf>,
     /// The user's choice, if there is one.
     pub machine: Option<&'static str>,
+    /// Its folder, if it has a manifest.
+    pub assignment: Option<PathBuf>,
+    pub files: Vec<OpenFile>,
+    /// Which of them is shown.
+    pub active: usize,
+    pub language: Option<&'static Language>,
     pub build: Build,
-    pub breakpoints: Breakpoints,
+    /// It outlasts edits and failed builds, so it may be of an older program.
     pub run: Option<Run>,
+    /// How many runs it has had.
+    pub runs: u64,
+    /// The latest that built.
+    pub program: Option<Program>,
+    host: Arc<dyn Host>,
+    /// If that is what was opened.
+    replay: Option<Replay>,
+    is_run_outdated: bool,
+    /// The sum of the files' revisions when it was last looked at.
+    revision: u64,
+    /// When the next build is due.
+    due: Option<f64>,
+    job: Job<Build>,
+    watcher: Watcher,
 }
 
 impl Document {
-    pub fn open(paths: Vec<PathBuf>, machine: Option<&'static str>, files: &dyn Host) -> Document {
-        let project = Project::locate(&paths, files).map(|mut project| {
-            project.machine = machine.map(str::to_owned).or(project.machine);
-            project
-        });
-        let mut build =
-            project.map_or_else(Build::from, |project| project.build(files, Goal::Link));
-        let start = |program| Run::new(program, files.home(&paths, program));
-        let run = build.program.as_ref().map(start).transpose().unwrap_or_else(|message| {
-            build.diagnostics.push(Diagnostic::unplaced(message));
-            None
-        });
-        Document { paths, machine, build, breakpoints: Breakpoints::default(), run }
-    }
-
-    /// The same program as it is now on disk, with the same breakpoints.
-    pub fn reopen(&self, files: &dyn Host) -> Document {
-        let mut document = Document::open(self.paths.clone(), self.machine, files);
-        document.breakpoints = self.breakpoints.clone();
-        document.breakpoints.follow(&document.build);
-        document.arm_breakpoints();
+    pub fn open(
+        context: &Context,
+        paths: Vec<PathBuf>,
+        host: Arc<dyn Host>,
+        store: &Store,
+    ) -> Document {
+        let is_replay = paths[0].extension().is_some_and(|own| own == Replay::EXTENSION);
+        let (build, replay) = match is_replay.then(|| read_replay(&paths[0], &*host)) {
+            Some(Ok(replay)) => (replay.build(), Some(replay)),
+            Some(Err(mistake)) => (mistake.into(), None),
+            None => (building::build(&paths, None, &*host), None),
+        };
+        let has_manifest = |folder: &&Path| host.read(&folder.join(Manifest::FILE_NAME)).is_ok();
+        let assignment = paths[0].ancestors().take(2).find(has_manifest).filter(|_| !is_replay);
+        let mut document = Document {
+            assignment: assignment.map(Path::to_owned),
+            paths,
+            machine: None,
+            files: Vec::new(),
+            active: 0,
+            language: None,
+            build: Mistake::new("").into(),
+            run: None,
+            runs: 0,
+            program: None,
+            host,
+            replay,
+            is_run_outdated: false,
+            revision: 0,
+            due: None,
+            job: Job::default(),
+            watcher: Watcher::start(context, Vec::new()),
+        };
+        document.adopt(context, build, store);
         document
     }
 
-    pub fn differs_from(&self, other: &Document) -> bool {
-        let [own, other] = [&self.build, &other.build].map(|build| {
-            let texts: Vec<_> = build.sources.files().iter().map(|file| &file.text).collect();
-            (texts, &build.diagnostics, build.program.as_ref().map(|program| program.image()))
-        });
-        own != other
+    pub fn file(&self) -> Option<&OpenFile> {
+        self.files.get(self.active)
     }
 
-    pub fn toggle_breakpoint(&mut self, location: Location) {
-        self.breakpoints.toggle(location, &self.build);
+    pub fn file_mut(&mut self) -> Option<&mut OpenFile> {
+        self.files.get_mut(self.active)
+    }
+
+    /// Whether it is one of the programs inside asmlab, which can be edited but not saved.
+    pub fn is_built_in(&self) -> bool {
+        let is_listed = |folder: &PathBuf| !folder.as_os_str().is_empty() && !folder.exists();
+        self.assignment.as_ref().is_some_and(is_listed)
+    }
+
+    /// Whether the run is of the text in the editor.
+    pub fn is_current(&self) -> bool {
+        self.run.is_some() && !self.is_run_outdated && !self.is_building()
+    }
+
+    /// Starts afresh with the latest build, if that succeeded.
+    pub fn restart(&mut self) {
+        let Some(program) = self.build.program.clone() else { return };
+        let watched = self.watched_places();
+        // The old run's files are saved before the new one looks.
+        self.run = None;
+        let run = match &self.replay {
+            Some(replay) => replaying(replay, &self.build),
+            None => Run::new(&program, self.host.home(&self.paths, &program)),
+        };
+        match run {
+            Ok(run) => self.set_run(run),
+            Err(message) => self.build.diagnostics.push(Diagnostic::unplaced(message)),
+        }
+        self.watch_places(&watched);
+    }
+
+    /// Puts a failed test's run in the place of the program's own.
+    pub fn debug(&mut self, replay: &Replay) -> Result<(), String> {
+        let run = replaying(replay, &replay.build())?;
+        self.set_run(run);
+        Ok(())
+    }
+
+    fn set_run(&mut self, run: Run) {
+        (self.run, self.is_run_outdated) = (Some(run), false);
+        self.runs += 1;
         self.arm_breakpoints();
     }
 
-    fn arm_breakpoints(&mut self) {
-        if let Some(run) = &mut self.run {
-            run.session.set_breakpoints(self.breakpoints.locations(&self.build));
-        }
+    /// Returns its place among the files.
+    pub fn open_file(&mut self, path: &Path, store: &Store) -> Option<usize> {
+        self.files.iter().position(|file| file.path == path).or_else(|| {
+            let bytes = self.host.read(path).ok().filter(|_| self.replay.is_none())?;
+            self.files.push(OpenFile::open(path, &bytes, store));
+            Some(self.files.len() - 1)
+        })
     }
 
-    /// What stopped the run, if anything, and then what the build found.
-    pub fn problems(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.run.as_ref().and_then(Run::problem).into_iter().chain(&self.build.diagnostics)
+    pub fn notice_changes(&mut self) {
+        self.files.iter_mut().for_each(|file| file.notice_changes(&*self.host));
     }
 
-    /// A line as people name it: `main.asm:12`.
-    pub fn name_line(&self, location: Location) -> String {
-        let path = &self.build.sources.file(location.file).path;
-        format!("{}:{}", file_name(path), location.line)
+    pub fn keep_drafts(&mut self, store: &Store) -> Result<(), String> {
+        let mut files = self.files.iter_mut().filter(|file| !file.is_read_only);
+        files.try_for_each(|file| file.keep_draft(store))
     }
+}
+
+fn read_replay(path: &Path, host: &dyn Host) -> Result<Replay, Mistake> {
+    let bytes = host.read(path).map_err(|error| Mistake::unreadable(path, &error))?;
+    Replay::from_bytes(&bytes).map_err(|why| Mistake::new(format!("{} {why}", path.display())))
+}
+
+fn replaying(replay: &Replay, build: &Build) -> Result<Run, String> {
+    Ok(Run::replaying(replay.open(build, BackEnd::default())?, &replay.note))
 }
 
 pub fn file_name(path: &Path) -> String {

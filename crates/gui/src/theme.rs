@@ -1,9 +1,7 @@
 //! Colours and type, in light and dark.
 
-use asmlab_session::Severity;
-use egui::{
-    Color32, Context, FontId, Frame, Margin, RichText, Stroke, Style, TextStyle, Theme, Ui, vec2,
-};
+use asmlab_session::{Severity, TokenKind};
+use egui::{Color32, Context, FontId, Frame, Margin, Stroke, Style, TextStyle, Theme, Ui, vec2};
 
 pub const MONO: FontId = FontId::monospace(13.0);
 pub const ROW_HEIGHT: f32 = 18.0;
@@ -20,6 +18,11 @@ pub struct Palette {
     pub accent: Color32,
     /// Code quoted in a message.
     pub code: Color32,
+    pub register: Color32,
+    pub label: Color32,
+    pub number: Color32,
+    pub comment: Color32,
+    pub heat: Color32,
     pub changed: Color32,
     pub breakpoint: Color32,
     pub success: Color32,
@@ -40,6 +43,11 @@ const LIGHT: Palette = Palette {
     faint: rgb(0x5a6370),
     accent: rgb(0x0a5cc8),
     code: rgb(0x6f36b8),
+    register: rgb(0x00707a),
+    label: rgb(0x7a5200),
+    number: rgb(0xb4400a),
+    comment: rgb(0x5f7568),
+    heat: rgb(0xff8a1f),
     changed: rgb(0xffe592),
     breakpoint: rgb(0xe5383b),
     success: rgb(0x14702f),
@@ -56,6 +64,11 @@ const DARK: Palette = Palette {
     faint: rgb(0x929ba8),
     accent: rgb(0x6cb0ff),
     code: rgb(0xd0b0ff),
+    register: rgb(0x5fd4cf),
+    label: rgb(0xf0d080),
+    number: rgb(0xffa874),
+    comment: rgb(0x85998c),
+    heat: rgb(0xd96a12),
     changed: rgb(0x614c10),
     breakpoint: rgb(0xe5383b),
     success: rgb(0x6fd08a),
@@ -75,6 +88,19 @@ impl Palette {
         }
     }
 
+    pub fn token(&self, kind: TokenKind) -> Color32 {
+        match kind {
+            TokenKind::Instruction => self.accent,
+            TokenKind::Directive => self.code,
+            TokenKind::Register => self.register,
+            TokenKind::Label => self.label,
+            TokenKind::Name => self.text,
+            TokenKind::Number => self.number,
+            TokenKind::Text => self.success,
+            TokenKind::Comment => self.comment,
+        }
+    }
+
     /// Paper with a hint of `colour`.
     pub fn tint(&self, colour: Color32) -> Color32 {
         self.paper.lerp_to_gamma(colour, 0.16)
@@ -90,6 +116,9 @@ fn apply(palette: &Palette, style: &mut Style) {
     style.text_styles.insert(TextStyle::Body, FontId::proportional(14.0));
     style.text_styles.insert(TextStyle::Button, FontId::proportional(14.0));
     style.text_styles.insert(TextStyle::Monospace, MONO);
+    style.text_styles.insert(TextStyle::Heading, FontId::proportional(19.0));
+    style.text_styles.insert(TextStyle::Small, FontId::proportional(12.0));
+    style.spacing.tooltip_width = 420.0;
     style.spacing.button_padding = vec2(8.0, 2.0);
     style.spacing.scroll = egui::style::ScrollStyle::solid();
     style.spacing.scroll.fade.strength = 0.0;
@@ -99,6 +128,7 @@ fn apply(palette: &Palette, style: &mut Style) {
     visuals.panel_fill = palette.paper;
     visuals.extreme_bg_color = palette.paper;
     visuals.window_fill = palette.chrome;
+    visuals.window_stroke.color = palette.border;
     visuals.weak_text_color = Some(palette.faint);
     visuals.hyperlink_color = palette.accent;
     visuals.selection.bg_fill = palette.paper.lerp_to_gamma(palette.accent, 0.3);
@@ -112,26 +142,32 @@ fn apply(palette: &Palette, style: &mut Style) {
     widgets.noninteractive.weak_bg_fill = palette.chrome;
     widgets.inactive.fg_stroke.color = palette.text;
     widgets.inactive.weak_bg_fill = palette.button;
+    widgets.inactive.bg_stroke = Stroke::new(1.0, palette.border);
     widgets.inactive.bg_fill = palette.border;
     widgets.hovered.weak_bg_fill = palette.button;
     widgets.hovered.bg_stroke = Stroke::new(1.0, palette.accent);
 }
 
-/// The frame of the toolbar, the status line and each pane's heading.
+/// The frame of the toolbar, the status line and each pane's controls.
 pub fn bar(ui: &Ui) -> Frame {
     Frame::new().fill(Palette::of(ui).chrome).inner_margin(Margin::symmetric(10, 4))
 }
 
-/// A strip across the top of a pane: its title, and then whatever `add_more` adds.
-pub fn heading(ui: &mut Ui, title: &str, add_more: impl FnOnce(&mut Ui)) {
-    bar(ui).show(ui, |ui| {
+/// A strip of controls across the top of a pane.
+pub fn strip<T>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> T) -> T {
+    let strip = Frame::new().inner_margin(Margin::symmetric(10, 4)).show(ui, |ui| {
         ui.take_available_width();
         ui.spacing_mut().interact_size.y = 21.0;
-        ui.horizontal(|ui| {
-            ui.label(RichText::new(title).strong());
-            ui.add_space(6.0);
-            add_more(ui);
-        });
+        ui.horizontal(add).inner
+    });
+    strip.inner
+}
+
+/// Something that the user should read, across the top of a pane.
+pub fn banner(ui: &mut Ui, colour: Color32, add: impl FnOnce(&mut Ui)) {
+    bar(ui).fill(Palette::of(ui).tint(colour)).show(ui, |ui| {
+        ui.take_available_width();
+        ui.horizontal_wrapped(add);
     });
 }
 

@@ -119,8 +119,8 @@ impl Window {
             if run.session.is_checking() != is_checking {
                 run.session.set_checking(is_checking);
             }
-            run.advance();
             self.link.advance(context, run);
+            run.advance();
         }
         self.follow_run();
     }

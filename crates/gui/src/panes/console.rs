@@ -3,14 +3,14 @@
 use asmlab_session::{Stroke as KeyStroke, Typing};
 use egui::{
     Align, Frame, Id, Label, Layout, Margin, Rect, RichText, Role, ScrollArea, Sense, Stroke,
-    StrokeKind, Ui, WidgetInfo, vec2,
+    StrokeKind, Ui, UiBuilder, WidgetInfo, vec2,
 };
 
 use super::keys::{self, KeyTaker};
 use crate::run::Run;
 use crate::theme::{self, Palette, ROW_HEIGHT};
 
-const MARGIN: Margin = Margin { left: 10, right: 2, top: 0, bottom: 4 };
+const MARGIN: Margin = Margin { left: 10, right: 2, top: 4, bottom: 4 };
 
 #[derive(Default)]
 pub struct ConsolePane {
@@ -33,14 +33,22 @@ impl ConsolePane {
         let response = ui.interact(area, id, Sense::click());
         response.widget_info(|| WidgetInfo::labeled(Role::Terminal, true, "Console"));
         let typed = self.keys.take(ui, &response, run.session.wants_key_moves());
-        if !typed.is_empty() && !run.has_ended() {
+        if !typed.is_empty() && run.takes_input() {
             self.type_text(&typed, run);
         }
 
         let has_focus = self.keys.has_focus();
-        theme::heading(ui, "Console", |ui| show_prompt(ui, run, has_focus));
         Frame::new().inner_margin(MARGIN).show(ui, |ui| self.show_text(ui, run, has_focus));
+        if run.is_fresh() {
+            super::show_hint(ui, area, "What the program prints will appear here. Press Run.");
+        }
         if awaits_typing(run) {
+            let corner = UiBuilder::new().max_rect(area.shrink2(vec2(16.0, 6.0)));
+            show_prompt(
+                &mut ui.new_child(corner.layout(Layout::right_to_left(Align::Max))),
+                run,
+                has_focus,
+            );
             ui.painter().rect_stroke(area, 0, Stroke::new(2.0, palette.accent), StrokeKind::Inside);
         }
     }
@@ -55,11 +63,7 @@ impl ConsolePane {
 
     fn edit(&mut self, character: char, run: &mut Run) {
         match character {
-            '\n' => {
-                let line = std::mem::take(&mut self.draft) + "\n";
-                run.transcript.print(&line);
-                run.send(&line.bytes().map(KeyStroke::Text).collect::<Vec<_>>());
-            }
+            '\n' => run.send_line(&(std::mem::take(&mut self.draft) + "\n")),
             '\x08' => _ = self.draft.pop(),
             '\x1b' => self.draft.clear(),
             '\t' => self.draft.push(' '),
@@ -73,7 +77,7 @@ impl ConsolePane {
         let room = ui.available_width() - ui.spacing().scroll.allocated_width();
         let columns = ((room / character_width) as usize).max(1);
 
-        let transcript = &run.transcript;
+        let transcript = &run.printout.transcript;
         let mut last = transcript.last_line().to_vec();
         let cursor = transcript.column() + self.draft.chars().count();
         last.resize(last.len().max(cursor + 1), ' ');
@@ -95,7 +99,7 @@ impl ConsolePane {
         area.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, visible| {
             for index in visible {
                 let row = show_row(ui, rows[index]);
-                if index == cursor_row && !run.has_ended() {
+                if index == cursor_row && !run.has_ended() && !run.is_fresh() {
                     let offset = vec2((cursor % columns) as f32 * character_width, 1.0);
                     let size = vec2(character_width, ROW_HEIGHT - 2.0);
                     paint_cursor(ui, Rect::from_min_size(row.min + offset, size), has_focus);
@@ -110,9 +114,6 @@ fn awaits_typing(run: &Run) -> bool {
 }
 
 fn show_prompt(ui: &mut Ui, run: &Run, has_focus: bool) {
-    if !awaits_typing(run) {
-        return;
-    }
     let advice = match (has_focus, run.typing()) {
         (false, _) => "click here, then type",
         (true, Typing::Keys) => "press a key",

@@ -3,6 +3,7 @@
 use asmlab_session::{Key, Stroke};
 use egui::{Event, EventFilter, Frame, Margin, Response, Ui};
 
+use crate::native::KEYPAD;
 use crate::theme::Palette;
 
 /// Arrows and Escape must not take the focus away in the middle of a game. Tab may.
@@ -55,12 +56,15 @@ impl KeyTaker {
             Event::Text(_) if wants_moves => Vec::new(),
             Event::Text(text) | Event::Paste(text) => text.bytes().map(Stroke::Text).collect(),
             &Event::Key { key, physical_key, pressed, .. } if wants_moves => {
-                let Some(key) = key_of(physical_key.unwrap_or(key), key) else { return Vec::new() };
+                let Some(key) = key_of(physical_key.unwrap_or(key)) else { return Vec::new() };
+                if !pressed && !self.held.contains(&key) {
+                    return Vec::new();
+                }
                 self.held.retain(|&other| other != key);
                 self.held.extend(pressed.then_some(key));
                 vec![if pressed { Stroke::Down(key) } else { Stroke::Up(key) }]
             }
-            &Event::Key { key, pressed: true, .. } => match key_of(key, key) {
+            &Event::Key { key, pressed: true, .. } => match key_of(key) {
                 Some(Key::Character(control @ (b'\n' | 0x08 | 0x1b))) => {
                     vec![Stroke::Text(control)]
                 }
@@ -72,9 +76,11 @@ impl KeyTaker {
     }
 }
 
-/// `place` is where the key is, and `meaning` what the layout makes of it.
-fn key_of(place: egui::Key, meaning: egui::Key) -> Option<Key> {
+fn key_of(place: egui::Key) -> Option<Key> {
     use egui::Key as Host;
+    if let Some(digit) = KEYPAD.iter().position(|&(.., spare)| spare == place) {
+        return Some(Key::Keypad(b'0' + digit as u8));
+    }
     Some(match place {
         Host::ArrowUp => Key::Up,
         Host::ArrowDown => Key::Down,
@@ -88,12 +94,8 @@ fn key_of(place: egui::Key, meaning: egui::Key) -> Option<Key> {
         Host::Quote => Key::Character(b'\''),
         // It moves the focus.
         Host::Tab => return None,
-        _ => match (place.symbol_or_name().as_bytes(), meaning.name().len()) {
-            // With Num Lock off, the keypad is a digit in place and an arrow in meaning.
-            (&[digit @ b'0'..=b'9'], 2..) if meaning.symbol_or_name().len() > 1 => {
-                Key::Keypad(digit)
-            }
-            (&[character], _) => Key::Character(character.to_ascii_lowercase()),
+        _ => match place.symbol_or_name().as_bytes() {
+            &[character] => Key::Character(character.to_ascii_lowercase()),
             _ => Key::named(place.name()).ok()?,
         },
     })

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use asmlab_session::{Content, Image, Session, Unknown, Width};
-use egui::{Align, Color32, Frame, Key, Layout, Margin, ScrollArea, TextEdit, Ui};
+use egui::{Align, Frame, Key, Layout, Margin, ScrollArea, TextEdit, Ui};
 
-use super::{TextRow, signed};
+use super::value::{Cell, Inspector};
+use super::{TextRow, allocate_row, signed};
 use crate::theme::{self, Palette, ROW_HEIGHT};
 
 /// How many addresses can be scrolled through without going somewhere else.
@@ -20,37 +21,39 @@ pub struct MemoryPane {
     target: u32,
     scroll_to_target: bool,
     labels: BTreeMap<u32, String>,
-    /// The addresses in each row.
+    /// The addresses in each row. Empty until the pane has seen a program.
     rows: Vec<Range<u64>>,
-    /// Where the stretch began before the last step or run, and what it held.
-    before: (u64, Vec<Option<u32>>),
     typed: String,
     complaint: Option<String>,
 }
 
-impl MemoryPane {
-    pub fn new(session: &Session) -> MemoryPane {
-        let image = session.program().image();
-        let labels = image.symbols.iter().rev();
-        let mut pane = MemoryPane {
-            width: session.address_unit(),
+impl Default for MemoryPane {
+    fn default() -> MemoryPane {
+        MemoryPane {
+            width: Width::W8,
             target: 0,
             scroll_to_target: false,
-            labels: labels.filter_map(|label| Some((label.address?, label.name.clone()))).collect(),
+            labels: BTreeMap::new(),
             rows: Vec::new(),
-            before: (0, Vec::new()),
             typed: String::new(),
             complaint: None,
-        };
-        pane.go_to(first_data(image).unwrap_or(session.address_of(image.entry)), session);
-        pane
+        }
     }
+}
 
-    /// From now on, marks what differs from the present.
-    pub fn remember(&mut self, session: &Session) {
-        let (stretch, unit) = (self.stretch(session), session.address_unit());
-        self.before =
-            (stretch.start, stretch.map(|address| session.peek(unit, address as u32)).collect());
+impl MemoryPane {
+    /// Goes back to the address last typed, which may have moved.
+    pub fn adopt(&mut self, session: &Session) {
+        let image = session.program().image();
+        let labels = image.symbols.iter().rev();
+        self.labels = labels.filter_map(|own| Some((own.address?, own.name.clone()))).collect();
+        if session.address_unit() != Width::W8 {
+            self.width = session.address_unit();
+        }
+        let typed = Some(self.typed.trim()).filter(|typed| !typed.is_empty());
+        let address =
+            typed.and_then(|typed| find_address(typed, session).ok()).or(first_data(image));
+        self.go_to(address.unwrap_or(session.address_of(image.entry)), session);
     }
 
     fn stretch(&self, session: &Session) -> Range<u64> {
@@ -59,7 +62,7 @@ impl MemoryPane {
         start..(start + STRETCH).min(address_count(session))
     }
 
-    fn go_to(&mut self, address: u32, session: &Session) {
+    pub fn go_to(&mut self, address: u32, session: &Session) {
         self.target = address;
         self.scroll_to_target = true;
         let row_length =
@@ -80,8 +83,8 @@ impl MemoryPane {
         (self.width.bytes() / session.address_unit().bytes()).into()
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &Session) {
-        theme::heading(ui, "Memory", |ui| self.show_controls(ui, session));
+    pub fn show(&mut self, ui: &mut Ui, inspector: &mut Inspector) {
+        theme::strip(ui, |ui| self.show_controls(ui, &inspector.run.session));
         Frame::new().inner_margin(Margin { left: 10, ..Margin::ZERO }).show(ui, |ui| {
             if let Some(complaint) = &self.complaint {
                 ui.colored_label(Palette::of(ui).error, complaint);
@@ -93,8 +96,12 @@ impl MemoryPane {
                 area = area.vertical_scroll_offset(row as f32 * ROW_HEIGHT);
             }
             area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, visible| {
-                for row in &self.rows[visible] {
-                    self.show_row(ui, session, row.clone());
+                let rows = &self.rows[visible];
+                if let (Some(first), Some(last)) = (rows.first(), rows.last()) {
+                    inspector.run.before.in_view = first.start..last.end;
+                }
+                for row in rows {
+                    self.show_row(ui, inspector, row.clone());
                 }
             });
         });
@@ -130,51 +137,37 @@ impl MemoryPane {
 
     /// Bytes come several to a row, with their text. A wider value has a row to itself, with its
     /// decimal.
-    fn show_row(&self, ui: &mut Ui, session: &Session, addresses: Range<u64>) {
-        let palette = Palette::of(ui);
-        let mut row = TextRow::default();
-        let address_digits = session.description().address_digits;
-        row.push(&format!("{:0address_digits$X} ", addresses.start), palette.faint);
-
+    fn show_row(&self, ui: &mut Ui, inspector: &mut Inspector, addresses: Range<u64>) {
+        let (palette, session) = (Palette::of(ui), &inspector.run.session);
+        let address = format!("{:01$X}", addresses.start, session.description().address_digits);
         // A label may cut a wide value short, and then what is left is shown as bytes.
         let is_whole = addresses.end - addresses.start >= self.cell_length(session);
         let (width, length) =
             if is_whole { (self.width, self.cell_length(session)) } else { (Width::W8, 1) };
-        let digits = width.bytes() as usize * 2;
-        let (mut text, mut any_changed) = (String::new(), false);
-        for address in addresses.clone().step_by(length as usize) {
-            let value = session.peek(width, address as u32);
-            let changed = (address..address + length).any(|at| self.has_changed(session, at));
-            any_changed |= changed;
-            let hex = value.map_or("-".repeat(digits), |value| format!("{value:0digits$X}"));
-            let colour =
-                if value.unwrap_or(0) == 0 && !changed { palette.faint } else { palette.text };
-            row.push(" ", colour);
-            row.push_on(&hex, colour, if changed { palette.changed } else { Color32::TRANSPARENT });
-            text += &value.map(|value| interpret(value, width)).unwrap_or_default();
-        }
+        let cell = |address| Cell::of_memory(inspector.run, address as u32, width.bytes());
+        let cells: Vec<Cell> = addresses.clone().step_by(length as usize).map(cell).collect();
+        let hex: Vec<String> = cells.iter().map(Cell::hex).collect();
+        let text: String =
+            cells.iter().filter_map(|own| Some(interpret(own.value?, width))).collect();
+        let label = self.labels.get(&(addresses.start as u32)).map_or("", String::as_str);
+        let note = if cells.iter().any(|cell| cell.has_changed) { ", changed" } else { "" };
+        let spoken = format!("{address} {} {text} {label}", hex.join(" "));
+        let row =
+            allocate_row(ui, &(Vec::from_iter(spoken.split_whitespace()).join(" ") + note)).rect;
 
+        let space = theme::character_width(ui);
+        let start = TextRow::of(&address, palette.faint).paint(ui, row, row.left()) + 2.0 * space;
+        let mut left = start;
+        for (cell, hex) in cells.iter().zip(&hex) {
+            left = inspector.show(ui, row, left, cell, hex) + space;
+        }
         let (hex_width, text_width) = match self.width {
             Width::W8 => (3 * BYTES_PER_ROW as usize, BYTES_PER_ROW as usize),
             wide => (wide.bytes() as usize * 2 + 1, interpret(0, wide).len()),
         };
-        let padding = (address_digits + 1 + hex_width).saturating_sub(row.0.text.len());
-        row.push(&format!("{:padding$}  {text:text_width$}  ", ""), palette.text);
-        let label = self.labels.get(&(addresses.start as u32));
-        if let Some(label) = label {
-            row.push(label, palette.accent);
-        }
-        let words = row.0.text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let response = row.show(ui, &(words + if any_changed { ", changed" } else { "" }));
-        if let Some(label) = label {
-            response.on_hover_text(label);
-        }
-    }
-
-    fn has_changed(&self, session: &Session, address: u64) -> bool {
-        let (start, values) = &self.before;
-        let before = address.checked_sub(*start).and_then(|index| values.get(index as usize));
-        before.is_some_and(|&before| before != session.peek(session.address_unit(), address as u32))
+        let rest =
+            TextRow::of(&format!(" {text:text_width$}  "), palette.text).and(label, palette.label);
+        rest.paint(ui, row, left.max(start + hex_width as f32 * space));
     }
 }
 

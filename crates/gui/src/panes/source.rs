@@ -1,314 +1,272 @@
-//! The program's text, with the current line, breakpoints and problems. Only the rows in view are
-//! laid out.
+//! The editor: a tab for each file, and its text with the current line, breakpoints and problems.
 
-use asmlab_session::{Diagnostic, FileId, Location, Session, Severity, SourceFile};
-use egui::text::LayoutJob;
-use egui::{
-    Align2, Color32, CursorIcon, EventFilter, FontId, Frame, Id, Key, Modifiers, Rect, RichText,
-    Role, ScrollArea, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2,
-};
+mod completion;
+mod find;
+mod help;
+mod line;
+mod view;
 
-use super::TextRow;
-use crate::document::{Document, file_name};
-use crate::run::Run;
-use crate::theme::{self, MONO, Palette, ROW_HEIGHT};
-use crate::transcript::TAB_WIDTH;
+use asmlab_session::{Language, SourceFile};
+use egui::{Button, Event, EventFilter, Id, ImeEvent, Key, ScrollArea, Ui};
 
-/// Bytes of a line beyond this are not shown.
-const LONGEST_LINE: usize = 1000;
-/// Lines kept in view on either side of the one revealed.
-const CONTEXT_LINES: f32 = 2.0;
-/// Room on either side of the line numbers, for the breakpoint and for the arrow.
-const MARK_WIDTH: f32 = 22.0;
+use self::completion::Completion;
+use self::find::Finder;
+use self::line::Line;
+pub use self::line::coloured;
+use super::{allocate_row, show_hint};
+use crate::command::{Command, Request};
+use crate::document::{Document, Spot, TESTS_FILE, file_name};
+use crate::editor::{Notice, OpenFile, Text};
+use crate::theme::{self, Palette, ROW_HEIGHT};
+
+/// Escape is kept for closing things first. With nothing to close, it gives up the keyboard.
+const KEPT_KEYS: EventFilter =
+    EventFilter { tab: true, horizontal_arrows: true, vertical_arrows: true, escape: true };
 
 #[derive(Default)]
 pub struct SourcePane {
-    file: FileId,
-    /// The line that the arrow keys move and F9 acts on.
-    selected: u32,
-    scroll_to_selected: bool,
-    scroll_offset: f32,
+    finder: Finder,
+    completion: Completion,
+    scroll_to_caret: bool,
+    wants_focus: bool,
+    has_focus: bool,
+    /// What an input method has so far.
+    composing: String,
 }
 
 impl SourcePane {
-    /// Selects a line and brings it into view.
-    pub fn reveal(&mut self, location: Location) {
-        (self.file, self.selected) = (location.file, location.line);
-        self.scroll_to_selected = true;
+    pub fn focus(&mut self) {
+        self.wants_focus = true;
     }
 
-    pub fn show(&mut self, ui: &mut Ui, document: &mut Document) {
-        if let Some((file, line)) = document.run.as_ref().and_then(Run::system_line) {
-            return show_system(ui, file, line);
-        }
-        let sources = document.build.sources.clone();
-        let Some(file) = sources.files().get(self.file.0 as usize).or(sources.files().first())
-        else {
-            if let Some(run) = &document.run {
-                show_next_instruction(ui, &run.session);
-            }
-            return;
-        };
-        self.file = file.id;
-        self.show_tabs(ui, sources.files());
-        let file = sources.file(self.file);
-        self.take_keys(ui, file, document);
-        if let Some(line) = self.show_lines(ui, file, document) {
-            document.toggle_breakpoint(Location { file: file.id, line });
-            ui.ctx().request_repaint();
-        }
+    pub fn has_focus(&self) -> bool {
+        self.has_focus
     }
 
-    fn show_tabs(&mut self, ui: &mut Ui, files: &[SourceFile]) {
-        theme::bar(ui).show(ui, |ui| {
-            ui.take_available_width();
-            ui.spacing_mut().interact_size.y = 21.0;
-            ui.horizontal_wrapped(|ui| {
-                for file in files {
-                    let tab = ui.selectable_label(file.id == self.file, file_name(&file.path));
-                    if tab.on_hover_text(file.path.to_string_lossy()).clicked() {
-                        self.file = file.id;
+    /// Puts the cursor on a line, and brings it into view.
+    pub fn reveal(&mut self, document: &mut Document, spot: &Spot) {
+        let Some(index) = document.index_of(&spot.path) else { return };
+        let text = &mut document.files[index].text;
+        text.move_to(text.line_range(spot.line).end - text.line(spot.line).trim_start().len());
+        (document.active, self.scroll_to_caret) = (index, true);
+        self.completion.close();
+    }
+
+    pub fn obey(&mut self, command: Command, document: &mut Document) -> Option<Request> {
+        let comment = language_of(document).map_or('#', |language| language.comment);
+        let text = &mut document.file_mut()?.text;
+        let (caret, line) = (text.caret(), text.caret_line());
+        match command {
+            Command::Undo => text.undo(),
+            Command::Redo => text.redo(),
+            Command::Comment => text.toggle_comment(comment),
+            Command::Find | Command::Replace => self.finder.open(text, command == Command::Replace),
+            Command::GoToDefinition => return Some(help::go_to_definition(document, caret)),
+            _ => document.toggle_breakpoint(line),
+        }
+        self.scroll_to_caret = true;
+        self.completion.close();
+        None
+    }
+
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        document: &mut Document,
+        shows_heat: bool,
+        requests: &mut Vec<Request>,
+    ) {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        if let Some((file, line)) = document.run.as_ref().and_then(|run| run.system_line()) {
+            return show_system(ui, file, line, document.language);
+        }
+        if document.files.is_empty() {
+            return show_hint(
+                ui,
+                ui.max_rect(),
+                "This program has no source. See its Disassembly.",
+            );
+        }
+        self.show_tabs(ui, document);
+        show_note(ui, document);
+        let file = &mut document.files[document.active];
+        show_notice(ui, file);
+        let outcome = self.finder.show(ui, file);
+        self.scroll_to_caret |= outcome.has_moved;
+        self.wants_focus |= outcome.has_closed;
+        self.has_focus = ui.memory(|memory| memory.has_focus(focus_id()));
+        if self.has_focus {
+            self.take_keys(ui, document);
+        } else {
+            self.completion.close();
+        }
+        self.show_text(ui, document, shows_heat, requests);
+    }
+
+    fn show_tabs(&mut self, ui: &mut Ui, document: &mut Document) {
+        let strip = theme::strip(ui, |ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            let hidden = egui::scroll_area::ScrollBarVisibility::AlwaysHidden;
+            ui.style_mut().always_scroll_the_only_direction = true;
+            ScrollArea::horizontal().scroll_bar_visibility(hidden).show(ui, |ui| {
+                for (index, file) in document.files.iter().enumerate() {
+                    let name = file.name() + if file.is_edited() { " •" } else { "" };
+                    let tab = ui.add(Button::selectable(index == document.active, name));
+                    if index == document.active && self.scroll_to_caret {
+                        tab.scroll_to_me(None);
+                    }
+                    let state = if file.is_edited() {
+                        ", not saved"
+                    } else if file.is_read_only {
+                        ", read-only"
+                    } else {
+                        ""
+                    };
+                    if tab
+                        .on_hover_text(format!(
+                            "{}\n{}{state}",
+                            file.path.display(),
+                            file.encoding_name()
+                        ))
+                        .clicked()
+                    {
+                        (document.active, self.wants_focus) = (index, true);
                     }
                 }
             });
+            ui.max_rect()
         });
+        ui.painter().hline(
+            ui.max_rect().x_range(),
+            strip.bottom() + 3.5,
+            (1.0, Palette::of(ui).chrome),
+        );
     }
 
-    fn take_keys(&mut self, ui: &Ui, file: &SourceFile, document: &mut Document) {
-        let area = ui.available_rect_before_wrap();
-        let response = ui.interact(area, focus_id(), Sense::click());
-        response.widget_info(|| WidgetInfo::labeled(Role::Document, true, "Source"));
-        let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-        let mut line = i64::from(self.selected);
-        if response.has_focus() {
-            let arrows = EventFilter { vertical_arrows: true, ..EventFilter::default() };
-            ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
-            let (page, all) = ((area.height() / ROW_HEIGHT) as i64, i64::from(file.line_count()));
-            let keys = [
-                (Key::ArrowUp, Key::ArrowDown, 1),
-                (Key::PageUp, Key::PageDown, page),
-                (Key::Home, Key::End, all),
-            ];
-            for (up, down, distance) in keys {
-                line += distance * (i64::from(pressed(down)) - i64::from(pressed(up)));
-            }
-        }
-        self.scroll_to_selected |= line != i64::from(self.selected);
-        self.selected = line.clamp(1, file.line_count().into()) as u32;
-        if pressed(Key::F9) {
-            document.toggle_breakpoint(Location { file: file.id, line: self.selected });
-        }
-    }
-
-    /// Returns the line whose gutter was clicked.
-    fn show_lines(&mut self, ui: &mut Ui, file: &SourceFile, document: &Document) -> Option<u32> {
-        ui.spacing_mut().item_spacing.y = 0.0;
-        let mut area = ScrollArea::both().id_salt(&file.path).auto_shrink(false);
-        if std::mem::take(&mut self.scroll_to_selected) {
-            area = area.vertical_scroll_offset(self.offset_showing_selected(ui.available_height()));
-        }
-        let current = document.run.as_ref().and_then(Run::current_line);
-        let problems: Vec<(Location, &Diagnostic)> = document
-            .problems()
-            .filter_map(|problem| Some((document.build.sources.location(problem.span?), problem)))
-            .collect();
-        let has_focus = ui.memory(|memory| memory.has_focus(focus_id()));
-        let mut toggled = None;
-        let output = area.show_rows(ui, ROW_HEIGHT, file.line_count() as usize, |ui, visible| {
-            for number in visible.start as u32 + 1..=visible.end as u32 {
-                let location = Location { file: file.id, line: number };
-                let here = problems.iter().filter(|(at, _)| *at == location);
-                let line = SourceLine {
-                    file,
-                    number,
-                    is_current: current == Some(location),
-                    is_selected: has_focus && number == self.selected,
-                    has_breakpoint: document.breakpoints.contains(file, number),
-                    problem: here
-                        .map(|&(_, problem)| problem)
-                        .min_by_key(|problem| problem.severity != Severity::Error),
-                };
-                match line.show(ui) {
-                    Some(Click::Gutter) => toggled = Some(number),
-                    Some(Click::Text) => {
-                        self.selected = number;
-                        ui.memory_mut(|memory| memory.request_focus(focus_id()));
-                    }
-                    None => {}
+    fn take_keys(&mut self, ui: &Ui, document: &mut Document) {
+        ui.memory_mut(|memory| memory.set_focus_lock_filter(focus_id(), KEPT_KEYS));
+        let (page, language) = ((ui.available_height() / ROW_HEIGHT) as u32, language_of(document));
+        let OpenFile { text, is_read_only, .. } = &mut document.files[document.active];
+        for event in ui.input(|input| input.events.clone()) {
+            let before = (text.revision(), text.selection());
+            match &event {
+                Event::Key { key, pressed: true, .. } if self.completion.take_key(*key, text) => {}
+                Event::Key { key: Key::Escape, pressed: true, .. } if !self.finder.close() => {
+                    ui.memory_mut(|memory| memory.surrender_focus(focus_id()));
                 }
+                Event::Key { key, pressed: true, modifiers, .. }
+                    if text.navigate(*key, *modifiers, page) => {}
+                Event::Copy | Event::Cut if !text.selection().is_empty() => {
+                    ui.ctx().copy_text(text.selected().to_owned());
+                    if event == Event::Cut && !*is_read_only {
+                        text.insert("");
+                    }
+                }
+                Event::Ime(ImeEvent::Preedit { text, .. }) => self.composing.clone_from(text),
+                _ if !*is_read_only => self.edit(&event, text),
+                _ => {}
             }
-        });
-        self.scroll_offset = output.state.clamped_offset().y;
-        toggled
+            let is_asked = matches!(event, Event::Key { key: Key::Space, pressed: true, modifiers, .. } if modifiers.ctrl);
+            let has_changed = before != (text.revision(), text.selection());
+            match language.filter(|_| !*is_read_only) {
+                Some(language) if is_asked || matches!(event, Event::Text(_)) => {
+                    self.completion.offer(text, language, document.program.as_ref(), is_asked);
+                }
+                _ if has_changed => self.completion.close(),
+                _ => {}
+            }
+            if has_changed {
+                self.scroll_to_caret = true;
+                ui.ctx().request_repaint();
+            }
+        }
     }
 
-    /// Scrolls only as far as it must for a line nearby, and centres one that is out of view.
-    fn offset_showing_selected(&self, height: f32) -> f32 {
-        let top = (self.selected - 1) as f32 * ROW_HEIGHT;
-        let margin = CONTEXT_LINES * ROW_HEIGHT;
-        let offset = if (self.scroll_offset..self.scroll_offset + height).contains(&top) {
-            self.scroll_offset.max(top + ROW_HEIGHT + margin - height).min(top - margin)
-        } else {
-            top - height / 2.0
-        };
-        offset.max(0.0)
+    fn edit(&mut self, event: &Event, text: &mut Text) {
+        match event {
+            Event::Text(typed) | Event::Paste(typed) | Event::Ime(ImeEvent::Commit(typed))
+                if !typed.is_empty() =>
+            {
+                text.insert(typed);
+                self.composing.clear();
+            }
+            Event::Key { key: Key::Tab, modifiers, .. } if modifiers.ctrl || modifiers.alt => {}
+            Event::Key { key, pressed: true, modifiers, .. } => text.edit(*key, *modifiers),
+            _ => {}
+        }
     }
 }
 
 fn focus_id() -> Id {
-    Id::unique("source")
+    Id::unique("editor")
 }
 
-struct SourceLine<'a> {
-    file: &'a SourceFile,
-    number: u32,
-    is_current: bool,
-    is_selected: bool,
-    has_breakpoint: bool,
-    problem: Option<&'a Diagnostic>,
+/// That of the file that is shown.
+fn language_of(document: &Document) -> Option<&'static Language> {
+    document.language.filter(|_| document.file().is_some_and(|file| file.name() != TESTS_FILE))
 }
 
-enum Click {
-    Gutter,
-    Text,
+fn show_note(ui: &mut Ui, document: &Document) {
+    let Some(note) = document.run.as_ref().and_then(|run| run.note.as_ref()) else { return };
+    let palette = Palette::of(ui);
+    theme::banner(ui, palette.code, |ui| {
+        let lines: Vec<_> =
+            note.lines().map(str::trim).filter(|line| !line.is_empty()).take(3).collect();
+        let summary: String = lines.join(" ").chars().take(240).collect();
+        let label = ui.label(super::prose(ui, &format!("Replay. {summary}"), palette.text));
+        label.on_hover_text(egui::RichText::new(note).monospace());
+    });
 }
 
-impl SourceLine<'_> {
-    fn show(&self, ui: &mut Ui) -> Option<Click> {
-        let palette = Palette::of(ui);
-        let text = self.text_before(u32::MAX);
-        let character_width = theme::character_width(ui);
-        let digits = self.file.line_count().to_string().len().max(2);
-        let gutter_width = (digits as f32 * character_width + 2.0 * MARK_WIDTH).round();
-        let width = gutter_width + (text.chars().count() + 1) as f32 * character_width;
-        let (_, row) = ui.allocate_space(vec2(width, ROW_HEIGHT));
-        let in_view = Rect::from_x_y_ranges(ui.clip_rect().x_range(), row.y_range());
-
-        let background = match self.problem {
-            Some(problem) if !self.is_current || problem.severity == Severity::Error => {
-                palette.tint(palette.severity(problem.severity))
+fn show_notice(ui: &mut Ui, file: &mut OpenFile) {
+    let Some(notice) = file.notice else { return };
+    theme::banner(ui, Palette::of(ui).warning, |ui| {
+        let (text, keep, discard) = match notice {
+            Notice::Restored => {
+                ("Your unsaved edits from last time are here.", "Keep them", "Discard them")
             }
-            _ if self.is_current => palette.tint(palette.accent),
-            _ if self.is_selected => palette.chrome,
-            _ => palette.paper,
+            Notice::Conflict => (
+                "Another program has changed this file, and so have you.",
+                "Keep mine",
+                "Take theirs",
+            ),
+            Notice::Lacks(character) => {
+                ui.label(format!(
+                    "This file is in {}, which has no {character}.",
+                    file.encoding_name()
+                ));
+                if ui.button("Change it to UTF-8").clicked() {
+                    file.use_unicode();
+                }
+                return;
+            }
         };
-        ui.painter().rect_filled(in_view, 0, background);
-        let mut shown = TextRow::default();
-        shown.push(&text, palette.text);
-        let left = row.left() + gutter_width;
-        let end = shown.paint(ui, row, left);
-        if let Some(problem) = self.problem {
-            self.paint_problem(ui, problem, in_view, left, end);
+        ui.label(text);
+        file.notice.take_if(|_| ui.button(keep).clicked());
+        if ui.button(discard).clicked() {
+            file.discard_edits();
         }
-
-        let (gutter, body) = in_view.split_left_right_at_x(in_view.left() + gutter_width);
-        let body = ui.interact(body, self.id().with("text"), Sense::CLICK);
-        body.widget_info(|| {
-            let note = if self.is_current { ", current" } else { "" };
-            let spoken = format!("Line {}{note}: {}", self.number, text.trim());
-            WidgetInfo::labeled(Role::Label, true, spoken)
-        });
-        ui.painter().rect_filled(gutter, 0, background);
-        let gutter_clicked = self.show_gutter(ui, gutter);
-        gutter_clicked.then_some(Click::Gutter).or(body.clicked().then_some(Click::Text))
-    }
-
-    fn id(&self) -> Id {
-        focus_id().with((self.file.id, self.number))
-    }
-
-    /// The line as it is shown, up to an offset in the file.
-    fn text_before(&self, offset: u32) -> String {
-        let line = self.file.line_span(self.number);
-        let bytes =
-            &self.file.text[line.start as usize..offset.clamp(line.start, line.end) as usize];
-        let mut shown = Vec::new();
-        for character in String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_LINE)]).chars() {
-            match character {
-                '\t' => shown.resize((shown.len() + 1).next_multiple_of(TAB_WIDTH), ' '),
-                char::REPLACEMENT_CHARACTER => shown.push('?'),
-                _ if character.is_control() => shown.push(' '),
-                _ => shown.push(character),
-            }
-        }
-        String::from_iter(shown)
-    }
-
-    /// Underlines the problem, and puts as much of its message as fits after the text.
-    fn paint_problem(&self, ui: &Ui, problem: &Diagnostic, row: Rect, left: f32, end: f32) {
-        let colour = Palette::of(ui).severity(problem.severity);
-        if let Some(span) = problem.span {
-            let [from, to] = [span.start, span.end].map(|offset| {
-                left + ui.painter().layout_no_wrap(self.text_before(offset), MONO, colour).size().x
-            });
-            ui.painter().hline(from..=to.max(from + 6.0), row.bottom() - 1.5, (1.5, colour));
-        }
-        let start = end + 24.0;
-        let font = FontId::proportional(13.0);
-        let mut message =
-            LayoutJob::simple_singleline(problem.message.replace('`', ""), font, colour);
-        message.wrap = egui::text::TextWrapping::truncate_at_width(row.right() - start - 4.0);
-        TextRow(message).paint(ui, row, start);
-    }
-
-    fn show_gutter(&self, ui: &Ui, gutter: Rect) -> bool {
-        let (palette, painter) = (Palette::of(ui), ui.painter());
-        let response = ui.interact(gutter, self.id(), Sense::CLICK);
-        response.widget_info(|| {
-            let name = format!("Breakpoint on line {}", self.number);
-            WidgetInfo::selected(Role::CheckBox, true, self.has_breakpoint, name)
-        });
-        let middle = gutter.center().y;
-        let dot = pos2(gutter.left() + MARK_WIDTH / 2.0, middle);
-        if self.has_breakpoint {
-            painter.circle_filled(dot, 5.0, palette.breakpoint);
-        } else if response.hovered() {
-            painter.circle(dot, 4.5, Color32::TRANSPARENT, Stroke::new(1.0, palette.breakpoint));
-        }
-        let right = gutter.right() - MARK_WIDTH;
-        let colour = if self.is_current || self.is_selected { palette.text } else { palette.faint };
-        painter.text(pos2(right, middle), Align2::RIGHT_CENTER, self.number, MONO, colour);
-        if self.is_current {
-            let corners = [(6.0, -5.0), (14.0, 0.0), (6.0, 5.0)];
-            let arrow = corners.map(|(x, y)| pos2(right + x, middle + y)).to_vec();
-            painter.add(Shape::convex_polygon(arrow, palette.accent, Stroke::NONE));
-        }
-        response.on_hover_cursor(CursorIcon::PointingHand).clicked()
+    });
+    if file.notice.is_none() {
+        ui.ctx().request_repaint();
     }
 }
 
 /// The lines on either side of `current`, in the machine's own operating system.
-fn show_system(ui: &mut Ui, file: &SourceFile, current: u32) {
+fn show_system(ui: &mut Ui, file: &SourceFile, current: u32, language: Option<&Language>) {
+    let [on, out] = [Command::StepIntoSystem, Command::Step].map(|own| own.key_name(ui.ctx()));
     let title =
-        format!("{}: F11 steps on, and F10 goes back to your program", file_name(&file.path));
-    theme::heading(ui, &title, |_| {});
-    ui.spacing_mut().item_spacing.y = 0.0;
-    let rows = (ui.available_height() / ROW_HEIGHT) as u32;
+        format!("{}: {on} steps on, and {out} goes back to your program", file_name(&file.path));
+    theme::banner(ui, Palette::of(ui).accent, |ui| _ = ui.label(title));
+    let (rows, gutter) =
+        ((ui.available_height() / ROW_HEIGHT) as u32, line::gutter_width(ui, file.line_count()));
     for number in (current.saturating_sub(rows / 2).max(1)..=file.line_count()).take(rows as usize)
     {
-        let is_current = number == current;
-        SourceLine {
-            file,
-            number,
-            is_current,
-            is_selected: false,
-            has_breakpoint: false,
-            problem: None,
-        }
-        .show(ui);
+        let text = file.line_text(number);
+        let line = Line { is_current: number == current, ..Line::new(ui, number, &text, language) };
+        let row = allocate_row(ui, &line.spoken()).rect;
+        line.paint_background(ui, row);
+        line.paint_text(ui, row, row.left() + gutter);
+        line.paint_gutter(ui, row.with_max_x(row.left() + gutter), false);
     }
-}
-
-fn show_next_instruction(ui: &mut Ui, session: &Session) {
-    let palette = Palette::of(ui);
-    theme::heading(ui, "Next instruction", |_| {});
-    Frame::new().inner_margin(10).show(ui, |ui| {
-        Frame::new().fill(palette.tint(palette.accent)).inner_margin(8).show(ui, |ui| {
-            ui.take_available_width();
-            let place = (session.description().format_pc)(session.pc());
-            ui.label(RichText::new(format!("{place}  {}", session.disassemble_next())).monospace());
-        });
-        ui.add_space(6.0);
-        ui.weak("This program has no source, so Step runs one instruction at a time.");
-    });
 }

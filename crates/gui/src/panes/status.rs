@@ -1,39 +1,47 @@
+//! Where the run is, what its last step did, and on which machine.
+
 use asmlab_session::{Severity, State, machine_names};
 use egui::accesskit::Live;
 use egui::{Align, Color32, ComboBox, Label, Layout, RichText, Ui};
 
-use super::count;
-use crate::command::Command;
-use crate::document::Document;
+use super::{count, prose};
+use crate::command::Request;
+use crate::document::{Document, Spot};
 use crate::run::{Activity, Run};
 use crate::theme::Palette;
 
-/// Returns the choice of machine, if one was made.
-pub fn show(ui: &mut Ui, document: &Document) -> Option<Command> {
-    let mut chosen = None;
+pub fn show(ui: &mut Ui, document: &Document, requests: &mut Vec<Request>) {
     let palette = Palette::of(ui);
-    let (text, colour) = match &document.run {
-        Some(run) => describe_run(document, run, palette),
-        None => (describe_failure(document), palette.error),
+    let is_error = |problem: &&asmlab_session::Diagnostic| problem.severity == Severity::Error;
+    let errors = document.build.diagnostics.iter().filter(is_error).count() as u64;
+    let run = document.run.as_ref();
+    let (text, colour) = match run {
+        Some(run) if document.is_current() || run.is_moving() => describe_run(run, palette),
+        _ if document.is_building() => ("Building…".into(), palette.faint),
+        _ if errors > 0 => (format!("{} to fix", count(errors, "error")), palette.error),
+        _ => ("Edited. Run or Step starts again with the new code".into(), palette.warning),
     };
+    let sentence = run
+        .filter(|run| document.is_current() && !run.is_racing())
+        .and_then(|run| run.sentence.as_ref());
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            chosen = show_machines(ui, document);
-            ui.separator();
-            if let Some(Run { session, .. }) = &document.run {
-                ui.label(count(session.steps(), "step")).on_hover_text("Instructions run so far");
-                ui.separator();
-            }
+            requests.extend(show_machines(ui, document));
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 let label = ui.add(Label::new(RichText::new(text).color(colour)).truncate());
                 ui.ctx().accesskit_node_builder(label.id, |node| node.set_live(Live::Polite));
+                if let Some(sentence) = sentence {
+                    ui.separator();
+                    ui.weak("Last step:");
+                    let label = ui.add(Label::new(prose(ui, sentence, palette.text)).truncate());
+                    ui.ctx().accesskit_node_builder(label.id, |node| node.set_live(Live::Polite));
+                }
             });
         });
     });
-    chosen
 }
 
-fn show_machines(ui: &mut Ui, document: &Document) -> Option<Command> {
+fn show_machines(ui: &mut Ui, document: &Document) -> Option<Request> {
     let present = match (&document.run, document.machine) {
         (Some(Run { session, .. }), _) => {
             format!("{} ({})", session.description().name, session.program().machine())
@@ -48,27 +56,23 @@ fn show_machines(ui: &mut Ui, document: &Document) -> Option<Command> {
                 ui.selectable_value(&mut choice, Some(name), name);
             }
         });
-    let command = Command::UseMachine(choice);
-    list.response.accessible_name(command.name()).on_hover_text(command.explanation());
-    (choice != document.machine).then_some(command)
+    list.response.accessible_name("Machine").on_hover_text("The machine that the program runs on");
+    (choice != document.machine).then_some(Request::UseMachine(choice))
 }
 
-fn describe_failure(document: &Document) -> String {
-    let errors = document.problems().filter(|problem| problem.severity == Severity::Error);
-    let errors = count(errors.count() as u64, "error");
-    if document.build.sources.files().is_empty() {
-        return format!("Could not open the program: {errors}");
-    }
-    format!("Could not build: {errors}. Edit and save the file, then come back or press Reload.")
-}
-
-fn describe_run(document: &Document, run: &Run, palette: &Palette) -> (String, Color32) {
+fn describe_run(run: &Run, palette: &Palette) -> (String, Color32) {
     let place = match run.current_line() {
-        Some(line) => document.name_line(line),
+        Some(line) => Spot::new(run.session.program().sources(), line).to_string(),
         None => (run.session.description().format_pc)(run.session.pc()),
     };
     let state = match run.activity() {
         Activity::Ready => return (format!("Ready at {place}"), palette.text),
+        Activity::Moving(motion) if motion.is_leap() => {
+            return ("Finding the step…".into(), palette.accent);
+        }
+        Activity::Moving(_) if run.session.is_in_past() => {
+            return ("Running again with the same input. Type to take over".into(), palette.accent);
+        }
         Activity::Moving(_) => return ("Running…".into(), palette.accent),
         Activity::Waiting(_) => &State::Waiting,
         Activity::Stopped(state) => state,
@@ -82,6 +86,8 @@ fn describe_run(document: &Document, run: &Run, palette: &Palette) -> (String, C
         }
         State::Exited(0) => ("Finished".into(), palette.success),
         State::Exited(code) => (format!("Finished with exit code {code}"), palette.success),
-        State::Faulted(fault) => (format!("Fault at {place}: {}", fault.message), palette.error),
+        State::Faulted(fault) => {
+            (format!("Fault at {place}: {}", fault.message.replace('`', "")), palette.error)
+        }
     }
 }

@@ -1,0 +1,8 @@
+//! The window as a student uses it, with no display: by the names that a screen reader speaks.
+//! The harness fails on any unnamed widget, and if the window never comes to rest.
+
+mod debugging;
+mod editing;
+mod programs;
+mod running;
+mod student;
