@@ -1,5 +1,6 @@
 //! The one list of machines, and what each must supply.
 
+mod languages;
 mod lc3;
 mod mips;
 mod x86;
@@ -35,6 +36,7 @@ pub(crate) struct Platform {
     /// A number with so many digits, as its programmers write hex.
     pub format_hex: fn(u32, usize) -> String,
     pub typing: Typing,
+    pub language: &'static crate::Language,
     pub convention: &'static dyn Convention,
 }
 

@@ -23,6 +23,7 @@ pub(super) const PLATFORM: Platform = Platform {
     decode: |bytes| String::from_utf8_lossy(bytes).into_owned(),
     format_hex: |number, digits| format!("x{number:0digits$X}"),
     typing: Typing::Keys,
+    language: &super::languages::LC3,
     convention: &Lc3Convention,
 };
 

@@ -25,6 +25,7 @@ pub(super) const PLATFORM: Platform = Platform {
     decode: |bytes| String::from_utf8_lossy(bytes).into_owned(),
     format_hex: |number, digits| format!("0x{number:0digits$x}"),
     typing: Typing::Lines,
+    language: &super::languages::MIPS,
     convention: &MipsConvention,
 };
 

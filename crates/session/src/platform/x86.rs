@@ -30,6 +30,7 @@ pub(super) const PLATFORM: Platform = Platform {
         if text.starts_with(char::is_alphabetic) { format!("0{text}") } else { text }
     },
     typing: Typing::Keys,
+    language: &super::languages::X86,
     convention: &X86Convention,
 };
 
