@@ -135,6 +135,12 @@ fn it_stops_on_an_interrupt_and_shows_the_handler_on_the_stack() {
 }
 
 #[test]
+fn checks_are_on_and_a_profile_can_be_asked_for() {
+    let said = debug(".text\nli $t0, 1\nbeq $t5, $t0, done\ndone: nop", "c|profile");
+    assert_holds(&said, &["warning", "a.asm:3", "`goto 1` goes there", "Profile of 3 steps"]);
+}
+
+#[test]
 fn a_wrong_command_is_explained_and_shows_in_the_status() {
     let folder = Folder::with(&[("a.asm", PROGRAMS[0].1)]);
     let commands = "contine\nb 99\nb 5 if totl == 1\np 1 +\nset al = 300\ngoto 5\np 1/0\nwatch ax\nsave a.asm\nd 7";

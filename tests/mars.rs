@@ -4,6 +4,14 @@ use crate::mips::folder;
 use crate::support::assert_holds;
 
 #[test]
+fn descriptor_2_is_standard_error() {
+    let program = ".data\ntext: .ascii \"ab\"\n.text\nla $a1, text\nli $a2, 1\nli $a0, 2\nli $v0, 15\nsyscall
+        addi $a1, $a1, 1\nli $a0, 1\nli $v0, 15\nsyscall";
+    let finished = crate::support::Folder::with(&[("a.s", program)]).asmlab("mars nc a.s");
+    assert_eq!((finished.stdout.trim(), finished.stderr.as_str()), ("b", "a"));
+}
+
+#[test]
 fn it_runs_several_files_and_gives_their_status() {
     let folder = folder("jal answer\ncall 1\ncall 17");
     folder.write("b.s", ".globl answer\nanswer: li $a0, 7\njr $ra");

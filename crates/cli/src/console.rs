@@ -51,6 +51,7 @@ pub fn run(
     if session.is_linked() {
         console.keyboard = Some(Keyboard::connect(session));
     }
+    console.show_output(session)?;
     let result = console.drive(session, max_steps);
     let shown = console.show_output(session).and_then(|()| Ok(console.screen.finish(session)?));
     console.end_line();
@@ -197,6 +198,10 @@ impl Console {
     }
 
     fn show_output(&mut self, session: &mut Session) -> Result<(), Interruption> {
+        // A person sees both streams in one place, and in order.
+        if !self.is_watched {
+            _ = io::stderr().write_all(&session.take_errors());
+        }
         if self.is_watched && self.screen.is_wanted(session) {
             self.end_line();
             self.last_shown = Instant::now();

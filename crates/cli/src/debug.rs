@@ -29,6 +29,9 @@ pub struct Options {
     /// Fix random numbers and the date, so that the run can be repeated
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Leave the run-time checks off, which is much faster
+    #[arg(long)]
+    no_check: bool,
     #[command(flatten)]
     engine: EngineOptions,
     /// Arguments for the program
@@ -61,7 +64,9 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
         let (mut session, note) = replay::open(path, back_end)?;
         session.seek(session.last_step());
         session.take_output();
-        return Ok(Debugger::new(session, vec![path.to_owned()]).converse(&note).1);
+        return Ok(Debugger::new(session, vec![path.to_owned()], !options.no_check)
+            .converse(&note)
+            .1);
     }
     let (build, inputs) = options.program.build(Goal::Link)?;
     let Some(program) = &build.program else { return Ok(ExitCode::from(PROGRAM_AT_FAULT)) };
@@ -78,13 +83,14 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     };
     session.keep(Keep::Snapshots);
     session.set_supply(Supply::Script);
-    let (session, status) = Debugger::new(session, inputs).converse("");
+    let (session, status) = Debugger::new(session, inputs, !options.no_check).converse("");
     home::save(&session, home.as_ref());
     Ok(status)
 }
 
 impl Debugger {
-    fn new(session: Session, inputs: Vec<PathBuf>) -> Debugger {
+    fn new(mut session: Session, inputs: Vec<PathBuf>, has_checks: bool) -> Debugger {
+        session.set_checking(has_checks);
         Debugger {
             session,
             prompt: Prompt::new(),

@@ -5,6 +5,8 @@ use asmlab_machine::Device;
 pub struct Console {
     output: Vec<u8>,
     count: u64,
+    /// What has been written to standard error, if a front end keeps that apart.
+    pub errors: Option<Vec<u8>>,
 }
 
 impl Device for Console {}
@@ -13,6 +15,13 @@ impl Console {
     pub fn print(&mut self, bytes: &[u8]) {
         self.output.extend_from_slice(bytes);
         self.count += bytes.len() as u64;
+    }
+
+    pub fn print_error(&mut self, bytes: &[u8]) {
+        match &mut self.errors {
+            Some(errors) => errors.extend_from_slice(bytes),
+            None => self.print(bytes),
+        }
     }
 
     /// How many bytes have been printed in all.

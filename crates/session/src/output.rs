@@ -62,6 +62,13 @@ impl Session {
         fresh
     }
 
+    /// What has been written to standard error since the last call. Until the first, that is part
+    /// of the console.
+    pub fn take_errors(&mut self) -> Vec<u8> {
+        let console = self.machine.core.bus.devices.get_mut::<Console>();
+        console.errors.replace(Vec::new()).unwrap_or_default()
+    }
+
     pub(crate) fn gather_output(&mut self) {
         let console = self.machine.core.bus.devices.get_mut::<Console>();
         if !console.output().is_empty() {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use asmlab_cpu_mips::Simulator;
-use asmlab_devices::{Disk, Opening};
+use asmlab_devices::{Console, Disk, Opening};
 use asmlab_machine::Core;
 
 use crate::board::MarsBoard;
@@ -55,11 +55,12 @@ impl MarsBoard {
 
     pub fn write(&mut self, core: &mut Core, descriptor: u32, buffer: u32, count: u32) -> Answer {
         let bytes = load(core, "$a1", buffer, length(count)?)?;
-        if matches!(descriptor, 1 | 2) {
-            print(core, bytes);
-            return Ok(Some(count));
+        match descriptor {
+            1 => print(core, bytes),
+            2 => core.bus.devices.get_mut::<Console>().print_error(&bytes),
+            _ => return Ok(disk(core).write(handle(descriptor), &bytes).ok().map(|()| count)),
         }
-        Ok(disk(core).write(handle(descriptor), &bytes).ok().map(|()| count))
+        Ok(Some(count))
     }
 
     pub fn close(&mut self, core: &mut Core, descriptor: u32) {

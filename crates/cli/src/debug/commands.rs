@@ -49,6 +49,7 @@ const COMMANDS: &[(&str, &str, &str, Does)] = &[
     ("explain e", "", "What the last step read and wrote", Act(Debugger::explain)),
     ("backtrace bt where", "", "The calls and handlers under way", Act(Debugger::backtrace)),
     ("info i", "registers|breakpoints", "Registers and variables, or breakpoints", Act(Debugger::info)),
+    ("profile", "", "Steps by routine and line, and the lines never run", Act(Debugger::profile)),
     ("list l", "[PLACE]", "Show source", Act(Debugger::list)),
     ("disassemble disas", "", "Show the next instructions", Act(Debugger::disassemble)),
     ("screen", "[FILE.png]", "Show the text screen, or save the picture", Act(Debugger::screen)),

@@ -58,8 +58,11 @@ impl Debugger {
     }
 
     pub(super) fn show_findings(&mut self) {
-        let findings = self.session.remarks();
-        findings.iter().skip(self.findings_shown).for_each(|(_, finding)| self.show(finding));
+        let findings = self.session.findings();
+        for finding in findings.iter().skip(self.findings_shown) {
+            self.show(&finding.diagnostic);
+            self.say(&format!("`goto {}` goes there.", finding.step));
+        }
         self.findings_shown = findings.len();
     }
 
@@ -199,6 +202,13 @@ impl Debugger {
         } else {
             return Err("there are `info registers` and `info breakpoints`".into());
         }
+        Ok(())
+    }
+
+    pub(super) fn profile(&mut self, _: &str) -> Outcome {
+        let profile = self.session.profile();
+        self.session.stop_profiling();
+        self.say(&crate::profile::describe(&profile, self.session.program().sources()));
         Ok(())
     }
 
