@@ -25,6 +25,8 @@ pub enum Command {
     Comment,
     GoToDefinition,
     GoToLine,
+    NextFile,
+    PreviousFile,
     Run,
     Pause,
     Stop,
@@ -83,7 +85,14 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = {
     use Command::*;
     [
         ("File", &[&[Open, OpenPath], &[Save, SaveAs], &[SaveReplay, SaveTest], &[Close]]),
-        ("Edit", &[&[Undo, Redo], &[Find, Replace, Comment], &[GoToDefinition, GoToLine]]),
+        (
+            "Edit",
+            &[
+                &[Undo, Redo],
+                &[Find, Replace, Comment],
+                &[GoToDefinition, GoToLine, NextFile, PreviousFile],
+            ],
+        ),
         (
             "Debug",
             &[
@@ -135,6 +144,8 @@ impl Command {
             Comment => ("Comment or uncomment", Some((ctrl, Key::Slash)), "Turn the selected lines into comments, or back"),
             GoToDefinition => ("Go to definition", Some((plain, Key::F12)), "Go to the label under the cursor"),
             GoToLine => ("Go to line…", Some((ctrl, Key::G)), "Go to a line by its number"),
+            NextFile => ("Next file", Some((ctrl, Key::PageDown)), "Show the next of this program's files"),
+            PreviousFile => ("Previous file", Some((ctrl, Key::PageUp)), "Show the file before this one"),
             Run => ("Run", Some((plain, Key::F5)), "Run to a breakpoint, or to the end"),
             Pause => ("Pause", Some((plain, Key::F6)), "See where the program has got to"),
             Stop => ("Stop", Some((shift, Key::F5)), "End this run, and be ready to start again"),
@@ -223,11 +234,15 @@ impl Command {
             Save | SaveAs | Undo | Redo | Replace | Comment => {
                 file.is_some_and(|file| !file.is_read_only)
             }
-            Find | GoToDefinition | GoToLine | Breakpoint => file.is_some(),
+            Find | GoToDefinition | GoToLine | NextFile | PreviousFile | Breakpoint => {
+                file.is_some()
+            }
             SaveReplay | FullScreen => run.is_some(),
             SaveTest => run.is_some() && document.assignment.is_some(),
             RunTests => document.assignment.is_some(),
-            Run => is_still,
+            Run => {
+                is_still && !(document.is_current() && run.is_some_and(|run| run.is_under_way()))
+            }
             Pause => run.is_some_and(|run| run.is_moving() || run.is_waiting()),
             Stop => run.is_some_and(|run| !run.is_fresh()),
             Back | BackOver | BackOut | BackInstruction | RunBack => {

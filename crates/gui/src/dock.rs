@@ -94,8 +94,8 @@ impl Default for Layouts {
             (
                 0.4,
                 Column(vec![
-                    (0.54, Tabs(vec![Registers, Devices])),
-                    (0.46, Tabs(vec![Variables, Memory, Stack, Watches])),
+                    (0.6, Tabs(vec![Registers, Devices])),
+                    (0.4, Tabs(vec![Variables, Memory, Stack, Watches])),
                 ]),
             ),
         ]);

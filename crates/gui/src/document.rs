@@ -40,6 +40,8 @@ pub struct Document {
     host: Arc<dyn Host>,
     /// If that is what was opened.
     replay: Option<Replay>,
+    /// What the editor held when the run began.
+    run_basis: Option<Program>,
     is_run_outdated: bool,
     /// The sum of the files' revisions when it was last looked at.
     revision: u64,
@@ -62,10 +64,8 @@ impl Document {
             Some(Err(mistake)) => (mistake.into(), None),
             None => (building::build(&paths, None, &*host), None),
         };
-        let has_manifest = |folder: &&Path| host.read(&folder.join(Manifest::FILE_NAME)).is_ok();
-        let assignment = paths[0].ancestors().take(2).find(has_manifest).filter(|_| !is_replay);
         let mut document = Document {
-            assignment: assignment.map(Path::to_owned),
+            assignment: assignment_of(&paths[0], &*host),
             paths,
             machine: None,
             files: Vec::new(),
@@ -77,6 +77,7 @@ impl Document {
             program: None,
             host,
             replay,
+            run_basis: None,
             is_run_outdated: false,
             revision: 0,
             due: None,
@@ -84,6 +85,7 @@ impl Document {
             watcher: Watcher::start(context, Vec::new()),
         };
         document.adopt(context, build, store);
+        document.active = document.index_of(&document.paths[0]).unwrap_or(0);
         document
     }
 
@@ -132,6 +134,7 @@ impl Document {
 
     fn set_run(&mut self, run: Run) {
         (self.run, self.is_run_outdated) = (Some(run), false);
+        self.run_basis = self.build.program.clone();
         self.runs += 1;
         self.arm_breakpoints();
     }
@@ -153,6 +156,15 @@ impl Document {
         let mut files = self.files.iter_mut().filter(|file| !file.is_read_only);
         files.try_for_each(|file| file.keep_draft(store))
     }
+}
+
+/// The folder of the manifest that a path is, holds, or is named in.
+fn assignment_of(path: &Path, host: &dyn Host) -> Option<PathBuf> {
+    let manifest_in = |folder: &Path| Manifest::read(folder, host).ok().flatten();
+    let name = Path::new(path.file_name().unwrap_or_default());
+    let names_it = |it: &Manifest| name == Manifest::FILE_NAME || it.files().any(|own| own == name);
+    let manifest = manifest_in(path).or_else(|| manifest_in(path.parent()?).filter(names_it));
+    manifest.map(|manifest| manifest.folder)
 }
 
 fn read_replay(path: &Path, host: &dyn Host) -> Result<Replay, Mistake> {

@@ -7,6 +7,7 @@ use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::WindowId;
 
+use crate::store::Store;
 use crate::{Start, Window};
 
 /// egui cannot tell the keypad from the digits. So each of its keys, from 0 to 9, is said to be in
@@ -34,7 +35,7 @@ pub fn open(start: Start) -> Result<(), String> {
     let events =
         EventLoop::with_user_event().build().map_err(|_| refusal("there is no display"))?;
     let viewport = egui::ViewportBuilder::default()
-        .with_inner_size([1280.0, 720.0])
+        .with_inner_size(Store::new(start.store.clone()).settings().size)
         .with_min_inner_size([860.0, 520.0])
         .with_drag_and_drop(true);
     let options = eframe::NativeOptions { viewport, ..Default::default() };

@@ -120,12 +120,17 @@ impl Run {
 
     /// Whether nothing has been done to it.
     pub fn is_fresh(&self) -> bool {
-        matches!(self.activity, Activity::Ready) && self.session.log().is_empty()
+        matches!(self.activity, Activity::Ready) && self.rests == 0
     }
 
     /// Whether it is going too fast for a person to follow its lines and values.
     pub fn is_racing(&self) -> bool {
         self.is_moving() && !self.is_crawling()
+    }
+
+    /// Whether Run has been pressed and still holds, even if the program is waiting.
+    pub fn is_under_way(&self) -> bool {
+        self.is_moving() || self.is_waiting() && self.is_running_on
     }
 
     fn is_crawling(&self) -> bool {

@@ -23,6 +23,8 @@ pub struct Settings {
     /// With none, it follows the system.
     pub is_dark: Option<bool>,
     pub zoom: f32,
+    /// In points, at the usual zoom.
+    pub size: [f32; 2],
     pub radix: Radix,
     pub is_checking: bool,
     pub shows_heat: bool,
@@ -41,7 +43,6 @@ pub struct Draft {
 #[derive(Serialize, Deserialize)]
 struct Stored<T> {
     format: u32,
-    #[serde(flatten)]
     content: T,
 }
 
@@ -50,6 +51,7 @@ impl Default for Settings {
         Settings {
             is_dark: None,
             zoom: 1.0,
+            size: [1280.0, 720.0],
             radix: Radix::default(),
             is_checking: true,
             shows_heat: true,

@@ -7,8 +7,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use asmlab_session::{Host, Severity, Speed};
+use egui::accesskit::Live;
 use egui::{
-    CentralPanel, Context, Event, Frame, Panel, Theme, ThemePreference, Ui, ViewportCommand,
+    Align2, Area, CentralPanel, Context, Event, Frame, Id, Order, Panel, Theme, ThemePreference,
+    Ui, ViewportCommand,
 };
 
 use crate::Start;
@@ -144,8 +146,7 @@ impl Window {
         }
         self.keep_title(&context);
         if !context.input(|input| input.pointer.any_down()) {
-            self.settings.zoom = context.zoom_factor();
-            self.keep_settings();
+            self.keep_settings(&context);
         }
     }
 
@@ -162,7 +163,7 @@ impl Window {
     }
 
     fn open(&mut self, context: &Context, paths: Vec<PathBuf>) {
-        if !self.close(context) {
+        if !self.keep_drafts() {
             return;
         }
         let document = Document::open(context, paths, self.host.clone(), &self.store);
@@ -175,6 +176,7 @@ impl Window {
             let reasons: Vec<_> = reasons.map(String::as_str).collect();
             return self.complain(format!("Could not open it: {}", reasons.join("; ")));
         }
+        self.close(context);
         self.settings.note_opened(&document.paths);
         self.dock.is_for_display = false;
         let first = if document.run.is_some() { Pane::Console } else { Pane::Problems };
@@ -190,17 +192,20 @@ impl Window {
         self.panes.source.focus();
     }
 
-    /// It stays open if its edits cannot be kept.
-    fn close(&mut self, context: &Context) -> bool {
+    /// Returns whether the program can be closed without losing anything.
+    fn keep_drafts(&mut self) -> bool {
         if let Some(Err(error)) = self.document.as_mut().map(|open| open.keep_drafts(&self.store)) {
             self.complain(format!("Save your edits first, since they cannot be kept. {error}"));
             return false;
         }
+        true
+    }
+
+    fn close(&mut self, context: &Context) {
         (self.document, self.panes, self.followed) = (None, Panes::default(), (0, 0));
         (self.after_build, self.message) = (None, None);
         self.speaker.restart();
         self.set_full_screen(context, false);
-        true
     }
 
     fn take_keys(&mut self, context: &Context) {
@@ -337,10 +342,13 @@ impl Window {
             rest.show(ui, |ui| self.start_page.show(ui, settings, &self.store, requests));
             return;
         };
-        Panel::bottom("status").frame(theme::bar(ui)).show(ui, |ui| {
-            timeline::show(ui, document.run.as_ref(), requests);
-            status::show(ui, document, requests);
-        });
+        Panel::bottom("status")
+            .frame(theme::bar(ui).inner_margin(egui::Margin::symmetric(10, 1)))
+            .show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
+                timeline::show(ui, document.run.as_ref(), requests);
+                status::show(ui, document, requests);
+            });
         // Two displays need all the room that there is.
         let is_pair = self.link.is_pair();
         if let Some(run) =
@@ -365,15 +373,26 @@ impl Window {
         let Some(Message { text, is_complaint }) = &self.message else { return };
         let palette = Palette::of(ui);
         let colour = if *is_complaint { palette.error } else { palette.success };
-        let bar = Panel::bottom("message").frame(theme::bar(ui).fill(palette.tint(colour)));
-        let read = bar.show(ui, |ui| {
-            let row = ui.horizontal_wrapped(|ui| {
-                ui.label(crate::panes::prose(ui, text, palette.text));
-                ui.button("Dismiss").clicked()
-            });
-            row.inner
+        // It floats, so that nothing moves under the pointer.
+        let area = Area::new(Id::unique("message")).anchor(Align2::CENTER_BOTTOM, [0.0, -76.0]);
+        let frame = Frame::popup(ui.style())
+            .fill(palette.tint(colour))
+            .stroke((1.0, colour))
+            .inner_margin(10);
+        let mut is_read = false;
+        area.order(Order::Foreground).fade_in(false).show(ui.ctx(), |ui| {
+            frame.show(ui, |ui| {
+                let mut words = crate::panes::prose(ui, text, palette.text);
+                words.wrap.max_width = 640.0;
+                ui.horizontal(|ui| {
+                    let label = ui.label(ui.painter().layout_job(words));
+                    ui.ctx()
+                        .accesskit_node_builder(label.id, |node| node.set_live(Live::Assertive));
+                    is_read = ui.button("Dismiss").clicked();
+                });
+            })
         });
-        self.message.take_if(|_| read.inner);
+        self.message.take_if(|_| is_read);
     }
 
     fn keep_title(&mut self, context: &Context) {
@@ -387,7 +406,12 @@ impl Window {
         }
     }
 
-    fn keep_settings(&mut self) {
+    fn keep_settings(&mut self, context: &Context) {
+        self.settings.zoom = context.zoom_factor();
+        if !self.is_full_screen {
+            self.settings.size =
+                (context.viewport_rect().size() * context.zoom_factor()).round().into();
+        }
         self.settings.layouts = self.dock.layouts();
         if self.settings != self.kept_settings {
             self.kept_settings = self.settings.clone();

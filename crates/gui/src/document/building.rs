@@ -11,7 +11,7 @@ use egui::Context;
 use super::{Document, TESTS_FILE};
 use crate::background::{Job, Watcher};
 use crate::editor::OpenFile;
-use crate::run::Run;
+
 use crate::store::Store;
 
 /// Long enough that a half-typed word is not called an error.
@@ -113,12 +113,11 @@ impl Document {
         let guess = || Language::of_source(&build.sources.files().first()?.text);
         self.language = machine.and_then(Language::of_machine).or_else(guess).or(self.language);
 
-        let is_same = build.program.as_ref().zip(self.program.as_ref()).is_some_and(are_same);
-        // A run outlasts an error that is then undone.
-        self.is_run_outdated = !is_same || self.is_run_outdated && self.build.program.is_some();
+        let is_same = build.program.as_ref().zip(self.run_basis.as_ref()).is_some_and(are_same);
+        self.is_run_outdated = !is_same;
         self.program = build.program.clone().or(self.program.take());
         self.build = build;
-        if self.is_run_outdated && self.run.as_ref().is_none_or(Run::is_fresh) {
+        if self.run.as_ref().is_none_or(|run| run.is_fresh() && self.is_run_outdated) {
             self.restart();
         }
     }

@@ -7,6 +7,7 @@ mod line;
 mod view;
 
 use asmlab_session::{Language, SourceFile};
+use egui::scroll_area::ScrollBarVisibility;
 use egui::{Button, Event, EventFilter, Id, ImeEvent, Key, ScrollArea, Ui};
 
 use self::completion::Completion;
@@ -27,6 +28,7 @@ const KEPT_KEYS: EventFilter =
 pub struct SourcePane {
     finder: Finder,
     completion: Completion,
+    shown_tab: usize,
     scroll_to_caret: bool,
     wants_focus: bool,
     has_focus: bool,
@@ -104,43 +106,32 @@ impl SourcePane {
     }
 
     fn show_tabs(&mut self, ui: &mut Ui, document: &mut Document) {
-        let strip = theme::strip(ui, |ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            let hidden = egui::scroll_area::ScrollBarVisibility::AlwaysHidden;
-            ui.style_mut().always_scroll_the_only_direction = true;
-            ScrollArea::horizontal().scroll_bar_visibility(hidden).show(ui, |ui| {
-                for (index, file) in document.files.iter().enumerate() {
-                    let name = file.name() + if file.is_edited() { " •" } else { "" };
-                    let tab = ui.add(Button::selectable(index == document.active, name));
-                    if index == document.active && self.scroll_to_caret {
-                        tab.scroll_to_me(None);
-                    }
-                    let state = if file.is_edited() {
-                        ", not saved"
-                    } else if file.is_read_only {
-                        ", read-only"
-                    } else {
-                        ""
-                    };
-                    if tab
-                        .on_hover_text(format!(
-                            "{}\n{}{state}",
-                            file.path.display(),
-                            file.encoding_name()
-                        ))
-                        .clicked()
-                    {
-                        (document.active, self.wants_focus) = (index, true);
-                    }
+        let before = document.active;
+        let mut show_each = |ui: &mut Ui, is_row: bool| {
+            for (index, file) in document.files.iter().enumerate() {
+                let tab = show_tab(ui, file, index == before);
+                if is_row && index == before && self.shown_tab != before {
+                    tab.scroll_to_me(None);
                 }
-            });
-            ui.max_rect()
+                if tab.clicked() {
+                    (document.active, self.wants_focus) = (index, true);
+                }
+            }
+        };
+        theme::strip(ui, |ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            ui.style_mut().always_scroll_the_only_direction = true;
+            let row =
+                ScrollArea::horizontal().scroll_bar_visibility(ScrollBarVisibility::AlwaysHidden);
+            let row = row.max_width(ui.available_width() - 76.0).show(ui, |ui| show_each(ui, true));
+            if row.content_size.x > row.inner_rect.width() + 1.0 {
+                ui.add_space(6.0);
+                ui.menu_button("All files", |ui| {
+                    ScrollArea::vertical().show(ui, |ui| show_each(ui, false))
+                });
+            }
         });
-        ui.painter().hline(
-            ui.max_rect().x_range(),
-            strip.bottom() + 3.5,
-            (1.0, Palette::of(ui).chrome),
-        );
+        self.shown_tab = before;
     }
 
     fn take_keys(&mut self, ui: &Ui, document: &mut Document) {
@@ -195,6 +186,16 @@ impl SourcePane {
             _ => {}
         }
     }
+}
+
+fn show_tab(ui: &mut Ui, file: &OpenFile, is_active: bool) -> egui::Response {
+    let (mark, state) = match (file.is_edited(), file.is_read_only) {
+        (true, _) => (" •", ", not saved"),
+        (_, true) => ("", ", read-only"),
+        _ => ("", ""),
+    };
+    let about = format!("{}\n{}{state}", file.path.display(), file.encoding_name());
+    ui.add(Button::selectable(is_active, file.name() + mark)).on_hover_text(about)
 }
 
 fn focus_id() -> Id {

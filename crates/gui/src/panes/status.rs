@@ -10,6 +10,9 @@ use crate::document::{Document, Spot};
 use crate::run::{Activity, Run};
 use crate::theme::Palette;
 
+/// Room for two lines of small type.
+const HEIGHT: f32 = 30.0;
+
 pub fn show(ui: &mut Ui, document: &Document, requests: &mut Vec<Request>) {
     let palette = Palette::of(ui);
     let is_error = |problem: &&asmlab_session::Diagnostic| problem.severity == Severity::Error;
@@ -25,6 +28,7 @@ pub fn show(ui: &mut Ui, document: &Document, requests: &mut Vec<Request>) {
         .filter(|run| document.is_current() && !run.is_racing())
         .and_then(|run| run.sentence.as_ref());
     ui.horizontal(|ui| {
+        ui.set_height(HEIGHT);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             requests.extend(show_machines(ui, document));
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
@@ -32,13 +36,22 @@ pub fn show(ui: &mut Ui, document: &Document, requests: &mut Vec<Request>) {
                 ui.ctx().accesskit_node_builder(label.id, |node| node.set_live(Live::Polite));
                 if let Some(sentence) = sentence {
                     ui.separator();
-                    ui.weak("Last step:");
-                    let label = ui.add(Label::new(prose(ui, sentence, palette.text)).truncate());
+                    let label = show_sentence(ui, sentence);
                     ui.ctx().accesskit_node_builder(label.id, |node| node.set_live(Live::Polite));
                 }
             });
         });
     });
+}
+
+/// One that is too long for a line takes two, in smaller type.
+fn show_sentence(ui: &mut Ui, sentence: &str) -> egui::Response {
+    let mut words = prose(ui, &format!("Last step: {sentence}"), Palette::of(ui).text);
+    if ui.painter().layout_job(words.clone()).size().x > ui.available_width() {
+        words.sections.iter_mut().for_each(|section| section.format.font_id.size -= 1.5);
+        (words.wrap.max_width, words.wrap.max_rows) = (ui.available_width(), 2);
+    }
+    ui.label(ui.painter().layout_job(words))
 }
 
 fn show_machines(ui: &mut Ui, document: &Document) -> Option<Request> {

@@ -11,7 +11,7 @@ use crate::command::Request;
 use crate::run::Run;
 use crate::theme::Palette;
 
-const HEIGHT: f32 = 24.0;
+const HEIGHT: f32 = 22.0;
 const KNOB_RADIUS: f32 = 6.5;
 /// Wide enough for billions, so that the line keeps its length as the numbers grow.
 const COUNT_WIDTH: f32 = 205.0;

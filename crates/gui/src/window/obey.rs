@@ -74,7 +74,17 @@ impl Window {
                 self.chooser.ask(context, Purpose::SaveReplay, &self.folder().join("run.replay"))
             }
             SaveTest => self.add_test(),
-            Close => _ = self.close(context),
+            Close => {
+                if self.keep_drafts() {
+                    self.close(context);
+                }
+            }
+            NextFile | PreviousFile => {
+                let Some(Document { files, active, .. }) = &mut self.document else { return };
+                *active =
+                    (*active + if command == NextFile { 1 } else { files.len() - 1 }) % files.len();
+                self.show_pane(Pane::Source);
+            }
             Undo | Redo | Find | Replace | Comment | GoToDefinition | Breakpoint => {
                 let Some(document) = &mut self.document else { return };
                 self.requests.extend(self.panes.source.obey(command, document));

@@ -167,7 +167,7 @@ fn a_typed_folder_opens_with_a_tab_for_each_file_and_is_remembered() {
 #[test]
 fn settings_of_another_format_are_not_read() {
     for (format, is_read) in [(1, true), (2, false)] {
-        let settings = format!(r#"{{"format": {format}, "recent": [["old.asm"]]}}"#);
+        let settings = format!(r#"{{"format": {format}, "content": {{"recent": [["old.asm"]]}}}}"#);
         let student = Student::starts(&[], &[("store/window.json", settings.as_bytes())]);
         assert_eq!(student.window.query_by_label("old.asm").is_some(), is_read);
     }

@@ -151,8 +151,8 @@ impl<'a> Line<'a> {
         let colour = if is_bright { palette.text } else { palette.faint };
         painter.text(pos2(right, middle), Align2::RIGHT_CENTER, self.number, MONO, colour);
         if self.is_current {
-            let arrow =
-                [(6.0, -5.0), (14.0, 0.0), (6.0, 5.0)].map(|(x, y)| pos2(right + x, middle + y));
+            let arrow = [(6.0, -5.0), (14.0, 0.0), (6.0, 5.0)]
+                .map(|(x, y)| pos2(right + x - 1.0, middle + y));
             painter.add(Shape::convex_polygon(arrow.to_vec(), palette.accent, Stroke::NONE));
         }
     }
