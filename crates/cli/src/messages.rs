@@ -23,8 +23,8 @@ pub fn show(diagnostic: &Diagnostic, sources: &Sources) {
 }
 
 pub fn show_remarks(session: &Session) {
-    for (_, remark) in session.remarks() {
-        show(&remark, session.program().sources());
+    for finding in session.findings() {
+        show(&finding.diagnostic, session.program().sources());
     }
 }
 

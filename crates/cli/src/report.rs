@@ -1,8 +1,8 @@
 //! What `run --report` writes. Course scripts depend on these names.
 
-use asmlab_session::{Build, Diagnostic, Outcome, Session, Severity, Sources};
+use asmlab_session::{Build, Diagnostic, Outcome, Profile, Session, Severity, Sources};
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 #[derive(Serialize)]
 pub struct Report {
@@ -13,6 +13,8 @@ pub struct Report {
     seed: u64,
     registers: Map<String, Value>,
     findings: Vec<Finding>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<Value>,
 }
 
 #[derive(Serialize)]
@@ -35,6 +37,7 @@ impl Report {
             steps: 0,
             seed,
             registers: Map::new(),
+            profile: None,
             findings: errors
                 .map(|error| Finding::new(outcome.name(), error, &build.sources))
                 .collect(),
@@ -49,7 +52,8 @@ impl Report {
         problem: Option<&Diagnostic>,
     ) -> Report {
         let registers = session.description().registers.iter();
-        let mut found = session.remarks();
+        let findings = session.findings().into_iter();
+        let mut found: Vec<_> = findings.map(|own| (own.check, own.diagnostic)).collect();
         found.extend(problem.map(|problem| (outcome.name(), problem.clone())));
         let finding = |(check, found)| Finding::new(check, &found, session.program().sources());
         Report {
@@ -62,7 +66,20 @@ impl Report {
                 .map(|register| (register.name.clone(), session.register(register).into()))
                 .collect(),
             findings: found.into_iter().map(finding).collect(),
+            profile: None,
         }
+    }
+
+    pub fn add_profile(&mut self, profile: &Profile, sources: &Sources) {
+        let lines = profile.lines.iter().map(|(at, steps)| {
+            let file = sources.file(at.file).path.display().to_string();
+            json!({"file": file, "line": at.line, "steps": steps})
+        });
+        let routines = profile.routines.iter();
+        let routines = routines.map(|(name, steps)| json!({"name": name, "steps": steps}));
+        let (lines, routines): (Value, Value) = (lines.collect(), routines.collect());
+        self.profile =
+            Some(json!({"lines": lines, "routines": routines, "elsewhere": profile.elsewhere}));
     }
 
     pub fn to_json(&self) -> String {

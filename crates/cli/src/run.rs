@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use asmlab_grade::Script;
 use asmlab_session::{
-    Diagnostic, Ending, Goal, Keep, Mistake, Outcome, Replay, Session, Setup, fixed_setup,
+    Diagnostic, Ending, Goal, Keep, Mistake, Outcome, Replay, Session, Setup, Wire, fixed_setup,
 };
 use clap::Args;
 
@@ -32,6 +32,12 @@ pub struct Options {
     /// Hand the machine to `main(m)` in this script, and end when that returns
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
+    /// Warn of likely mistakes that running shows, such as using a value that was never set
+    #[arg(long)]
+    check: bool,
+    /// Show where the steps went, and which lines never ran
+    #[arg(long)]
+    profile: bool,
     /// Write how the run ended, and the registers, to this JSON file
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -44,6 +50,8 @@ pub struct Options {
     /// Write the program and its input to this .replay file, to debug later or elsewhere
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    #[command(flatten)]
+    link: crate::link::Options,
     #[command(flatten)]
     engine: EngineOptions,
     /// Exit with the program's own exit code
@@ -98,12 +106,22 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
             if replay_file.is_none() && script.is_none() {
                 session.keep(Keep::Nothing);
             }
-            let result;
+            let wire = options.link.open_for(&mut session)?;
+            session.set_checking(options.check);
+            if options.profile {
+                session.start_profiling();
+            }
+            let mut result;
             match &script {
                 Some(script) => {
-                    (session, result) = script::run(script, session, setup.seed, options)
+                    (session, result) = script::run(script, session, wire, setup.seed, options)
                 }
-                None => result = run(&mut session, setup.seed, options),
+                None => result = run(&mut session, wire, setup.seed, options),
+            }
+            if options.profile {
+                let profile = session.profile();
+                messages::say(&crate::profile::describe(&profile, session.program().sources()));
+                result.0.add_profile(&profile, session.program().sources());
             }
             replay = replay_file.as_ref().map(|_| session.replay());
             home::save(&session, home.as_ref());
@@ -140,8 +158,8 @@ pub fn host_setup() -> Setup {
 }
 
 /// Returns the report and the exit status.
-fn run(session: &mut Session, seed: u64, options: &Options) -> (Report, u8) {
-    let result = console::run(session, options.step_limit());
+fn run(session: &mut Session, wire: Option<Wire>, seed: u64, options: &Options) -> (Report, u8) {
+    let result = console::run(session, wire, options.step_limit());
     messages::show_remarks(session);
     let ending = match result {
         Ok(ending) => ending,

@@ -1,9 +1,14 @@
+mod following;
+
 use std::ops::Range;
 
 use asmlab_machine::{Cpu, KeyWait, Machine, Stop, Trap};
 use rustc_hash::FxHashSet;
 
+pub use self::following::Tally;
+pub(crate) use self::following::{Exit, Inspector};
 use crate::calls::{Calls, Frame};
+use crate::checker::Checker;
 use crate::code::{Code, NO_SLOT, SlotId};
 use crate::compiler::{Compiler, Place};
 use crate::idle::Idle;
@@ -34,13 +39,23 @@ pub enum Pause {
 }
 
 /// What a debugger wants of a run.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Attention {
     pub to_interrupts: bool,
     /// Kept up to date if present. Nothing then runs compiled.
     pub calls: Option<Calls>,
     /// Pause on returning to this depth of calls, or less.
     pub to_depth: Option<usize>,
+    /// Kept up to date while calls are.
+    pub tally: Option<Tally>,
+}
+
+impl Attention {
+    /// If it is at work.
+    #[inline]
+    pub fn checker(&mut self) -> Option<&mut Checker> {
+        self.calls.as_ref().and(self.tally.as_mut())?.checker.as_mut()
+    }
 }
 
 /// What the interpreter, and each look up from running, cost in compiled steps.
@@ -58,8 +73,10 @@ pub struct Engine<C: Cpu> {
     hole: Option<Range<u32>>,
     interpreted_steps: u64,
     looks_up: u64,
-    /// An instruction has gone to an exception's handler since this was last cleared.
-    has_faulted: bool,
+    /// Counts steps while calls are followed and nobody wants the counts.
+    unwanted_tally: Tally,
+    /// The slots run while a lap is watched.
+    trail: Vec<SlotId>,
     has_returned: bool,
     /// The last instruction run, and where it went.
     last: SlotId,
@@ -76,7 +93,8 @@ impl<C: Cpu> Engine<C> {
         Engine {
             attention: Attention::default(),
             looks_up: 0,
-            has_faulted: false,
+            unwanted_tally: Tally::default(),
+            trail: Vec::new(),
             has_returned: false,
             code: Code::new(),
             compiler,
@@ -93,6 +111,13 @@ impl<C: Cpu> Engine<C> {
     pub fn run(&mut self, machine: &mut Machine, until: u64) -> Result<Pause, Stop> {
         let result = self.run_and_skip(machine, until);
         self.idle.abandon(&mut machine.core);
+        self.trail.clear();
+        // The board may have refused to go on into data.
+        if let (Err(Stop::Fault(_) | Stop::Ended { .. }), Some(checker)) =
+            (&result, self.attention.checker())
+        {
+            checker.check_for_data::<C>(&machine.core);
+        }
         result
     }
 
@@ -100,7 +125,9 @@ impl<C: Cpu> Engine<C> {
         while machine.core.bus.may_run(until) {
             self.looks_up += 1;
             let is_interrupted = self.poll(machine);
-            if is_interrupted && (self.attention.to_interrupts || self.is_breakpoint(machine.core.pc)) {
+            if is_interrupted
+                && (self.attention.to_interrupts || self.is_breakpoint(machine.core.pc))
+            {
                 return Ok(Pause::Interrupt);
             }
             if machine.core.bus.key_wait == KeyWait::Blocked {
@@ -111,7 +138,14 @@ impl<C: Cpu> Engine<C> {
             let limit = until.min(alarm).max(machine.core.bus.clock.steps + 1);
             let effort = self.interpreted_steps + self.compiled_steps();
             machine.core.bus.deadline = self.idle.attend(&mut machine.core, limit, effort);
+            let is_counted = self.attention.tally.is_some();
+            if is_counted {
+                self.count_skipped_laps();
+            }
             self.run_to_deadline(machine)?;
+            if is_counted && self.idle.is_watching() {
+                self.trail.push(self.last);
+            }
             let has_returned = std::mem::take(&mut self.has_returned);
             // A string instruction that is part done has not arrived anywhere.
             let repeats =
@@ -131,10 +165,21 @@ impl<C: Cpu> Engine<C> {
     #[inline]
     pub fn poll(&mut self, machine: &mut Machine) -> bool {
         let (from, called_at) = (machine.core.pc, machine.core.bus.clock.steps);
+        let is_checking = self.attention.checker().is_some();
+        if is_checking {
+            machine.core.bus.memory.start_listing();
+        }
         machine.core.bus.alarm = machine.board.interrupt(&mut machine.core);
+        if let Some(checker) = self.attention.checker() {
+            checker.define_stored(&machine.core.bus.memory.take_listing());
+        }
         let is_interrupted = machine.core.pc != from;
-        if is_interrupted && let Some(calls) = &mut self.attention.calls {
-            calls.enter(Frame { from, returns_to: from, called_at, is_handler: true });
+        if is_interrupted {
+            let mut frame = Frame::handler(from, machine.core.pc, called_at);
+            if let Some(checker) = self.attention.checker() {
+                checker.enter_interrupt::<C>(machine, &mut frame);
+            }
+            self.attention.calls.iter_mut().for_each(|calls| calls.enter(frame));
         }
         is_interrupted
     }
@@ -144,10 +189,6 @@ impl<C: Cpu> Engine<C> {
         self.compiled_steps()
             + self.interpreted_steps * COST_OF_INTERPRETING
             + self.looks_up * COST_OF_LOOKING_UP
-    }
-
-    pub fn steps_by_pc(&self) -> Vec<(u32, u64)> {
-        self.code.slots.iter().map(|slot| (slot.pc, slot.runs)).collect()
     }
 
     /// `addresses` are on the bus.
@@ -221,7 +262,7 @@ impl<C: Cpu> Engine<C> {
                     let before = machine.core.bus.clock.steps;
                     let last = match self.attention.calls {
                         None => self.interpret(machine, next),
-                        Some(_) => self.interpret_following_calls(machine, next),
+                        Some(_) => self.follow(machine, next),
                     };
                     self.interpreted_steps += machine.core.bus.clock.steps - before;
                     last?
@@ -232,7 +273,10 @@ impl<C: Cpu> Engine<C> {
             if core.bus.deadline == 0 && !core.bus.memory.has_watch_hit() {
                 self.code.profiles[self.last].leaves = true;
             }
-            if core.bus.clock.steps >= core.bus.deadline || self.is_stop(core.pc) || self.has_returned {
+            if core.bus.clock.steps >= core.bus.deadline
+                || self.is_stop(core.pc)
+                || self.has_returned
+            {
                 return Ok(());
             }
             id = self.code.follow(self.last, machine)?;
@@ -242,7 +286,12 @@ impl<C: Cpu> Engine<C> {
     #[inline]
     fn try_compiled(&mut self, machine: &mut Machine, id: SlotId) -> Place {
         let slot = &self.code.slots[id];
-        if slot.runs < slot.alarm || self.note_stop(id) || machine.core.bus.is_watched() || self.attention.calls.is_some() {
+        if slot.runs < slot.alarm || self.note_stop(id) || machine.core.bus.is_watched() {
+            return Place::Before(id);
+        }
+        if self.attention.calls.is_some() {
+            // That loop counts no runs, and looks up only where the alarm is zero.
+            self.code.slots[id].alarm = self.code.slots[id].runs + 1;
             return Place::Before(id);
         }
         let Some(compiler) = &mut self.compiler else {
@@ -251,31 +300,6 @@ impl<C: Cpu> Engine<C> {
         };
         compiler.attend(&mut self.code, &machine.core, id, self.interpreted_steps);
         compiler.enter(&mut self.code, &mut machine.core, id).unwrap_or(Place::Before(id))
-    }
-
-    /// Runs one step.
-    fn interpret_following_calls(
-        &mut self,
-        machine: &mut Machine,
-        id: SlotId,
-    ) -> Result<SlotId, Stop> {
-        let bus = &mut machine.core.bus;
-        let (steps, deadline) = (bus.clock.steps, bus.deadline);
-        (bus.deadline, self.has_faulted) = (steps + 1, false);
-        self.interpret(machine, id)?;
-        let (core, slot) = (&mut machine.core, &self.code.slots[id]);
-        if core.bus.deadline != 0 {
-            core.bus.deadline = deadline;
-        }
-        let Some(calls) = &mut self.attention.calls else { return Ok(id) };
-        if self.has_faulted {
-            let from = slot.pc;
-            calls.enter(Frame { from, returns_to: from, called_at: steps, is_handler: true });
-        } else if let Some(transfer) = C::transfer(&slot.instruction) {
-            calls.follow(transfer, [slot.pc, slot.next, core.pc], steps);
-            self.has_returned = self.attention.to_depth.is_some_and(|depth| calls.depth() <= depth);
-        }
-        Ok(id)
     }
 
     /// Runs from `id` until the deadline, or until the next slot's alarm is ringing. Returns the
@@ -289,8 +313,6 @@ impl<C: Cpu> Engine<C> {
             if let Err(trap) = C::execute(&mut machine.core, &slot.instruction) {
                 self.code.profiles[id].leaves = true;
                 finish::<C>(machine, &slot.instruction, trap)?;
-                self.has_faulted = matches!(trap, Trap::Exception(_) | Trap::Load(..) | Trap::Store(..))
-                    && machine.core.pc != slot.next;
             }
             let bus = &mut machine.core.bus;
             bus.clock.steps += 1;
@@ -307,7 +329,7 @@ impl<C: Cpu> Engine<C> {
 
 /// Finishes in plain Rust an instruction whose meaning trapped.
 #[inline(never)]
-fn finish<C: Cpu>(
+pub(crate) fn finish<C: Cpu>(
     machine: &mut Machine,
     instruction: &C::Instruction,
     trap: Trap,

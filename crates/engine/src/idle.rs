@@ -23,6 +23,8 @@ pub struct Idle {
     gap: u64,
     next_search: u64,
     pub skipped: u64,
+    /// The length of the lap that has just been skipped, and how many times.
+    last_skip: Option<(u64, u64)>,
 }
 
 struct Loop {
@@ -48,6 +50,7 @@ impl Idle {
             gap: FIRST_GAP,
             next_search: FIRST_GAP,
             skipped: 0,
+            last_skip: None,
         }
     }
 
@@ -56,10 +59,21 @@ impl Idle {
         self.loops.iter().any(|known| known.pc == pc)
     }
 
+    /// Whether the engine is going a step at a time, to see if a lap comes round.
+    #[inline]
+    pub fn is_watching(&self) -> bool {
+        self.attempt.is_some()
+    }
+
+    pub fn take_skip(&mut self) -> Option<(u64, u64)> {
+        self.last_skip.take()
+    }
+
     /// Skips what it can before `limit`, and returns the step count at which to call it again.
     /// `effort` is how many steps have really been run.
     #[inline]
     pub fn attend(&mut self, core: &mut Core, limit: u64, effort: u64) -> u64 {
+        self.last_skip = None;
         if self.attempt.is_some() {
             self.follow(core, limit);
         } else if effort >= self.next_search || self.is_loop(core.pc) {
@@ -116,6 +130,7 @@ impl Idle {
         self.abandon(core);
         core.bus.clock.steps += skipped;
         self.skipped += skipped;
+        self.last_skip = (skipped > 0).then(|| (length, skipped / length));
         self.settle_account(pc, length, skipped, watched * COST_OF_WATCHING);
     }
 

@@ -2,6 +2,7 @@
 //! Both back ends stop on the same instruction, in the same state.
 
 mod calls;
+mod checker;
 mod code;
 mod compiler;
 mod engine;
@@ -10,5 +11,6 @@ mod rehearsal;
 
 pub use engine::{BackEnd, Engine, Pause};
 pub use calls::{Calls, Frame};
-pub use engine::Attention;
+pub use checker::{Checker, Slip, SlipKind, Usage};
+pub use engine::{Attention, Tally};
 pub use rehearsal::rehearse;

@@ -7,6 +7,7 @@ mod call;
 mod checks;
 mod compare;
 mod declare;
+mod findings;
 mod game;
 mod hardware;
 mod interpreter;
@@ -36,6 +37,7 @@ use starlark::environment::{Globals, GlobalsBuilder, LibraryExtension};
 use starlark::eval::Evaluator;
 use starlark::values::OwnedFrozenValue;
 
+pub(crate) use self::findings::report_findings;
 pub(crate) use self::compare::wrong_pictures;
 use self::declare::Declared;
 use self::interpreter::Loaded;
@@ -70,6 +72,7 @@ static GLOBALS: LazyLock<Globals> = LazyLock::new(|| {
         .with_namespace(MACHINE, |builder| {
             machine::methods(builder);
             hardware::methods(builder);
+            findings::methods(builder);
             timeline::methods(builder);
             memory::methods(builder);
             running::methods(builder);

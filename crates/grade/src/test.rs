@@ -32,6 +32,8 @@ pub(crate) struct Test {
     pub max_steps: Option<u64>,
     pub stdout: Option<String>,
     pub matches: Option<Regex>,
+    /// The run-time checks that must find nothing.
+    pub checks: Vec<&'static str>,
 }
 
 impl Test {
@@ -41,6 +43,7 @@ impl Test {
             Oracle::Replaying(solution, _) => Budget::for_hand_in(self.max_steps, solution),
             _ => Budget::for_solution(self.max_steps),
         };
+        session.set_checking(!self.checks.is_empty());
         session.type_text(self.stdin.as_bytes());
         session.set_supply(if self.script.is_some() { Supply::Script } else { Supply::Ended });
         Trial::new(session, rules, oracle, budget, script::seed_from(&self.name) ^ self.seed)
@@ -54,6 +57,13 @@ impl Test {
         };
         let trial = trial.get();
         let result = driven.and_then(|()| self.check_output(trial));
+        let result = match (result, script::report_findings(&trial.session, &self.checks)) {
+            (result, None) => result,
+            (Ok(()), Some(message)) => Err(Failure { outcome: Outcome::Wrong, message }),
+            (Err(failure), Some(found)) => {
+                Err(Failure { message: format!("{found}\n{}", failure.message), ..failure })
+            }
+        };
         let (mut notes, (fraction, reason)) = (take(&mut trial.notes), take(&mut trial.credit));
         match result {
             Ok(()) => {

@@ -61,6 +61,8 @@ pub struct Unset {
     pub memory: Vec<Range<u32>>,
     /// Whether a line of data sets memory aside without giving it a value.
     pub is_reservation: Option<fn(&str) -> bool>,
+    /// The source is only numbers, so any line may be a variable.
+    pub code_may_be_data: bool,
     pub bases: Vec<UnsetBase>,
     /// A return to here ends the program.
     pub exit: Option<u32>,

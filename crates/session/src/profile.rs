@@ -1,8 +1,11 @@
 //! Where a run's steps have gone.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::{Content, Location, Session};
+use asmlab_engine::{Calls, Tally};
+
+use crate::{Content, Keep, Location, Session, Symbol};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Profile {
@@ -21,18 +24,72 @@ impl Profile {
 }
 
 impl Session {
-    /// From the first step to the present one. It is quick while the checks are on; otherwise the
-    /// run may have to be repeated.
+    /// From the first step to the present one. If steps were not being counted, the run is repeated.
     pub fn profile(&mut self) -> Profile {
+        self.start_profiling();
         let code = self.program.image().lines.iter().filter(|line| line.content == Content::Code);
         let lines = code.map(|line| (line.location, 0)).collect();
         let mut profile = Profile { lines, ..Profile::default() };
+        let mut routines: BTreeMap<&str, u64> =
+            self.routine_labels().iter().map(|label| (label.name.as_str(), 0)).collect();
         for (pc, steps) in self.runner.steps_by_pc() {
-            match self.location_of(pc) {
-                Some(line) => *profile.lines.entry(line).or_default() += steps,
-                None => profile.elsewhere += steps,
-            }
+            let Some(line) = self.location_of(pc) else {
+                profile.elsewhere += steps;
+                continue;
+            };
+            *profile.lines.entry(line).or_default() += steps;
+            let routine = self.routine_at(self.address_of(pc));
+            *routines.entry(routine.map_or("(start)", |label| &label.name)).or_default() += steps;
         }
+        profile.routines = routines.into_iter().map(|(name, steps)| (name.into(), steps)).collect();
+        profile.routines.sort_by_key(|&(_, steps)| Reverse(steps));
         profile
+    }
+
+    /// Counts steps from now on, as the checks do too. Nothing then runs compiled.
+    pub fn start_profiling(&mut self) {
+        if self.booted.tally.is_none() {
+            self.start_tally(Some(Tally::default()));
+        }
+    }
+
+    /// Lets the run be compiled again, unless the checks are on.
+    pub fn stop_profiling(&mut self) {
+        if self.booted.tally.is_some() && !self.is_checking() {
+            self.start_tally(None);
+        }
+    }
+
+    /// Makes this the tally at the first step, and brings it up to the present.
+    pub(crate) fn start_tally(&mut self, tally: Option<Tally>) {
+        self.history.start_tally(&tally);
+        self.booted.tally.clone_from(&tally);
+        let is_untouched = self.steps() == 0 && !self.log().iter().any(|own| own.action.writes());
+        let is_fresh = is_untouched || self.history.keep == Keep::Nothing;
+        let attention = self.runner.attention();
+        attention.calls = (tally.is_some() && is_fresh).then(Calls::default);
+        attention.tally = tally;
+        if attention.tally.is_some() && !is_fresh {
+            let (taps, ending) = (self.taps.clone(), self.ending.clone());
+            self.calls_under_way();
+            (self.taps, self.ending) = (taps, ending);
+            self.place_breakpoints();
+        }
+    }
+
+    pub(crate) fn routine_at(&self, address: u32) -> Option<&Symbol> {
+        let labels = self.routine_labels();
+        labels[..labels.partition_point(|label| label.address <= Some(address))].last()
+    }
+
+    /// In order of address.
+    fn routine_labels(&self) -> &[Symbol] {
+        self.routine_labels.get_or_init(|| {
+            let names = self.outline().into_iter().map(|(name, _)| name);
+            let mut labels: Vec<Symbol> =
+                names.filter_map(|name| self.program.image().symbol(&name).cloned()).collect();
+            labels.sort_by_key(|label| label.address);
+            labels
+        })
     }
 }

@@ -1,7 +1,9 @@
 //! Where a CPU's type is erased.
 
-use asmlab_engine::{Attention, BackEnd, Engine, Pause, rehearse};
-use asmlab_machine::{Core, Cpu, Description, Machine, Stop, Touch};
+use std::ops::Range;
+
+use asmlab_engine::{Attention, BackEnd, Checker, Engine, Pause, rehearse};
+use asmlab_machine::{Core, Cpu, Description, Habits, Image, Machine, Stop, Touch, Unset};
 
 pub(crate) trait Runner: Send {
     fn run(&mut self, machine: &mut Machine, until: u64) -> Result<Pause, Stop>;
@@ -9,6 +11,9 @@ pub(crate) trait Runner: Send {
     fn poll(&mut self, machine: &mut Machine) -> bool;
     fn attention(&mut self) -> &mut Attention;
     fn effort(&self) -> u64;
+    fn note_call(&mut self, core: &Core, from: u32, returns_to: u32);
+    fn checker(&self, core: &Core, _: &Image, _: &Unset, reserved: &[Range<u32>]) -> Checker;
+    fn habits(&self) -> Habits;
     fn steps_by_pc(&self) -> Vec<(u32, u64)>;
     fn rehearse(&self, core: &mut Core) -> Option<Vec<Touch>>;
     /// The program counter after the instruction at `pc`.
@@ -44,6 +49,18 @@ impl<C: Cpu> Runner for Engine<C> {
 
     fn steps_by_pc(&self) -> Vec<(u32, u64)> {
         Engine::steps_by_pc(self)
+    }
+
+    fn note_call(&mut self, core: &Core, from: u32, returns_to: u32) {
+        Engine::note_call(self, core, from, returns_to);
+    }
+
+    fn checker(&self, core: &Core, image: &Image, unset: &Unset, own: &[Range<u32>]) -> Checker {
+        Checker::new::<C>(&core.bus.memory, image, unset, own)
+    }
+
+    fn habits(&self) -> Habits {
+        C::HABITS
     }
 
     fn effort(&self) -> u64 {

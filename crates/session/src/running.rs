@@ -49,6 +49,7 @@ impl Session {
         }
         let result = self.runner.run(&mut self.machine, until.min(limit));
         self.gather_output();
+        self.gather_findings();
         if self.steps() > before {
             self.history.note_progress(self.steps());
         }
@@ -83,6 +84,9 @@ impl Session {
             (self.machine.core.current, stop) = (pc, Stop::Fault(fault));
         }
         self.manner = None;
+        if matches!(stop, Stop::Exited(_)) {
+            self.check_exit();
+        }
         self.ending = Some(match stop {
             Stop::Exited(code) => State::Exited(code),
             Stop::Ended { code, manner } => {

@@ -1,13 +1,15 @@
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use asmlab_asm_core::{Diagnostic, Severity, SourceFile, Span};
 use asmlab_engine::{BackEnd, Calls};
 use asmlab_machine::{
-    Clock, Content, Description, Interrupts, Line, Location, Machine, RegisterInfo, Remark, Setup,
+    Clock, Content, Description, Interrupts, Line, Location, Machine, RegisterInfo, Setup, Symbol,
     Width,
 };
 
 use crate::breakpoints::Breakpoints;
+use crate::checks::Checks;
 use crate::history::{History, Moment};
 use crate::loop_watch::LoopWatch;
 use crate::output::Output;
@@ -59,7 +61,8 @@ pub struct Session {
     pub(crate) loop_watch: LoopWatch,
     pub(crate) breakpoints: Breakpoints,
     pub(crate) taps: Taps,
-    pub(crate) is_checking: bool,
+    pub(crate) checks: Checks,
+    pub(crate) routine_labels: OnceCell<Vec<Symbol>>,
     /// How much spare memory has been set aside, in addresses.
     pub(crate) spare_used: u32,
 }
@@ -76,6 +79,7 @@ impl Session {
             snapshot: machine.snapshot(),
             taps: Taps::default(),
             calls: Some(Calls::default()),
+            tally: None,
             ending: None,
             cursor: 0,
         };
@@ -92,10 +96,11 @@ impl Session {
             ending: None,
             manner: None,
             loop_watch: LoopWatch::new(&mut machine.core),
+            checks: Checks::new(machine.board.unset(&machine.core, program.image())),
             machine,
             breakpoints: Breakpoints::default(),
             taps: Taps::default(),
-            is_checking: false,
+            routine_labels: OnceCell::new(),
             spare_used: 0,
         };
         session.use_borrowed();
@@ -114,6 +119,7 @@ impl Session {
         (self.output, self.taps, self.spare_used) = (Output::default(), Taps::default(), 0);
         // The program's files may have changed since.
         *self.folder.seen() = Seen::default();
+        self.forget_findings_from(0);
         self.restore(&booted);
         self.use_borrowed();
     }
@@ -134,20 +140,6 @@ impl Session {
             diagnostic = diagnostic.help(format!("the instruction was `{instruction}`, at {at}"));
         }
         Fault { message, location, diagnostic: lines.fold(diagnostic, Diagnostic::help) }
-    }
-
-    /// The warnings that the run has earned so far, each with the name of its kind.
-    pub fn remarks(&self) -> Vec<(&'static str, Diagnostic)> {
-        let warning = |remark: &Remark| {
-            let mut lines = remark.text.lines();
-            let location = self.line_at(remark.pc).map(|line| line.location);
-            let mut found = self.diagnostic_at(location, lines.next().unwrap_or_default());
-            if location.is_none() {
-                found = found.help(format!("it is at {}", (self.description.format_pc)(remark.pc)));
-            }
-            (remark.check, lines.fold(found, Diagnostic::help).with_severity(Severity::Warning))
-        };
-        self.machine.remarks.iter().map(warning).collect()
     }
 
     /// An error that underlines the text of a source line.

@@ -74,6 +74,7 @@ impl Session {
             snapshot: self.machine.snapshot(),
             taps: self.taps.clone(),
             calls: self.runner.attention().calls.clone(),
+            tally: self.runner.attention().tally.clone(),
             ending: self.ending.clone(),
             cursor: self.history.cursor,
         }
@@ -86,6 +87,7 @@ impl Session {
         (self.taps, self.ending) = (moment.taps.clone(), moment.ending.clone());
         let calls = &mut self.runner.attention().calls;
         *calls = moment.calls.clone().filter(|_| calls.is_some());
+        self.runner.attention().tally.clone_from(&moment.tally);
         self.history.note_restored(moment, self.runner.effort());
         self.set_stops(stops);
         self.redo_actions();
@@ -101,7 +103,8 @@ impl Session {
     }
 
     fn keep_moment(&mut self) {
-        if self.history.can_add() {
+        let is_tally_stale = self.booted.tally.is_some() && self.runner.attention().calls.is_none();
+        if self.history.can_add() && !is_tally_stale {
             let moment = self.moment();
             self.history.add(moment, self.runner.effort());
         }
@@ -112,7 +115,7 @@ impl Session {
         let (moment, output) = (self.moment(), std::mem::take(&mut self.output));
         let history = std::mem::replace(&mut self.history, History::none());
         let was_quiet = std::mem::replace(&mut self.breakpoints.is_quiet, true);
-        let result = act(self);
+        let result = self.without_findings(act);
         self.restore(&moment);
         (self.history, self.output, self.breakpoints.is_quiet) = (history, output, was_quiet);
         result
@@ -139,9 +142,9 @@ impl Session {
         self.runner.attention().calls.as_ref().expect("they are being followed")
     }
 
-    /// Lets the run be compiled again.
+    /// Lets the run be compiled again, unless it is being checked or profiled.
     pub fn stop_following_calls(&mut self) {
-        if self.runner.attention().calls.is_some() {
+        if self.runner.attention().calls.is_some() && self.booted.tally.is_none() {
             self.keep_moment();
             self.runner.attention().calls = None;
         }

@@ -7,7 +7,7 @@ use asmlab_cpu_lc3::{
     self as cpu, AFTER_TRAP, BEFORE_DATA, INTERRUPT_TABLE, Instruction, Model, R0, R7,
     R7_BEFORE_TRAP, format_word, word_at,
 };
-use asmlab_machine::{Board, Content, Core, Domain, Remark, Stop};
+use asmlab_machine::{Board, Content, Core, Domain, Image, Remark, Stop, Unset};
 
 use crate::boot::{Program, apply_mpr};
 use crate::differences::{self, instruction_at};
@@ -67,6 +67,10 @@ impl Board for Lc3Board {
 
     fn remark(&self, core: &Core) -> Option<Remark> {
         self.program.chosen().is_none().then(|| differences::notice(core))?
+    }
+
+    fn unset(&self, core: &Core, image: &Image) -> Unset {
+        crate::checking::unset(core, image)
     }
 
     fn far_operand(&self, pc: u32) -> Option<u32> {

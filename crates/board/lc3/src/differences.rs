@@ -20,11 +20,8 @@ pub fn notice(core: &Core) -> Option<Remark> {
     if pc < USER_START || matches!(instruction, Instruction::Trap { vector: HALT, .. }) {
         return None;
     }
-    let remark = |check, pc: u16, text: &str| Remark {
-        check,
-        pc: pc.into(),
-        text: format!("{text}\n{CHOOSE}"),
-    };
+    let remark =
+        |check, pc: u16, text: &str| Remark::new(check, pc.into(), format!("{text}\n{CHOOSE}"));
     let is_trap = |instruction| matches!(instruction, Instruction::Trap { .. });
     let returned_from = instruction_at(core, (core.register(R7) as u16).wrapping_sub(1));
     let r7_reader = if is_trap(instruction) {

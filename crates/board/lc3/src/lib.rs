@@ -3,6 +3,7 @@
 mod adapters;
 mod board;
 mod boot;
+mod checking;
 mod differences;
 mod evidence;
 mod keyboard;

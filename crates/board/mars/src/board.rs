@@ -5,7 +5,7 @@ use asmlab_cpu_mips::registers::{DELAYED_BRANCHING, IGNORES_EXCEPTIONS, NAMES, R
 use asmlab_cpu_mips::{
     Exception, Instruction, Operation, Simulator, dismiss, leave_delay_slot, raise,
 };
-use asmlab_machine::{Board, Core, Stop, Width};
+use asmlab_machine::{Board, Core, Effects, Image, Stop, Unset, Width};
 
 use crate::files::OpenFiles;
 use crate::input::Input;
@@ -120,6 +120,14 @@ impl Board for MarsBoard {
         };
         print(core, format!("  Exception {code}  [{name}]  occurred and ignored\n"));
         true
+    }
+
+    fn unset(&self, core: &Core, _: &Image) -> Unset {
+        crate::checking::unset(core)
+    }
+
+    fn service_effects(&self, _: u32, core: &Core, effects: &mut dyn Effects) {
+        crate::checking::syscall_effects(core, effects);
     }
 
     fn ignored_fault(&self) -> Option<(u32, String)> {

@@ -4,6 +4,7 @@ mod bitmap;
 mod board;
 mod boot;
 mod buffers;
+mod checking;
 mod comp2611;
 mod dialogs;
 mod files;

@@ -5,12 +5,15 @@ mod decode;
 mod disassemble;
 mod execute;
 mod faults;
+mod habits;
 mod model;
 mod protection;
 mod registers;
 mod system;
 
-use asmlab_machine::{Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Transfer, Trap};
+use asmlab_machine::{
+    Cell, Core, Cpu, Decoded, Description, Domain, Effects, Flow, Habits, Register, Stop, Transfer, Trap,
+};
 
 pub use decode::{Instruction, USER_START, decode};
 pub use disassemble::{disassemble, format_word};
@@ -31,6 +34,8 @@ impl Cpu for Lc3 {
     type Instruction = Instruction;
 
     const MAX_LENGTH: usize = 2;
+
+    const HABITS: Habits = habits::HABITS;
 
     fn cell(register: Register) -> Cell {
         registers::cell(register)
@@ -54,7 +59,7 @@ impl Cpu for Lc3 {
         system::finish(core, instruction, trap)
     }
 
-    #[inline]
+    #[inline(always)]
     fn transfer(instruction: &Instruction) -> Option<Transfer> {
         use Instruction::*;
         match *instruction {
@@ -63,6 +68,10 @@ impl Cpu for Lc3 {
             ReturnFromInterrupt => Some(Transfer::Resume),
             _ => None,
         }
+    }
+
+    fn effects(instruction: &Instruction, _: Trap, _: &Core, effects: &mut dyn Effects) {
+        habits::native_effects(instruction, effects);
     }
 
     fn disassemble(pc: u32, bytes: &[u8]) -> String {

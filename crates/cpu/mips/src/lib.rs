@@ -8,10 +8,13 @@ mod disassemble;
 mod exception;
 mod execute;
 mod forms;
+mod habits;
 mod native;
 pub mod registers;
 
-use asmlab_machine::{Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Transfer, Trap};
+use asmlab_machine::{
+    Cell, Core, Cpu, Decoded, Description, Domain, Effects, Flow, Habits, Register, Stop, Transfer, Trap,
+};
 
 pub use conventions::{Configuration, ElfFacts, MemoryLayout, MemoryMap, Simulator};
 pub use decode::Instruction;
@@ -25,6 +28,10 @@ impl Cpu for Mips {
     type Instruction = Instruction;
 
     const MAX_LENGTH: usize = 4;
+
+    const HABITS: Habits = habits::HABITS;
+
+    const HAS_DELAY_SLOTS: bool = true;
 
     fn cell(register: Register) -> Cell {
         registers::cell(register)
@@ -49,7 +56,7 @@ impl Cpu for Mips {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn transfer(instruction: &Instruction) -> Option<Transfer> {
         match instruction.operation {
             Operation::Jal | Operation::Jalr => Some(Transfer::Call),
@@ -57,6 +64,17 @@ impl Cpu for Mips {
             Operation::Jr if instruction.rs == registers::RA.0 => Some(Transfer::Return),
             Operation::Eret => Some(Transfer::Resume),
             _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn is_in_delay_slot(core: &Core) -> bool {
+        core.register(registers::BRANCH_PENDING) != 0
+    }
+
+    fn effects(instruction: &Instruction, trap: Trap, _: &Core, effects: &mut dyn Effects) {
+        if trap == Trap::Native {
+            habits::native_effects(instruction, effects);
         }
     }
 

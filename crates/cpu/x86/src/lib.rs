@@ -7,6 +7,7 @@ mod decode;
 mod describe;
 mod execute;
 pub mod flags;
+mod habits;
 mod instruction;
 pub mod interrupts;
 mod native;
@@ -15,7 +16,7 @@ mod returns;
 mod x87;
 
 use asmlab_machine::{
-    Cell, Core, Cpu, Decoded, Description, Domain, Flow, Register, Stop, Transfer, Trap, Width,
+    Cell, Core, Cpu, Decoded, Description, Domain, Effects, Flow, Habits, Register, Stop, Transfer, Trap, Width,
 };
 
 use self::execute::Step;
@@ -62,6 +63,8 @@ impl Cpu for X86 {
 
     const MAX_LENGTH: usize = 15;
 
+    const HABITS: Habits = habits::HABITS;
+
     fn cell(register: Register) -> Cell {
         registers::cell(register)
     }
@@ -95,7 +98,7 @@ impl Cpu for X86 {
         native::finish(core, instruction, trap)
     }
 
-    #[inline]
+    #[inline(always)]
     fn transfer(instruction: &Instruction) -> Option<Transfer> {
         use Operation::*;
         match instruction.operation {
@@ -103,6 +106,17 @@ impl Cpu for X86 {
             Return | ReturnFar | OuterReturn { .. } => Some(Transfer::Return),
             InterruptReturn => Some(Transfer::Resume),
             _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn top_of_stack(core: &Core) -> u32 {
+        (core.register(registers::SS) << 4) + core.register(registers::SP)
+    }
+
+    fn effects(instruction: &Instruction, trap: Trap, core: &Core, effects: &mut dyn Effects) {
+        if trap == Trap::Native {
+            habits::native_effects(instruction, core, effects);
         }
     }
 

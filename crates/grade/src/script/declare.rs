@@ -17,7 +17,7 @@ use super::{HIDDEN_SCRIPT, Lent, Suite, seed_from, suggest};
 use crate::test::Test;
 use crate::{ManualMark, Points};
 
-pub(super) const SETTINGS: [&str; 11] = [
+pub(super) const SETTINGS: [&str; 12] = [
     "points",
     "stdin",
     "stdout",
@@ -29,6 +29,7 @@ pub(super) const SETTINGS: [&str; 11] = [
     "group",
     "script",
     "routine",
+    "check",
 ];
 
 const MOST_TESTS: usize = 10_000;
@@ -154,6 +155,7 @@ impl<'v> Setting<'_, 'v> {
                     test.needs.push(position(&name, &declared.suite.tests)?);
                 }
             }
+            "check" => test.checks = super::findings::chosen(self)?,
             "group" => test.group = Some(self.text()?),
             "script" => {
                 let function = (self.value.get_type() == "function").then_some(());

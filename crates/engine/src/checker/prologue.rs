@@ -1,0 +1,115 @@
+//! Which registers a routine starts by saving, found by running its instructions in order on names
+//! instead of numbers.
+
+use asmlab_machine::{Core, Cpu, Domain, Flow, MAX_CELLS, Op, Operand, Register, Trap, Width};
+
+const LONGEST_PROLOGUE: usize = 24;
+const LONGEST_ROUTINE: usize = 512;
+
+/// Each has a bit for each of the CPU's watched registers.
+#[derive(Clone, Copy, Default)]
+pub struct Saves {
+    pub saved: u16,
+    /// Saved in a variable that the routine never reads.
+    pub forgotten: u16,
+}
+
+/// For the routine that lies from `pc` to `exit`.
+#[cold]
+pub fn saves<C: Cpu>(core: &Core, mut pc: u32, exit: u32) -> Saves {
+    let cells = std::array::from_fn(|cell| Name::Entry(Register(cell as u8)));
+    let mut scan = Scan { cells, is_in_prologue: true, stores: Vec::new(), loads: Vec::new() };
+    for count in 0..LONGEST_ROUTINE {
+        let bytes = core.bus.memory.padded_bytes(C::address_of(pc), C::MAX_LENGTH);
+        let decoded = C::decode(pc, &bytes);
+        scan.is_in_prologue &=
+            count < LONGEST_PROLOGUE && C::transfer(&decoded.instruction).is_none();
+        scan.is_in_prologue &= C::execute(&mut scan, &decoded.instruction).is_ok();
+        if pc == exit {
+            break;
+        }
+        pc = decoded.next;
+    }
+    let mut saves = Saves::default();
+    for (index, &register) in C::HABITS.watched.iter().enumerate() {
+        if let Some(&(_, place)) = scan.stores.iter().find(|&&(own, _)| own == register) {
+            let is_unread = matches!(place, Name::Number(_)) && !scan.loads.contains(&place);
+            saves.saved |= 1 << index;
+            saves.forgotten |= u16::from(is_unread && pc == exit) << index;
+        }
+    }
+    saves
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Name {
+    /// What this register held on entry.
+    Entry(Register),
+    Number(u32),
+    Unknown,
+}
+
+struct Scan {
+    cells: [Name; MAX_CELLS],
+    is_in_prologue: bool,
+    stores: Vec<(Register, Name)>,
+    loads: Vec<Name>,
+}
+
+impl Operand<Scan> for Name {
+    fn value(self, _: &mut Scan) -> Name {
+        self
+    }
+}
+
+impl Domain for Scan {
+    type Value = Name;
+
+    fn constant(&mut self, n: u32) -> Name {
+        Name::Number(n)
+    }
+
+    fn known(&self, _: Name) -> Option<u32> {
+        None
+    }
+
+    fn binary(&mut self, _: Op, _: Name, _: Name) -> Name {
+        Name::Unknown
+    }
+
+    fn choose(&mut self, _: Name, _: Name, _: Name) -> Name {
+        Name::Unknown
+    }
+
+    fn get(&mut self, register: Register) -> Name {
+        self.cells[register.index()]
+    }
+
+    fn put(&mut self, register: Register, value: Name) {
+        // A number is true only on one path, and taking an address is as good as reading there.
+        let is_number = matches!(value, Name::Number(_));
+        self.loads.extend(is_number.then_some(value));
+        self.cells[register.index()] = if is_number { Name::Unknown } else { value };
+    }
+
+    fn load(&mut self, _: Width, address: Name) -> Flow<Name> {
+        self.is_in_prologue = false;
+        self.loads.push(address);
+        Ok(Name::Unknown)
+    }
+
+    fn store(&mut self, _: Width, address: Name, value: Name) -> Flow {
+        if let (Name::Entry(register), true) = (value, self.is_in_prologue) {
+            self.stores.push((register, address));
+        }
+        Ok(())
+    }
+
+    fn jump_if(&mut self, _: Name, _: Name) {
+        self.is_in_prologue = false;
+    }
+
+    fn trap_if(&mut self, _: Name, _: Trap) -> Flow {
+        Ok(())
+    }
+}
