@@ -131,9 +131,11 @@ pub const INDIRECT_JUMP: Mnemonic =
 pub const INDIRECT_CALL: Mnemonic =
     Mnemonic::Plain(INDIRECT, &[Call_rm16, Call_m1616, Call_rm32, Call_m1632]);
 
-/// Each condition's spellings, its jump, its `set` and its `cmov`.
+/// A condition's spellings, its jump, its `set` and its `cmov`.
+type Condition = (&'static [&'static str], Code, &'static [Code], &'static [Code]);
+
 #[rustfmt::skip]
-const CONDITIONS: [(&[&str], Code, &[Code], &[Code]); 16] = [
+const CONDITIONS: [Condition; 16] = [
     (&["o"], Jo_rel8_16, &[Seto_rm8], &[Cmovo_r16_rm16, Cmovo_r32_rm32]),
     (&["no"], Jno_rel8_16, &[Setno_rm8], &[Cmovno_r16_rm16, Cmovno_r32_rm32]),
     (&["b", "c", "nae"], Jb_rel8_16, &[Setb_rm8], &[Cmovb_r16_rm16, Cmovb_r32_rm32]),
