@@ -262,6 +262,7 @@ impl Trial {
         self.budget.steps = self.budget.steps.saturating_sub(self.session.steps() - step);
         self.session.seek(step);
         self.session.forget_future();
+        self.gather_packets();
         self.overslept_micros = 0;
         self.checked(State::Paused).map(drop)
     }
