@@ -120,9 +120,13 @@ impl Debugger {
             let is_repeat = line.trim().is_empty() && self.prompt.is_watched();
             let line = if is_repeat { last } else { line };
             last = if commands::is_motion(&line) { line.clone() } else { String::new() };
-            if let Err(error) = commands::obey(&mut self, &line) {
-                messages::say(&format!("error: {}", error.to_string().replace('\n', "\nhelp: ")));
-                status = if self.prompt.is_watched() { status } else { REQUEST_AT_FAULT.into() };
+            // Several lines may be pasted at once.
+            for command in line.split(['\r', '\n']) {
+                if let Err(error) = commands::obey(&mut self, command) {
+                    messages::say(&format!("error: {error}").replace('\n', "\nhelp: "));
+                    status =
+                        if self.prompt.is_watched() { status } else { REQUEST_AT_FAULT.into() };
+                }
             }
         }
         (self.session, status)

@@ -1,6 +1,8 @@
 use std::any::{Any, TypeId};
+use std::hash::BuildHasher;
 
 use dyn_clone::DynClone;
+use rustc_hash::FxBuildHasher;
 
 use crate::{Clock, Stop, Width};
 
@@ -46,8 +48,18 @@ pub struct Access {
 }
 
 /// A machine's devices, at most one of each type.
-#[derive(Clone, Default)]
-pub struct Devices(Vec<(TypeId, Box<dyn Device>)>);
+#[derive(Clone)]
+pub struct Devices {
+    all: Vec<(TypeId, Box<dyn Device>)>,
+    /// By a hash of its type, where a device probably is. Boards look for theirs all the time.
+    hints: [u8; 256],
+}
+
+impl Default for Devices {
+    fn default() -> Devices {
+        Devices { all: Vec::new(), hints: [0; 256] }
+    }
+}
 
 /// Holds a device's place while that device is using the others.
 #[derive(Clone)]
@@ -57,29 +69,37 @@ impl Device for Busy {}
 
 impl Devices {
     pub fn add<T: Device>(&mut self, device: T) {
-        self.0.push((TypeId::of::<T>(), Box::new(device)));
+        self.hints[hash_of::<T>()] = self.all.len() as u8;
+        self.all.push((TypeId::of::<T>(), Box::new(device)));
     }
 
     /// Panics if the board did not add a `T`.
+    #[inline]
     pub fn get<T: Device>(&self) -> &T {
-        let found = self.0.iter().find(|(id, _)| *id == TypeId::of::<T>());
-        let found = found.and_then(|(_, device)| (&**device as &dyn Any).downcast_ref());
-        found.expect("the board adds every device that is used")
+        (&*self.all[self.index_of::<T>()].1 as &dyn Any).downcast_ref().expect("it is not in use")
     }
 
     /// Panics if the board did not add a `T`.
+    #[inline]
     pub fn get_mut<T: Device>(&mut self) -> &mut T {
-        let found = self.0.iter_mut().find(|(id, _)| *id == TypeId::of::<T>());
-        let found = found.and_then(|(_, device)| (&mut **device as &mut dyn Any).downcast_mut());
+        let index = self.index_of::<T>();
+        (&mut *self.all[index].1 as &mut dyn Any).downcast_mut().expect("it is not in use")
+    }
+
+    #[inline]
+    fn index_of<T: Device>(&self) -> usize {
+        let is_there = |index: &usize| self.all[*index].0 == TypeId::of::<T>();
+        let hint = Some(self.hints[hash_of::<T>()].into()).filter(is_there);
+        let found = hint.or_else(|| (0..self.all.len()).find(is_there));
         found.expect("the board adds every device that is used")
     }
 
     pub(crate) fn count(&self) -> usize {
-        self.0.len()
+        self.all.len()
     }
 
     pub(crate) fn at(&self, index: usize) -> &dyn Device {
-        &*self.0[index].1
+        &*self.all[index].1
     }
 
     pub(crate) fn lend<T>(
@@ -87,9 +107,14 @@ impl Devices {
         index: usize,
         act: impl FnOnce(&mut dyn Device, &mut Devices) -> T,
     ) -> T {
-        let mut device = std::mem::replace(&mut self.0[index].1, Box::new(Busy));
+        let mut device = std::mem::replace(&mut self.all[index].1, Box::new(Busy));
         let result = act(&mut *device, self);
-        self.0[index].1 = device;
+        self.all[index].1 = device;
         result
     }
+}
+
+#[inline(always)]
+fn hash_of<T: Device>() -> usize {
+    usize::from(FxBuildHasher.hash_one(TypeId::of::<T>()) as u8)
 }

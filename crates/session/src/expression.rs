@@ -151,7 +151,10 @@ impl Session {
             )));
         }
         let written = match target_value.holder {
-            Some(Holder::Register(field)) => Some(self.set(&field, number as u32)),
+            Some(Holder::Register(field)) => {
+                self.set(&field, number as u32);
+                Some(())
+            }
             Some(Holder::Memory(place)) => {
                 self.write_memory(place.address, &number.to_le_bytes()[..bits as usize / 8])
             }
