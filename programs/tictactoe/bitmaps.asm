@@ -190,7 +190,14 @@
         .FILL b0000000000000000
 
 ; x40A8: the letters, in the order of the low five bits of their ASCII codes.
-        .BLKW #8                 ; space
+        .FILL b0000000000000000  ; space
+        .FILL b0000000000000000
+        .FILL b0000000000000000
+        .FILL b0000000000000000
+        .FILL b0000000000000000
+        .FILL b0000000000000000
+        .FILL b0000000000000000
+        .FILL b0000000000000000
 
         .FILL b0111000000000000  ; A
         .FILL b1000100000000000

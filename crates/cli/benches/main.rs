@@ -3,6 +3,7 @@
 
 mod building;
 mod class;
+mod checks;
 mod litecycles;
 mod marking;
 mod maze;
@@ -18,6 +19,7 @@ const TOPICS: &[(&str, fn())] = &[
     // One module to a topic.
     ("building", building::measure),
     ("class", class::measure),
+    ("checks", checks::measure),
     ("litecycles", litecycles::measure),
     ("marking", marking::measure),
     ("maze", maze::measure),

@@ -9,8 +9,9 @@ const LONGEST_ROUTINE: usize = 512;
 /// Each has a bit for each of the CPU's watched registers.
 #[derive(Clone, Copy, Default)]
 pub struct Saves {
-    pub saved: u16,
-    /// Saved in a variable that the routine never reads.
+    /// Saved, and last given a value by a load.
+    pub reloaded: u16,
+    /// Saved in a variable that the routine never reads. Never the first, which often has a result.
     pub forgotten: u16,
 }
 
@@ -34,8 +35,8 @@ pub fn saves<C: Cpu>(core: &Core, mut pc: u32, exit: u32) -> Saves {
     for (index, &register) in C::HABITS.watched.iter().enumerate() {
         if let Some(&(_, place)) = scan.stores.iter().find(|&&(own, _)| own == register) {
             let is_unread = matches!(place, Name::Number(_)) && !scan.loads.contains(&place);
-            saves.saved |= 1 << index;
-            saves.forgotten |= u16::from(is_unread && pc == exit) << index;
+            saves.reloaded |= u16::from(scan.cells[register.index()] == Name::Loaded) << index;
+            saves.forgotten |= u16::from(is_unread && pc == exit && index > 0) << index;
         }
     }
     saves
@@ -46,6 +47,7 @@ enum Name {
     /// What this register held on entry.
     Entry(Register),
     Number(u32),
+    Loaded,
     Unknown,
 }
 
@@ -73,8 +75,9 @@ impl Domain for Scan {
         None
     }
 
-    fn binary(&mut self, _: Op, _: Name, _: Name) -> Name {
-        Name::Unknown
+    fn binary(&mut self, op: Op, a: Name, b: Name) -> Name {
+        let only_truncates = op == Op::And && a == Name::Loaded && b == Name::Number(0xffff);
+        if only_truncates { a } else { Name::Unknown }
     }
 
     fn choose(&mut self, _: Name, _: Name, _: Name) -> Name {
@@ -95,7 +98,7 @@ impl Domain for Scan {
     fn load(&mut self, _: Width, address: Name) -> Flow<Name> {
         self.is_in_prologue = false;
         self.loads.push(address);
-        Ok(Name::Unknown)
+        Ok(Name::Loaded)
     }
 
     fn store(&mut self, _: Width, address: Name, value: Name) -> Flow {

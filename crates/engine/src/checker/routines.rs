@@ -105,8 +105,8 @@ impl Checker {
         }
         let is_suspect = changed != 0
             && (C::HABITS.preserves_watched || {
-                let Saves { saved, forgotten } = self.saves::<C>(core, frame.entry, exit.pc);
-                changed & forgotten != 0 || (changed & saved).count_ones() > 1
+                let Saves { reloaded, forgotten } = self.saves::<C>(core, frame.entry, exit.pc);
+                changed & forgotten != 0 || (changed & reloaded).count_ones() > 1
             });
         if is_suspect {
             self.check_registers::<C>(core, calls, exit, changed);
@@ -140,8 +140,8 @@ impl Checker {
         let (entry, OnEntry { watched, unset, excused, .. }) = (frame.entry, frame.on_entry);
         let (mut owed, mut exchanged) = (changed, 0);
         if !C::HABITS.preserves_watched {
-            let Saves { saved, forgotten } = self.saves::<C>(core, entry, exit.pc);
-            exchanged = swapped::<C>(core, frame, changed & saved);
+            let Saves { reloaded, forgotten } = self.saves::<C>(core, entry, exit.pc);
+            exchanged = swapped::<C>(core, frame, changed & reloaded);
             owed &= forgotten & !exchanged;
         }
         outer.last_mut().into_iter().for_each(|caller| caller.on_entry.excused |= owed | exchanged);

@@ -73,7 +73,7 @@ impl Session {
             }
             UnsetBase(index) => self.checks.unset.bases[index].text.to_owned(),
             Clobbered { entry, registers } if !habits.preserves_watched => format!(
-                "{} saves {}, but returns without loading it back\n\
+                "{} saves {}, but returns without restoring what it saved\n\
                  its caller had a value there, which is now lost: restore it before returning",
                 self.routine_in_words(entry),
                 self.registers_in_words(registers)
@@ -178,18 +178,21 @@ impl Session {
     /// What is at an address that has no value, and advice.
     fn memory_in_words(&self, address: u32, pc: u32) -> (String, String) {
         let hex = (self.program.platform.format_hex)(address, self.description().address_digits);
-        let Some(label) = self.variable_at(address) else {
-            let advice = "it is not one of the program's variables, and nothing had been stored there\n\
-                check the address, or the offset on the stack; if input belongs there, load it first";
-            return (format!("the memory at {hex}"), advice.to_owned());
+        let what = match self.variable_at(address).and_then(|own| Some((&own.name, own.address?))) {
+            Some((name, start)) if start == address => format!("`{name}`"),
+            Some((name, start)) => format!("`{name}+{}`", address - start),
+            None => format!("the memory at {hex}"),
         };
-        let what = match address - label.address.unwrap_or(address) {
-            0 => format!("`{}`", label.name),
-            offset => format!("`{}+{offset}`", label.name),
+        let advice = match self.program.image().line_at(address) {
+            Some(line) => format!(
+                "{} only sets memory aside: give it a value there, or store one first",
+                self.line_in_words(Some(line.location), pc)
+            ),
+            None => "it is not one of the program's variables, and nothing had been stored there\n\
+                check the address, or the offset on the stack; if input belongs there, load it first"
+                .to_owned(),
         };
-        let declared = self.program.image().line_at(address).map(|line| line.location);
-        let line = self.line_in_words(declared, pc);
-        (what, format!("{line} only sets memory aside: give it a value there, or store one first"))
+        (what, advice)
     }
 
     /// The last label in the data that an address is in.
