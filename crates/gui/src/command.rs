@@ -163,7 +163,7 @@ impl Command {
             Breakpoint => ("Set or clear a breakpoint", Some((plain, Key::F9)), "A run pauses when it gets to this line"),
             RunTests => ("Run the tests", Some((ctrl, Key::T)), "Mark the program as it is in the editor"),
             Checks => ("Check for mistakes", None, "Watch the run for common mistakes. It is faster without"),
-            Heat => ("Show line heat", None, "Shade each line's number by how often it has run"),
+            Heat => ("Show line heat", None, "Shade each line's number by how often it has run, while the checks are on"),
             FullScreen => ("Full screen", Some((alt, Key::Enter)), "Give the display the whole monitor, or leave it"),
             Theme => ("Light or dark", None, "Change the theme"),
             ZoomIn => ("Zoom in", Some((ctrl, Key::Plus)), "Make everything larger"),

@@ -64,7 +64,10 @@ pub struct Desk<'a> {
 impl Contents for Desk<'_> {
     fn show(&mut self, ui: &mut Ui, pane: Pane) {
         let Desk { panes, document, link, settings, requests, .. } = self;
-        if panes.to_focus.take_if(|wanted| *wanted == pane).is_some() {
+        // A dialog that has just closed holds the keyboard for one more frame.
+        if panes.to_focus == Some(pane) && ui.memory(|memory| memory.top_modal_layer().is_some()) {
+            ui.ctx().request_repaint();
+        } else if panes.to_focus.take_if(|wanted| *wanted == pane).is_some() {
             ui.memory_mut(|memory| {
                 memory.focused().into_iter().for_each(|id| memory.surrender_focus(id));
                 memory.move_focus(egui::FocusDirection::Next);

@@ -16,8 +16,8 @@ use self::printout::Printout;
 
 /// Just under two frames of a usual monitor, so that little is lost in waiting for the next.
 const TIME_PER_FRAME: Duration = Duration::from_millis(28);
-/// A run longer than this is not repeated unasked, to find its calls or its profile.
-const STEPS_QUICK_TO_REPEAT: u64 = 3_000_000;
+/// A run longer than this is not repeated unasked, to find its calls or to check it.
+const STEPS_QUICK_TO_REPEAT: u64 = 20_000_000;
 
 pub struct Run {
     pub session: Session,
@@ -38,6 +38,7 @@ pub struct Run {
     pub rests: u64,
     home: Option<Arc<dyn Home>>,
     has_saved_files: bool,
+    follows_calls: bool,
     activity: Activity,
     /// The motion is a run, which slow speeds make a line at a time.
     is_running_on: bool,
@@ -108,6 +109,7 @@ impl Run {
             rests: 0,
             home,
             has_saved_files: false,
+            follows_calls: false,
             activity: Activity::Ready,
             is_running_on: false,
             next_line_due: Instant::now(),
@@ -137,10 +139,27 @@ impl Run {
         self.is_running_on && self.lines_per_second.is_some()
     }
 
+    /// Otherwise finding them means repeating a long run, with the window held still.
+    pub fn knows_calls(&self) -> bool {
+        self.session.is_checking()
+            || self.follows_calls
+            || self.session.steps() < STEPS_QUICK_TO_REPEAT
+    }
+
+    /// Starting them means repeating the run, so a long one goes on without.
+    pub fn set_checking(&mut self, is_on: bool) {
+        if is_on != self.session.is_checking()
+            && (!is_on || self.session.steps() < STEPS_QUICK_TO_REPEAT)
+        {
+            self.session.set_checking(is_on);
+            (self.findings, self.profile) = (self.session.findings(), None);
+        }
+    }
+
     /// `None` while it moves, or if finding them would take a while and `insists` is not set.
     pub fn calls(&mut self, insists: bool) -> Option<&[Frame]> {
-        let is_quick = self.session.steps() < STEPS_QUICK_TO_REPEAT;
-        if self.calls.is_none() && !self.is_racing() && (is_quick || insists) {
+        self.follows_calls |= insists;
+        if self.calls.is_none() && !self.is_racing() && self.knows_calls() {
             self.calls = Some(self.session.frames());
         }
         self.calls.as_deref()
@@ -191,7 +210,7 @@ impl Run {
     /// To a breakpoint or the end, at the speed chosen.
     pub fn run_on(&mut self) {
         self.start(if self.lines_per_second.is_some() { Motion::step } else { Motion::run });
-        self.is_running_on = true;
+        (self.is_running_on, self.follows_calls) = (true, false);
     }
 
     pub fn set_lines_per_second(&mut self, lines: Option<u32>) {
@@ -348,8 +367,8 @@ impl Run {
             self.sentence = self.session.explain_last_step();
         }
         if !self.is_waiting() {
-            let is_quick = self.session.steps() < STEPS_QUICK_TO_REPEAT;
-            self.profile = (is_quick || self.session.is_checking()).then(|| self.session.profile());
+            // Asking without the checks would keep the run from being compiled.
+            self.profile = self.session.is_checking().then(|| self.session.profile());
         }
     }
 

@@ -118,9 +118,7 @@ impl Window {
         let (tempo, is_checking) = (self.tempo, self.settings.is_checking);
         if let Some(Document { run: Some(run), .. }) = &mut self.document {
             tempo.apply(run);
-            if run.session.is_checking() != is_checking {
-                run.session.set_checking(is_checking);
-            }
+            run.set_checking(is_checking);
             self.link.advance(context, run);
             run.advance();
         }
@@ -251,7 +249,7 @@ impl Window {
 
     /// Draws the eye to where the run has come to rest.
     fn follow_run(&mut self) {
-        let Some(Document { run: Some(run), runs, .. }) = &self.document else { return };
+        let Some(document @ Document { run: Some(run), runs, .. }) = &self.document else { return };
         let now = (*runs, run.rests);
         let before = std::mem::replace(&mut self.followed, now);
         if now.0 != before.0 {
@@ -270,13 +268,15 @@ impl Window {
         let line =
             run.current_line().filter(|_| has_line && (!run.has_ended() || run.has_line_to_show()));
         let spot = line.map(|line| Spot::new(run.session.program().sources(), line));
+        // A program opens at the file that was asked for, even if it starts in another.
+        let is_welcome =
+            |spot: &Spot| run.rests > 0 || document.index_of(&spot.path) == Some(document.active);
+        let spot = spot.filter(|spot| document.is_current() && is_welcome(spot));
         let has_problem = has_moved && run.problem().is_some();
         if self.is_full_screen && has_moved && run.has_line_to_show() {
             self.requests.push(Command::FullScreen.into());
         }
-        if let Some(spot) =
-            spot.filter(|_| self.document.as_ref().is_some_and(Document::is_current))
-        {
+        if let Some(spot) = spot {
             self.reveal(&spot);
         }
         if has_problem {

@@ -24,10 +24,11 @@ pub struct Edited {
 }
 
 impl Edited {
-    pub fn without(&self, paths: &[PathBuf]) -> Edited {
+    /// `None` if none of these files has been edited.
+    pub fn without(&self, paths: &[PathBuf]) -> Option<Edited> {
         let mut edits = self.edits.clone();
         edits.retain(|path, _| !paths.contains(path));
-        Edited { host: self.host.clone(), edits }
+        (edits.len() < self.edits.len()).then(|| Edited { host: self.host.clone(), edits })
     }
 }
 

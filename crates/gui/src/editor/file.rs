@@ -17,6 +17,7 @@ pub struct OpenFile {
     encoding: Encoding,
     /// As the file was when it was last read or written.
     saved: String,
+    saved_bytes: Vec<u8>,
     /// The revision that the store knows of.
     drafted: u64,
 }
@@ -35,7 +36,16 @@ impl OpenFile {
     pub fn new(path: &Path, bytes: &[u8], is_read_only: bool) -> OpenFile {
         let (saved, encoding) = Encoding::decode(bytes);
         let (path, text) = (path.to_owned(), Text::new(saved.clone()));
-        OpenFile { path, text, is_read_only, notice: None, encoding, saved, drafted: 0 }
+        OpenFile {
+            path,
+            text,
+            is_read_only,
+            notice: None,
+            encoding,
+            saved,
+            saved_bytes: bytes.to_vec(),
+            drafted: 0,
+        }
     }
 
     /// With any edits that were left unsaved last time.
@@ -73,12 +83,12 @@ impl OpenFile {
         let Some(bytes) = files.read(&self.path).ok().filter(|_| !self.is_read_only) else {
             return;
         };
-        if self.encoding.encode(&self.saved).is_ok_and(|known| known == bytes) {
+        if bytes == self.saved_bytes {
             return;
         }
         let (was_edited, (text, encoding)) = (self.is_edited(), Encoding::decode(&bytes));
         let is_new_text = text != self.saved;
-        (self.saved, self.encoding) = (text, encoding);
+        (self.saved, self.saved_bytes, self.encoding) = (text, bytes, encoding);
         if !was_edited {
             self.discard_edits();
         } else if is_new_text && self.is_edited() {
@@ -119,6 +129,7 @@ impl OpenFile {
 
     pub fn call_saved(&mut self) {
         (self.saved, self.notice) = (self.text.as_str().to_owned(), None);
+        self.saved_bytes = self.bytes();
         // No revision has this number, so the draft is seen to.
         self.drafted = u64::MAX;
     }

@@ -36,8 +36,8 @@ impl TestsPane {
             return;
         };
         document.notice_changes();
-        let (files, is_built_in) = (document.edited(), document.is_built_in());
-        let work = move || mark(&folder, &files, is_built_in).map_err(|it| it.render(Colour::None));
+        let files = document.edited();
+        let work = move || mark(&folder, &files).map_err(|it| it.render(Colour::None));
         let (job, revision) = (Job::start(context, work), document.total_revision());
         *self = TestsPane { job, revision, ..TestsPane::default() };
     }
@@ -81,18 +81,29 @@ impl TestsPane {
     }
 }
 
-/// The edited copy of a built-in program is marked against the original.
-fn mark(folder: &Path, edited: &Edited, is_built_in: bool) -> Result<Marks, Mistake> {
+/// Where the folder's own files are the solution, the saved ones say what is right, so that an edit
+/// which breaks something fails like a hand-in. If they fail themselves, the edits take their place.
+fn mark(folder: &Path, edited: &Edited) -> Result<Marks, Mistake> {
     let manifest =
-        Manifest::read(folder, edited)?.ok_or_else(|| Mistake::new("the manifest has gone"))?;
-    let mut hand_in = HandIn::default();
-    for name in &manifest.submit {
-        hand_in.add(name, name, edited.read(&folder.join(name)).unwrap_or_default());
+        || Manifest::read(folder, edited)?.ok_or_else(|| Mistake::new("the manifest has gone"));
+    let (mut hand_in, submitted) = (HandIn::default(), manifest()?.submit);
+    for name in &submitted {
+        let path = folder.join(name);
+        hand_in.add(
+            name,
+            name,
+            edited.read(&path).map_err(|error| Mistake::unreadable(&path, &error))?,
+        );
     }
-    let originals: Vec<_> =
-        manifest.submit.iter().filter(|_| is_built_in).map(|it| folder.join(it)).collect();
-    let assignment = Assignment::load(manifest, &edited.without(&originals), BackEnd::default())?;
-    Ok(assignment.gathering(Gather::ALL).mark(&hand_in))
+    let mark_against = |files: &Edited| {
+        let assignment = Assignment::load(manifest()?, files, BackEnd::default())?;
+        Ok(assignment.gathering(Gather::ALL).mark(&hand_in))
+    };
+    let saved = edited.without(&Vec::from_iter(submitted.iter().map(|name| folder.join(name))));
+    match saved.as_ref().map(mark_against) {
+        Some(Ok(marks)) if marks.count(Outcome::TestError) == 0 => Ok(marks),
+        _ => mark_against(edited),
+    }
 }
 
 fn show_score(ui: &mut Ui, marks: &Marks) {

@@ -81,7 +81,7 @@ impl Toolbar<'_> {
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 self.show_button(ui, Command::Theme, false);
-                if self.speaker.has_sounded() {
+                if self.speaker.has_sounded() && self.document.is_some() {
                     ui.toggle_value(&mut self.speaker.is_muted, "Mute");
                 }
                 if Command::RunTests.is_enabled(self.document) {

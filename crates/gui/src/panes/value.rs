@@ -23,6 +23,7 @@ pub enum Radix {
     Binary,
     Octal,
     Character,
+    Float,
 }
 
 pub struct Cell {
@@ -48,13 +49,14 @@ pub struct Inspector<'a> {
 }
 
 impl Radix {
-    const ALL: [Radix; 6] = [
+    const ALL: [Radix; 7] = [
         Radix::Signed,
         Radix::Unsigned,
         Radix::Hexadecimal,
         Radix::Binary,
         Radix::Octal,
         Radix::Character,
+        Radix::Float,
     ];
 
     fn name(self) -> &'static str {
@@ -65,6 +67,7 @@ impl Radix {
             Radix::Binary => "binary",
             Radix::Octal => "octal",
             Radix::Character => "character",
+            Radix::Float => "floating point",
         }
     }
 
@@ -73,6 +76,7 @@ impl Radix {
             (Radix::Signed, _) => signed(value, bits).to_string(),
             (Radix::Hexadecimal, _) => format!("{value:00$X}", bits.div_ceil(4) as usize),
             (Radix::Binary, _) => format!("{value:00$b}", bits as usize),
+            (Radix::Float, _) if bits == 32 => format!("{:?}", f32::from_bits(value)),
             (Radix::Octal, _) => format!("{value:o}"),
             (Radix::Character, Some(own @ (' '..='~' | '\n' | '\r' | '\t'))) => format!("{own:?}"),
             _ => value.to_string(),
@@ -151,7 +155,11 @@ impl Cell {
 
     /// Any expression will do. Failing that, bare hexadecimal.
     fn assign(&self, session: &mut Session, typed: &str) -> Result<(), String> {
-        let number = match typed.parse::<f32>().ok().filter(|_| self.is_float()) {
+        let number = match typed
+            .parse::<f32>()
+            .ok()
+            .filter(|_| self.is_float() || self.bits == 32 && typed.contains('.'))
+        {
             Some(float) => float.to_bits().into(),
             None => session.value_of(typed).map(|value| value.number).or_else(|unknown| {
                 i64::from_str_radix(typed, 16)
@@ -309,7 +317,7 @@ impl Inspector<'_> {
 
 /// A value in each of the ways that someone may want to read it.
 pub fn describe(name: &str, value: u32, bits: u32) -> String {
-    let [signed, unsigned, hex, binary, _, character] =
+    let [signed, unsigned, hex, binary, _, character, _] =
         Radix::ALL.map(|radix| radix.format(value, bits));
     let mut text = format!("{name} = {signed}");
     if unsigned != signed {

@@ -10,7 +10,7 @@ use crate::theme::{self, Palette, ROW_HEIGHT};
 const MOST_SHOWN: u32 = 64;
 const LONGEST_NAME: usize = 18;
 /// Kept at the end of a row, to say how many values there are.
-const COUNT_WIDTH: f32 = 76.0;
+const COUNT_WIDTH: f32 = 112.0;
 
 pub fn show(ui: &mut Ui, inspector: &mut Inspector) {
     let variables = inspector.run.variables.clone();

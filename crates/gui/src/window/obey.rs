@@ -65,7 +65,14 @@ impl Window {
 
     fn obey(&mut self, context: &Context, command: Command) {
         use Command::*;
+        let is_long = self.document.as_ref().is_some_and(|open| {
+            open.is_current() && open.run.as_ref().is_some_and(|run| !run.knows_calls())
+        });
         match command {
+            StepOver | StepOut | BackOver | BackOut if is_long => {
+                self.dock.bring_forward(Pane::Stack);
+                self.tell("That needs the calls under way, which a long run with no checks does not keep. Press Find the calls first.".into());
+            }
             Open => self.chooser.ask(context, Purpose::Open, &self.folder()),
             OpenPath => self.chooser.ask_for_typed(Purpose::Open, &self.folder()),
             Save => self.save(context),
@@ -114,7 +121,12 @@ impl Window {
                 self.document.iter_mut().for_each(|open| self.panes.tests.start(context, open));
                 self.dock.bring_forward(Pane::Tests);
             }
-            Checks => self.settings.is_checking ^= true,
+            Checks => {
+                self.settings.is_checking ^= true;
+                if is_long && self.settings.is_checking {
+                    self.tell("The checks will start with the next run.".into());
+                }
+            }
             Heat => self.settings.shows_heat ^= true,
             Show(pane) => self.show_pane(pane),
             FullScreen => self.set_full_screen(context, !self.is_full_screen),

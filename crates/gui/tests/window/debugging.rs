@@ -72,8 +72,9 @@ fn calls_are_listed_and_stepped_over_and_out_of() {
 #[test]
 fn conditions_watches_and_running_to_a_line() {
     let mut student = Student::opens(COUNTDOWN);
-    student.clicks("Watches");
-    student.enters("New watch", "LEFT");
+    student.asks("show watches");
+    student.types("LEFT");
+    student.presses(Key::Enter);
     student.clicks("Breakpoint on line 7");
     student.clicks("Breakpoints");
     student.enters("Condition of main.asm:7", "r1 == 1");
