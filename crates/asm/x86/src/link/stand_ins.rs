@@ -62,7 +62,10 @@ impl StandIns {
             merger.label(module, index).role = Role::Routine { name: name.clone(), is_far };
         }
         for name in variables.iter().filter(|name| !routines.contains(name)) {
-            if let Some((module, index)) = find_label(modules, name, true) {
+            // A bundled library's code reaches its data without names, so that must stay whole.
+            if let Some((module, index)) = find_label(modules, name, true)
+                && modules[module].symbols[index].visibility != Visibility::Offered
+            {
                 let spare = spare_bytes(&modules[module], &modules[module].symbols[index]);
                 merger.label(module, index).role = Role::Variable { name: name.clone(), spare };
             }
