@@ -73,6 +73,14 @@ fn replays_that_hold_the_solution_are_kept_apart() {
     folder.asmlab("grade lab class -o out").expect(0, &[]);
     let page = text(&folder, "out/students/ann.html");
     assert!(page.contains("03-reduce.replay") && !page.contains("staff"));
+
+    folder.write(
+        "lab/asmlab.toml",
+        "sources = ['fractions.s']\nroutines = ['reduce']\ngiven = ['gcd']",
+    );
+    folder.write("lab/tests.star", "test('sum', routine = 'reduce', stdin = '1\\n6\\n1\\n2\\n')");
+    folder.asmlab("test lab class/ann.s --replays given").expect(1, &[]);
+    assert_eq!(names_in(&folder, "given"), ["01-sum.replay", "staff"]);
 }
 
 #[test]

@@ -48,7 +48,7 @@ fn canvas_gets_one_column_filled_and_scaled() {
         ("leeann_12_2_main.asm", WRONG),
         ("王伟_13_3_main.asm", RIGHT),
         ("excused_14_4_main.asm", WRONG),
-        ("absental_99_5_main.asm", RIGHT),
+        ("_99_5_main.asm", RIGHT),
     ]);
     let book = "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Lab 1 (8),Current Score\r\n\
                 ,,,,,,Manual Posting,\r\n\
@@ -60,10 +60,9 @@ fn canvas_gets_one_column_filled_and_scaled() {
                 \"Absent, Al\",15,99,,A,1,7.5,";
     for encode in [utf8, with_mark] {
         let said = assert_fills(&folder, book, encode, "");
-        let lists =
-            ["no hand-in:\n  Absent, Al (15)\n", "absental (99) is not in", "(14) is excused"];
+        let lists = ["no hand-in:\n  Absent, Al (15)\n", "  99 is not in", "(14) is excused"];
         assert_holds(&said, &lists);
-        assert_holds(&text(&folder, "out/index.html"), &["Absent, Al (15)", "absental (99)"]);
+        assert_holds(&text(&folder, "out/index.html"), &["Absent, Al (15)", "99 is not in"]);
     }
     let book = "Student;ID;Section;Quiz (7);Lab (8)\nPoints Possible;;;5,00;12,50\nLee, Ann;12;A;1,5;{>4,17}";
     assert_fills(&folder, book, utf8, "--column lab");
@@ -109,13 +108,13 @@ fn blackboard_is_matched_by_username() {
 #[test]
 fn any_list_of_students_will_do_but_nobody_is_guessed_at() {
     let folder =
-        course(&[("al7.s", RIGHT), ("Bo Wu.s", WRONG), ("Cy Ho.s", RIGHT), ("42.s", RIGHT)]);
+        course(&[("al7.s", RIGHT), ("Bo Wu.s", WRONG), ("Cy Ho.s", RIGHT), ("01042.s", RIGHT)]);
     let book = "Marks for 2027\n\nName,Email,SID,Lab 1\n\
                 Ann Lee,al7@example.edu,1,{>6}\n\
                 \"Wu, Bo\",bw@example.edu,2{>,2}\n\
                 Cy Ho,ch1@example.edu,3,\n\
                 Cy Ho,ch2@example.edu,4,\n\
-                Di,,0042,{>6}\n";
+                Di,,\"1,042\",{>6}\n";
     assert_holds(
         &assert_fills(&folder, book, utf8, "--out-of 6"),
         &["Cy Ho could be any of several"],
@@ -195,7 +194,7 @@ fn a_doubtful_entry_is_refused_with_its_place() {
             format!("{header}ann,8,"),
             "in row 2 of out/entered.csv, `8`, under `demo (out of 7)`, is not from 0 to 7",
         ),
-        (format!("{header}ann,6/7,"), "is not a number"),
+        (format!("{header}\r\n\r\nann,6/7,"), "in row 4 of out/entered.csv, `6/7`"),
         (format!("{header}ann,6,5,good"), "more cells than titles"),
         (format!("{header}ann,6,\nann,5,"), "an earlier row too"),
         (format!("{header}ann,6,\"good\nbo,5,"), "quote that is not closed, in row 2"),

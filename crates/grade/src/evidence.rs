@@ -35,6 +35,17 @@ impl Evidence {
     pub fn replay(&self) -> Option<&Replay> {
         self.replays.first()
     }
+
+    pub(crate) fn is_only_for_staff(&self) -> bool {
+        !self.replays.is_empty() && self.replays.iter().all(|replay| replay.is_for_staff)
+    }
+
+    /// Takes one from another failure of the same test, if it needs one.
+    pub(crate) fn add_student_replay(&mut self, other: Evidence) {
+        if self.is_only_for_staff() {
+            self.replays.extend(other.replays.into_iter().find(|replay| !replay.is_for_staff));
+        }
+    }
 }
 
 impl fmt::Debug for Evidence {

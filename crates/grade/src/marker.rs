@@ -27,6 +27,8 @@ pub(crate) struct Marker<'a> {
     alone: Option<Bench>,
     /// One of the two is always present.
     with_library: Option<Bench>,
+    /// The hand-in with its own `given` routines. It earns no marks, but a student may have its replays.
+    for_replays: Option<Bench>,
     gather: Gather,
     replays_left: usize,
 }
@@ -38,6 +40,8 @@ enum Cast {
     StandIns,
     /// The hand-in's, as far as it has them.
     Own,
+    /// The hand-in's, and those `given` too.
+    Unaided,
 }
 
 struct Attempt {
@@ -87,6 +91,9 @@ impl<'a> Marker<'a> {
                 )
             })
         };
+        let wants_unaided =
+            gather.replays && !manifest.given.is_empty() && solution.is_secret(true);
+        let for_replays = wants_unaided.then(alone).and_then(Result::ok);
         let (alone, with_library) = match &solution.library {
             None => (Some(alone()?), None),
             Some(library) => match bench(&|| build_with_library(sources, files, library)) {
@@ -97,11 +104,14 @@ impl<'a> Marker<'a> {
                 Err(failure) => (Some(alone().map_err(|_| failure)?), None),
             },
         };
-        Ok(Marker { manifest, solution, alone, with_library, gather, replays_left })
+        Ok(Marker { manifest, solution, alone, with_library, for_replays, gather, replays_left })
     }
 
     pub fn mark(&mut self, test: &Test, recorded: &Arc<Recorded>) -> TestMark {
-        let Attempt { result, evidence } = self.best_attempt(test, recorded);
+        let Attempt { result, mut evidence } = self.best_attempt(test, recorded);
+        if self.for_replays.is_some() && !test.hidden && evidence.is_only_for_staff() {
+            evidence.add_student_replay(self.attempt(test, recorded, Cast::Unaided).evidence);
+        }
         TestMark { evidence, ..TestMark::new(test, result) }
     }
 
@@ -119,17 +129,17 @@ impl<'a> Marker<'a> {
         if second.fraction() > first.fraction() {
             return second;
         }
-        if first.evidence.replay().is_some_and(|replay| replay.is_for_staff) {
-            let own = second.evidence.replays.into_iter().filter(|replay| !replay.is_for_staff);
-            first.evidence.replays.extend(own);
-        }
+        first.evidence.add_student_replay(second.evidence);
         first
     }
 
     fn attempt(&mut self, test: &Test, recorded: &Arc<Recorded>, cast: Cast) -> Attempt {
         let Marker { manifest, solution, gather, .. } = *self;
-        let bench =
-            self.alone.as_mut().filter(|_| cast == Cast::Own).or(self.with_library.as_mut());
+        let bench = match cast {
+            Cast::StandIns => self.with_library.as_mut(),
+            Cast::Own => self.alone.as_mut().or(self.with_library.as_mut()),
+            Cast::Unaided => self.for_replays.as_mut(),
+        };
         let bench = bench.expect("the hand-in was built one way or the other");
         let oracle = Oracle::Replaying(recorded.clone(), BTreeMap::new());
         let mut evidence = Evidence::default();

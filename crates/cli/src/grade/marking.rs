@@ -4,11 +4,12 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use asmlab_grade::Assignment;
 use asmlab_grade::class::{Entry, Grade, Scheme, Student, staff_page, student_page};
+use asmlab_grade::{Assignment, HandIn};
 use asmlab_session::Mistake;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::ThreadPoolBuilder;
@@ -24,6 +25,14 @@ pub struct Class<'a> {
     pub assignment: &'a Assignment,
     pub scheme: &'a Scheme,
     pub source: &'a Source,
+}
+
+/// All that is written about one hand-in.
+struct Report<'a> {
+    grade: Grade<'a>,
+    json: String,
+    for_staff: String,
+    for_student: String,
 }
 
 /// Holds the items of `results.json` in the order that they were finished.
@@ -47,14 +56,16 @@ impl Class<'_> {
         let spool = Spool(Mutex::new(tempfile::tempfile_in(folder.staged("")).map_err(unwritten)?));
 
         let mark = |(student, entry): (&'a Student, &'a Entry)| {
-            let marks =
-                self.assignment.mark_guarded(|| student.hand_in(&|file| self.source.read(file)));
-            let grade = self.scheme.grade(student, entry, &marks);
-            let place = spool.add(&format!("{:#}", grade.to_json(&marks))).map_err(unwritten)?;
+            let read = || student.hand_in(&|file| self.source.read(file));
+            let failed =
+                || Err("asmlab failed to write this report, which is a bug in it.".to_owned());
+            let Report { grade, json, for_staff, for_student } =
+                catch_unwind(AssertUnwindSafe(|| self.report(student, entry, read)))
+                    .unwrap_or_else(|_| self.report(student, entry, failed));
+            let place = spool.add(&json).map_err(unwritten)?;
             let page = format!("{}.html", student.slug);
-            folder.write(Path::new(STAFF).join(&page), staff_page(self.scheme, &grade, &marks))?;
-            folder
-                .write(Path::new(STUDENTS).join(&page), student_page(self.scheme, &grade, marks))?;
+            folder.write(Path::new(STAFF).join(&page), for_staff)?;
+            folder.write(Path::new(STUDENTS).join(&page), for_student)?;
             progress.inc(1);
             Ok((grade, place))
         };
@@ -64,6 +75,22 @@ impl Class<'_> {
         let (grades, places) = marked?;
         spool.write_in_order(&places, &folder.staged(RESULTS)).map_err(unwritten)?;
         Ok(grades)
+    }
+
+    fn report<'a>(
+        &self,
+        student: &'a Student,
+        entry: &'a Entry,
+        read: impl FnOnce() -> Result<HandIn, String>,
+    ) -> Report<'a> {
+        let marks = self.assignment.mark_guarded(read);
+        let grade = self.scheme.grade(student, entry, &marks);
+        Report {
+            json: format!("{:#}", grade.to_json(&marks)),
+            for_staff: staff_page(self.scheme, &grade, &marks),
+            for_student: student_page(self.scheme, &grade, marks),
+            grade,
+        }
     }
 }
 

@@ -29,6 +29,8 @@ pub struct Student {
     pub id: String,
     pub name: String,
     pub email: String,
+    /// Whether `id` is a number that means something only on the site that it came from.
+    pub has_site_number: bool,
     /// For the names of their pages. No two have the same, in any letter case.
     pub slug: String,
     pub is_late: bool,
@@ -75,6 +77,7 @@ impl Download {
         let title = common_prefix(by_site.keys());
         for (owner, files) in by_site {
             let mut student = Student::from_latest_attempt(&files);
+            student.has_site_number = [Layout::Canvas, Layout::Moodle].contains(&layout);
             match layout {
                 Layout::Canvas => student.restore_canvas_names(&wanted),
                 Layout::Blackboard => student.read_receipt(&files, read, &title),

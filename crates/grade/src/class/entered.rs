@@ -236,8 +236,12 @@ fn index_by_id(students: &[Student]) -> BTreeMap<String, Option<usize>> {
     by_id
 }
 
-/// Spreadsheets drop leading zeros.
+/// Spreadsheets drop leading zeros, and may group thousands.
 pub(super) fn as_number(id: &str) -> String {
-    let digits = id.trim_start_matches('\'').trim_end_matches(".0");
-    digits.parse::<u64>().map_or_else(|_| id.to_lowercase(), |number| number.to_string())
+    let mut groups = id.trim_start_matches('\'').trim_end_matches(".0").split([',', '.', ' ']);
+    let first = groups.next().unwrap_or_default();
+    let digits =
+        groups.try_fold(first.to_owned(), |all, group| (group.len() == 3).then(|| all + group));
+    let number = digits.and_then(|digits| digits.parse::<u64>().ok());
+    number.map_or_else(|| id.to_lowercase(), |number| number.to_string())
 }

@@ -103,9 +103,11 @@ pub fn class_page(overview: &Overview) -> String {
     let percents = overview.percents();
     let mut bands = [0_usize; BANDS + 1];
     percents.iter().for_each(|percent| bands[(*percent as usize / BANDS).min(BANDS)] += 1);
+    let mut lists = vec![("To check", notes)];
+    lists.extend(filled.into_iter().flat_map(Filled::lists));
+    lists.retain(|(_, items)| !items.is_empty());
     let context = context! {
         title => scheme.title,
-        notes,
         bands,
         tallest => bands.iter().max().map(|&count| count.max(1)),
         mean => overview.mean().map(|mean| mean.round() as u32),
@@ -114,7 +116,7 @@ pub fn class_page(overview: &Overview) -> String {
         flagged => rows.iter().filter(|row| row.status == Status::TestError).count(),
         failed => failed_most(grades, outline),
         tests => outline.tests.iter().map(|test| &test.name).collect::<Vec<_>>(),
-        lists => filled.map(Filled::lists),
+        lists,
         rows,
     };
     render("class.html", context)

@@ -95,19 +95,22 @@ impl<'a> Roster<'a> {
         if let Some(team) = self.by_team.get(&name).filter(|_| layout == Layout::Moodle) {
             return Ok(team.iter().copied().collect());
         }
-        let is_sites_number =
-            [Layout::Canvas, Layout::Moodle].contains(&layout) && student.id != student.name;
-        let (own, named) = (self.by_own_id.get(&id), self.by_name.get(&name));
-        let found = match is_sites_number {
-            true if layout == self.site => own,
-            true => named,
-            false => (self.by_shared_id.get(&student.email.to_lowercase()))
-                .or(self.by_shared_id.get(&id))
-                .or(own.filter(|_| layout == Layout::Plain || self.site == Layout::Plain))
-                .or(named.filter(|_| layout != self.site || layout == Layout::Plain)),
+        let look_up = |index: &Index, key: &str| index.get(key).cloned().unwrap_or_default();
+        let (own, named) = (look_up(&self.by_own_id, &id), look_up(&self.by_name, &name));
+        let ways = if student.has_site_number {
+            vec![if layout == self.site { own } else { named }]
+        } else {
+            let mut by_id = look_up(&self.by_shared_id, &id);
+            if layout == Layout::Plain || self.site == Layout::Plain {
+                by_id.extend(own);
+            }
+            let mut ways = vec![look_up(&self.by_shared_id, &student.email.to_lowercase()), by_id];
+            // On its own site an id always matches, so a student of the same name is someone else.
+            ways.extend((layout != self.site || layout == Layout::Plain).then_some(named));
+            ways
         };
-        match found.map(|rows| Vec::from_iter(rows.iter().copied())) {
-            Some(rows) if rows.len() == 1 => Ok(rows),
+        match ways.into_iter().find(|rows| !rows.is_empty()) {
+            Some(rows) if rows.len() == 1 => Ok(Vec::from_iter(rows)),
             Some(_) => Err("could be any of several students in the gradebook"),
             None => Err("is not in the gradebook"),
         }

@@ -132,7 +132,7 @@ impl Table {
 fn parse(text: &str, delimiter: char) -> Vec<Row> {
     let mut reader = ReaderBuilder::new().delimiter(delimiter as u8).build();
     let (mut rows, mut row, mut content) = (Vec::new(), Row::default(), vec![0; text.len() + 1]);
-    let (mut start, mut at, mut length, mut number) = (0, 0, 0, 0);
+    let (mut start, mut at, mut length, mut number) = (0_usize, 0, 0, 0);
     loop {
         let (result, read, written) =
             reader.read_field(&text.as_bytes()[at..], &mut content[length..]);
@@ -145,13 +145,15 @@ fn parse(text: &str, delimiter: char) -> Vec<Row> {
         // What was read has the cell's terminator, and before a row, any line ends left over.
         let end = at - usize::from(read > 0);
         if row.cells.is_empty() {
+            let skipped = start.saturating_sub(1);
             start = end - text[start..end].trim_start_matches(['\r', '\n']).len();
+            number += text[skipped..start].matches('\n').count().max(1);
         }
-        let value = String::from_utf8_lossy(&content[..length]).trim().to_owned();
+        let value =
+            String::from_utf8_lossy(&content[..length]).trim().replace(['\u{a0}', '\u{202f}'], " ");
         row.cells.push((value, start..end));
         (start, length) = (at, 0);
         if ends_row {
-            number += 1;
             let full = Row { number, ..std::mem::take(&mut row) };
             if full.texts().any(|text| !text.is_empty()) {
                 rows.push(full);
@@ -180,7 +182,7 @@ pub(super) fn as_text(text: &str) -> String {
 
 /// With a point or a comma for decimals. `None` for `1,000`, which could be either.
 pub(super) fn number(text: &str) -> Option<f64> {
-    let text = text.trim().trim_start_matches('\'').replace('−', "-").replace([' ', '\u{a0}'], "");
+    let text = text.trim().trim_start_matches('\'').replace('−', "-").replace(' ', "");
     let plain = match (text.rfind(','), text.rfind('.')) {
         (Some(comma), Some(point)) if comma < point => text.replace(',', ""),
         (Some(comma), None) if text.len() - comma == 4 && !text.starts_with('0') => return None,
