@@ -62,7 +62,10 @@ fn canvas_gets_one_column_filled_and_scaled() {
         let said = assert_fills(&folder, book, encode, "");
         let lists = ["no hand-in:\n  Absent, Al (15)\n", "  99 is not in", "(14) is excused"];
         assert_holds(&said, &lists);
-        assert_holds(&text(&folder, "out/index.html"), &["Absent, Al (15)", "99 is not in"]);
+        assert_holds(
+            &text(&folder, "out/index.html"),
+            &["Absent, Al (15)", "99 is not in", "王, 伟"],
+        );
     }
     let book = "Student;ID;Section;Quiz (7);Lab (8)\nPoints Possible;;;5,00;12,50\nLee, Ann;12;A;1,5;{>4,17}";
     assert_fills(&folder, book, utf8, "--column lab");

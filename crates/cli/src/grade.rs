@@ -78,7 +78,7 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     });
     let gradebook = gradebook.transpose()?;
     let (source, mut download) = read_class(options, &assignment)?;
-    gradebook.iter().for_each(|gradebook| gradebook.note_lateness(&mut download));
+    gradebook.iter().for_each(|gradebook| gradebook.add_details(&mut download));
 
     let folder = ResultsFolder::open(&options.output, &inputs)?;
     let entered = folder.read_entered(&outline.manual, &download.students)?;

@@ -106,14 +106,22 @@ impl Gradebook {
         self.maximum
     }
 
-    /// Moodle says who was late in its worksheet, not in its download.
-    pub fn note_lateness(&self, download: &mut Download) {
-        let Some(status) = self.table.header.find(&["Status"]) else { return };
+    /// Adds what a download leaves out: Moodle's lateness, and Canvas's names as people write them.
+    pub fn add_details(&self, download: &mut Download) {
         let roster = Roster::new(&self.table, self.site);
+        let status = self.table.header.find(&["Status"]);
         for student in &mut download.students {
-            let rows = roster.rows_of(student, download.layout).unwrap_or_default();
-            let mut words = rows.iter().flat_map(|&at| roster.rows[at].get(status).split(' '));
-            student.is_late |= words.any(|word| word == "late");
+            for at in roster.rows_of(student, download.layout).unwrap_or_default() {
+                let row = roster.rows[at];
+                student.is_late |=
+                    status.is_some_and(|at| row.get(at).split(' ').any(|word| word == "late"));
+                if self.site == Layout::Canvas
+                    && download.layout == Layout::Canvas
+                    && student.has_site_number
+                {
+                    student.name = visible(&roster.name_in(row));
+                }
+            }
         }
     }
 
