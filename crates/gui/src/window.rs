@@ -257,6 +257,7 @@ impl Window {
             (self.panes.console, self.panes.disassembly) = Default::default();
             self.speaker.restart();
             self.link.restart();
+            self.panes.display.restart();
         }
         let has_appeared =
             (run.pace.has_drawn() || self.link.is_pair()) && !self.dock.is_for_display;

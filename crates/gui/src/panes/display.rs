@@ -1,5 +1,7 @@
 //! The program's pixel screen, and the keys typed at it.
 
+use std::rc::Rc;
+
 use asmlab_session::{Blink, Picture, Pointer, Subject};
 use egui::{
     Align, Color32, ColorImage, Event, Layout, PointerButton, Pos2, Rect, Response, Role, Sense,
@@ -21,15 +23,20 @@ pub struct DisplayPane {
     is_second: bool,
     keys: KeyTaker,
     texture: PictureTexture,
+    /// Drawing a picture can take a while, so it is kept with the moment that it shows.
+    drawn: Option<(Moment, Option<Rc<Picture>>)>,
     /// The pixel under the pointer.
     pointed: Option<(u32, u32)>,
     /// As the program was last told.
     mouse: Pointer,
 }
 
+/// Steps, machine time, rests, and whether the cursor and blinking text show.
+type Moment = ([u64; 3], [bool; 2]);
+
 /// Keeps a picture on the graphics card until it changes.
 #[derive(Default)]
-pub struct PictureTexture(Option<(Picture, usize, TextureHandle)>);
+pub struct PictureTexture(Option<(Rc<Picture>, usize, TextureHandle)>);
 
 impl DisplayPane {
     pub fn of_second_machine() -> DisplayPane {
@@ -38,6 +45,11 @@ impl DisplayPane {
 
     pub fn focus(&mut self) {
         self.keys.focus();
+    }
+
+    /// For when the run is replaced.
+    pub fn restart(&mut self) {
+        (self.drawn, self.mouse) = Default::default();
     }
 
     pub fn has_focus(&self) -> bool {
@@ -78,11 +90,18 @@ impl DisplayPane {
     }
 
     /// It blinks only while the program runs, so that a window at rest is never woken.
-    fn picture(&self, ui: &Ui, run: &Run) -> Option<Picture> {
+    fn picture(&mut self, ui: &Ui, run: &Run) -> Option<Rc<Picture>> {
+        run.pace.has_drawn().then_some(())?;
         let time = std::time::Duration::from_secs_f64(ui.input(|input| input.time));
         let steady = Blink { shows_cursor: true, shows_text: true };
         let blink = if run.is_moving() { Blink::after(time) } else { steady };
-        run.session.blinking_picture(blink).filter(|_| run.pace.has_drawn())
+        let now = (
+            [run.session.steps(), run.session.micros(), run.rests],
+            [blink.shows_cursor, blink.shows_text],
+        );
+        self.drawn.take_if(|(then, _)| *then != now);
+        let draw = || (now, run.session.blinking_picture(blink).map(Rc::new));
+        self.drawn.get_or_insert_with(draw).1.clone()
     }
 
     fn offer_origin(&self, response: &Response, picture: &Picture) -> Option<Request> {
@@ -148,7 +167,7 @@ impl DisplayPane {
 
 impl PictureTexture {
     /// Where pixels are not a whole number of dots, only the dots on their edges are blended.
-    pub fn paint(&mut self, ui: &Ui, picture: Picture, place: Rect) {
+    pub fn paint(&mut self, ui: &Ui, picture: Rc<Picture>, place: Rect) {
         let scale = place.width() * ui.pixels_per_point() / picture.width() as f32;
         let is_whole = (scale - scale.round()).abs() < 0.001;
         let repeats = if is_whole { 0 } else { scale.ceil() as usize };
@@ -164,13 +183,18 @@ impl PictureTexture {
 
 fn enlarge(picture: &Picture, repeats: usize) -> ColorImage {
     let size = [picture.width(), picture.height()].map(|length| length as usize * repeats);
-    let mut dots = Vec::with_capacity(size[0] * size[1]);
+    let colour = |pixel: &u32| {
+        let [_, red, green, blue] = pixel.to_be_bytes();
+        Color32::from_rgb(red, green, blue)
+    };
+    if repeats == 1 {
+        return ColorImage::new(size, picture.pixels().iter().map(colour).collect());
+    }
+    let (mut dots, mut wide) =
+        (Vec::with_capacity(size[0] * size[1]), vec![Color32::BLACK; size[0]]);
     for row in picture.pixels().chunks(picture.width().max(1) as usize) {
-        for pixel in row {
-            let [_, red, green, blue] = pixel.to_be_bytes();
-            dots.resize(dots.len() + repeats, Color32::from_rgb(red, green, blue));
-        }
-        (1..repeats).for_each(|_| dots.extend_from_within(dots.len() - size[0]..));
+        wide.chunks_exact_mut(repeats).zip(row).for_each(|(dots, pixel)| dots.fill(colour(pixel)));
+        (0..repeats).for_each(|_| dots.extend_from_slice(&wide));
     }
     ColorImage::new(size, dots)
 }

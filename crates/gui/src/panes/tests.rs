@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::rc::Rc;
 
 use asmlab_grade::{Assignment, Gather, HandIn, Marks, TestMark};
 use asmlab_session::{BackEnd, Colour, Files, Manifest, Mistake, Outcome, Picture};
@@ -16,6 +17,8 @@ use crate::theme::{self, Palette};
 
 const PICTURE_HEIGHT: f32 = 200.0;
 
+type Named = (&'static str, Rc<Picture>, PictureTexture);
+
 #[derive(Default)]
 pub struct TestsPane {
     job: Job<Result<Marks, String>>,
@@ -23,7 +26,7 @@ pub struct TestsPane {
     /// That of the files, when the tests were started.
     revision: u64,
     /// Of the tests that have been unfolded, by name.
-    pictures: HashMap<String, Vec<(&'static str, Picture, PictureTexture)>>,
+    pictures: HashMap<String, Vec<Named>>,
 }
 
 impl TestsPane {
@@ -117,7 +120,7 @@ fn show_test(
     ui: &mut Ui,
     test: &TestMark,
     is_first: bool,
-    pictures: &mut Vec<(&'static str, Picture, PictureTexture)>,
+    pictures: &mut Vec<Named>,
     requests: &mut Vec<Request>,
 ) {
     let (palette, has_passed) = (Palette::of(ui), test.outcome == Outcome::Passed);
@@ -145,7 +148,9 @@ fn show_test(
     CollapsingHeader::new(title).id_salt(&test.name).default_open(is_first).show(ui, |ui| {
         if let Some(compared) = test.evidence.pictures.as_ref().filter(|_| pictures.is_empty()) {
             pictures.extend(
-                compared.labelled().map(|(name, own)| (name, own, PictureTexture::default())),
+                compared
+                    .labelled()
+                    .map(|(name, own)| (name, Rc::new(own), PictureTexture::default())),
             );
         }
         if !pictures.is_empty() {
@@ -155,7 +160,7 @@ fn show_test(
     });
 }
 
-fn show_pictures(ui: &mut Ui, pictures: &mut [(&'static str, Picture, PictureTexture)]) {
+fn show_pictures(ui: &mut Ui, pictures: &mut [Named]) {
     ui.columns(pictures.len(), |columns| {
         for (ui, (name, picture, texture)) in columns.iter_mut().zip(pictures) {
             ui.weak(*name);

@@ -97,8 +97,8 @@ impl Window {
                 self.requests.extend(self.panes.source.obey(command, document));
                 self.dock.bring_forward(Pane::Source);
             }
-            GoToLine => self.search.open_for_line(),
-            Search => self.search.open(),
+            GoToLine => self.search.open_for_line(context),
+            Search => self.search.open(context),
             Run | Step | StepOver | StepOut | StepInstruction | StepIntoSystem | RunToLine => {
                 let Some(document) = &mut self.document else { return };
                 document.notice_changes();

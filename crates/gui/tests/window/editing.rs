@@ -86,6 +86,7 @@ fn a_character_that_the_encoding_lacks_is_not_lost_silently() {
 #[test]
 fn unsaved_edits_outlast_a_crash_until_they_are_discarded() {
     let mut first = Student::opens(DOUBLE);
+    first.asks("light or dark");
     first.types("# precious\n");
     let mut second = first.starts_again(&["main.asm"]);
     second.sees("Line 1: # precious");
