@@ -69,6 +69,9 @@ pub(crate) fn build_all(
     let mut diagnostics = Diagnostics::default();
     let inputs: Vec<Input> =
         paths.iter().filter_map(|path| diagnostics.check(read(path, files))).collect();
+    if !settings.are_possible() {
+        diagnostics.push(Diagnostic::unplaced("the machine's saved settings are damaged"));
+    }
     let platform = if diagnostics.has_errors() {
         None
     } else {

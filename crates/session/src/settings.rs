@@ -1,5 +1,7 @@
 //! Choices about a machine that a program's own text does not make.
 
+use std::ops::RangeInclusive;
+
 use asmlab_asm_core::closest;
 use asmlab_board_mars::Bitmap;
 use asmlab_cpu_mips::Configuration;
@@ -14,6 +16,7 @@ pub struct Settings {
     pub(crate) steps_per_second: Option<u64>,
 }
 
+const RATES: RangeInclusive<u64> = 1000..=1_000_000_000;
 const NAMES: [&str; 7] = [
     "bitmap",
     "layout",
@@ -31,6 +34,12 @@ impl From<Configuration> for Settings {
 }
 
 impl Settings {
+    /// Whether [`Settings::set`] could have made them. A replay or a library may hold any.
+    pub(crate) fn are_possible(&self) -> bool {
+        self.bitmap.is_none_or(Bitmap::is_possible)
+            && self.steps_per_second.is_none_or(|rate| RATES.contains(&rate))
+    }
+
     /// The error says what could have been written instead.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
         let flag = || value.parse::<bool>().map_err(|_| format!("`{name}` is true or false"));
@@ -42,7 +51,7 @@ impl Settings {
             "self_modifying" => self.mips.self_modifying = flag()?,
             "pseudo_instructions" => self.mips.refuses_pseudo_instructions = !flag()?,
             "steps_per_second" => {
-                let rate = value.parse().ok().filter(|rate| (1000..=1_000_000_000).contains(rate));
+                let rate = value.parse().ok().filter(|rate| RATES.contains(rate));
                 self.steps_per_second = Some(rate.ok_or("the rate is from 1000 to 1000000000")?);
             }
             _ => {

@@ -159,7 +159,7 @@ fn lost(core: &Core) -> String {
              it goes to the address stored at x{vector:04X}: load the file that has its routine, \
              and check that no store changed that word by mistake"
         ),
-        _ if core.pc == core.current + 1 => "the program ran past its last line\n\
+        _ if core.pc == core.current.wrapping_add(1) => "the program ran past its last line\n\
              end the main program with HALT, and each subroutine with RET, before any data"
             .to_owned(),
         _ => format!(

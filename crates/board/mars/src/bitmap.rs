@@ -88,6 +88,17 @@ impl Bitmap {
         is_aligned.then_some(Bitmap::Sized { base, columns: side(0)?, rows: side(1)? })
     }
 
+    /// Whether it could have been written as text. One that is read from a file may be anything.
+    pub fn is_possible(self) -> bool {
+        match self {
+            Bitmap::Off => true,
+            Bitmap::Sized { base, columns, rows } => {
+                Bitmap::sized(base, [columns, rows], [1, 1]).is_some()
+            }
+            Bitmap::Unsized(base) => Bitmap::sized(base, [1, 1], [1, 1]).is_some(),
+        }
+    }
+
     pub(crate) fn address(self, map: &MemoryMap) -> Option<u32> {
         match self {
             Bitmap::Off => None,

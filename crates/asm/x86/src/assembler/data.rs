@@ -127,6 +127,7 @@ impl Assembler {
         let span = data.element.span;
         let start = self.position(self.offset(), span)?;
         let (kind, block, extent) = self.contents(data)?;
+        self.size_bare_labels(&start, kind.size());
         if let Some(name) = &data.name {
             let address = match self.dialect {
                 Dialect::Nasm => Value { kind: Some(kind), ..start },

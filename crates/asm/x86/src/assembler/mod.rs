@@ -101,6 +101,8 @@ struct Pass {
     /// Bytes of data worked out so far, whether or not they were kept.
     effort: usize,
     procedure: Option<Scope>,
+    /// The places among the symbols of the labels since the last data.
+    bare_labels: Vec<usize>,
     assumed_frames: FxHashMap<Register, Target>,
     assumed_types: FxHashMap<Register, Type>,
     processor: Option<Processor>,

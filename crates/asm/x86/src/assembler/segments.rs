@@ -175,7 +175,7 @@ impl Assembler {
                 return self.load_at(origin);
             }
             _ if self.module.is_flat && is_unstarted && index > 0 => 0,
-            _ => self.constant(origin)? - self.flat_base().unwrap_or(0),
+            _ => self.constant(origin)?.saturating_sub(self.flat_base().unwrap_or(0)),
         };
         let offset = u32::from(segment_offset(offset, origin.span)?);
         self.advance(offset.saturating_sub(self.offset()) as usize, origin.span)?;

@@ -25,6 +25,8 @@ pub struct Symbol {
     /// What is wrong with its definition is what is wrong with each use.
     pub value: Result<Value, Diagnostic>,
     pub extent: Extent,
+    /// For a label with no type, that of the data that it stands before.
+    element_size: Option<u32>,
     /// The latest pass that defined it.
     pub pass_number: u32,
     is_public: bool,
@@ -127,7 +129,7 @@ impl Symbols {
                 alias: None,
                 segment,
                 value: value.number,
-                element_size: value.size(),
+                element_size: symbol.element_size.or(value.size()),
                 is_far: value.kind == Some(Type::Far),
                 visibility: match symbol.role {
                     _ if symbol.is_public => Visibility::Public,
@@ -202,7 +204,22 @@ impl Assembler {
         value: Result<Value, Diagnostic>,
     ) -> Result<(), Diagnostic> {
         let scope = self.pass.procedure.filter(|_| definition == Definition::Local);
-        self.enter(scope, name, Role::Defined(definition), value, Extent::SINGLE)
+        self.enter(scope, name, Role::Defined(definition), value, Extent::SINGLE)?;
+        if definition == Definition::Label && self.dialect == Dialect::Nasm {
+            self.pass.bare_labels.push(self.symbols.indices[&(scope, name.id)]);
+        }
+        Ok(())
+    }
+
+    /// In NASM, data's name may be on a line of its own, or stand before `times`.
+    pub(super) fn size_bare_labels(&mut self, data: &Value, element_size: Option<u32>) {
+        let is_here = |at: &Value| (at.reference, at.number) == (data.reference, data.number);
+        for index in self.pass.bare_labels.drain(..) {
+            let symbol = &mut self.symbols.all[index];
+            if symbol.value.as_ref().is_ok_and(is_here) {
+                symbol.element_size = element_size;
+            }
+        }
     }
 
     pub(super) fn define_on_stack(
@@ -246,6 +263,7 @@ impl Assembler {
             role,
             value,
             extent,
+            element_size: None,
             pass_number,
             is_public: false,
         };

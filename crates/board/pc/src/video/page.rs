@@ -8,13 +8,16 @@ use super::{fonts, variables};
 use crate::boot::put;
 use crate::vga::modes::{Format, Mode};
 use crate::vga::registers::crtc;
-use crate::vga::{TEXT_MEMORY_SIZE, Vga, WINDOW};
+use crate::vga::{TEXT_MEMORY_SIZE, Vga, WINDOW, WINDOW_SIZE};
 
 /// A column and a row.
 pub type Place = [u8; 2];
 
 /// In a colour, outside the modes that have 256.
 const EXCLUSIVE_OR: u8 = 0x80;
+/// In bytes. A CGA keeps its odd lines apart from its even ones.
+const CGA_PITCH: u32 = 80;
+const CGA_ODD_LINES: u32 = 0x2000;
 
 pub struct Page {
     pub mode: Mode,
@@ -150,14 +153,33 @@ impl Page {
         let (lines, distance) = (top * height..bottom * height, distance * height as i32);
         let colour =
             if self.is_exclusive(attribute) { attribute ^ EXCLUSIVE_OR } else { attribute };
-        // Games clear the screen this way for every frame, so the usual modes go by whole bytes.
-        if self.mode.format == Format::Planar {
-            return self.scroll_planes(bus, columns, lines, distance, colour);
-        }
-        let rows = Rows { start: WINDOW.start, pitch, columns };
-        if self.mode.format == Format::Chained
-            && rows.scroll(bus, lines.clone(), distance, [colour; 8]).is_some()
-        {
+        // Games clear the screen this way for every frame, and a runaway program scrolls it for every
+        // line, so it goes by whole bytes where it can.
+        let is_done = match self.mode.format {
+            Format::Planar => return self.scroll_planes(bus, columns, lines, distance, colour),
+            Format::Vesa { bits: 8 } => {
+                return self.scroll_banks(bus, left * 8..right * 8, lines, distance, colour);
+            }
+            Format::Text | Format::Vesa { .. } => return,
+            Format::Cga { bits } => {
+                let (width, mask) = (u32::from(bits), (1 << bits) - 1);
+                let columns = left * width..right * width;
+                let (halves, blank) =
+                    (lines.start / 2..lines.end / 2, 0xff / mask * (colour & mask));
+                height % 2 == 0
+                    && columns.end <= CGA_PITCH
+                    && [0, CGA_ODD_LINES].into_iter().all(|offset| {
+                        let start = self.text_address + offset;
+                        let rows = Rows { start, pitch: CGA_PITCH, columns: columns.clone() };
+                        rows.scroll(bus, halves.clone(), distance / 2, [blank]).is_some()
+                    })
+            }
+            Format::Chained => {
+                let rows = Rows { start: WINDOW.start, pitch, columns };
+                rows.scroll(bus, lines.clone(), distance, [colour; 8]).is_some()
+            }
+        };
+        if is_done {
             return;
         }
         for (y, from) in moves(lines, distance) {
@@ -183,6 +205,40 @@ impl Page {
             for column in columns.clone() {
                 let planes = from.map_or(blank, |from| memory.planes(address(column, from)));
                 *memory.planes_mut(address(column, y)) = planes;
+            }
+        }
+    }
+
+    fn scroll_banks(
+        &self,
+        bus: &mut Bus,
+        dots: Range<u32>,
+        lines: Range<u32>,
+        distance: i32,
+        colour: u8,
+    ) {
+        // A line may cross from one bank to the next, and only the bank on show is in RAM.
+        let pieces = |bus: &Bus, y: u32| {
+            let vga = bus.devices.get::<Vga>();
+            let start = self.vesa_offset(vga, dots.start, y);
+            let first = dots.len().min(WINDOW_SIZE - start % WINDOW_SIZE);
+            [(start, 0..first), (start + first, first..dots.len())]
+                .map(|(offset, part)| (offset, vga.banked_address(offset), part))
+        };
+        for (y, from) in moves(lines, distance).filter(|&(y, _)| y < self.mode.height.into()) {
+            let mut line = vec![colour; dots.len()];
+            for (offset, address, part) in from.into_iter().flat_map(|from| pieces(bus, from)) {
+                let bytes = match address {
+                    Some(address) => bus.memory.padded_bytes(address, part.len()),
+                    None => bus.devices.get::<Vga>().memory.read(offset, part.len()),
+                };
+                line[part].copy_from_slice(&bytes);
+            }
+            for (offset, address, part) in pieces(bus, y) {
+                match address {
+                    Some(address) => _ = bus.memory.write(address, &line[part]),
+                    None => bus.devices.get_mut::<Vga>().memory.write(offset, &line[part]),
+                }
             }
         }
     }
@@ -258,7 +314,7 @@ impl Page {
     /// A byte's address, and the pixel's position in it.
     fn cga_place(&self, x: u32, y: u32, bits: u8) -> (u32, u32) {
         let bits = u32::from(bits);
-        let offset = y % 2 * 0x2000 + y / 2 * 80 + x * bits / 8;
+        let offset = y % 2 * CGA_ODD_LINES + y / 2 * CGA_PITCH + x * bits / 8;
         (self.text_address + offset % TEXT_MEMORY_SIZE as u32, 8 - bits - x * bits % 8)
     }
 
