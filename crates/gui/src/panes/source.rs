@@ -211,11 +211,15 @@ fn show_note(ui: &mut Ui, document: &Document) {
     let Some(note) = document.run.as_ref().and_then(|run| run.note.as_ref()) else { return };
     let palette = Palette::of(ui);
     theme::banner(ui, palette.code, |ui| {
-        let lines: Vec<_> =
-            note.lines().map(str::trim).filter(|line| !line.is_empty()).take(3).collect();
-        let summary: String = lines.join(" ").chars().take(240).collect();
-        let label = ui.label(super::prose(ui, &format!("Replay. {summary}"), palette.text));
-        label.on_hover_text(egui::RichText::new(note).monospace());
+        let title: String = note.lines().next().unwrap_or_default().chars().take(160).collect();
+        ui.label(super::prose(ui, &format!("Replay. {title}"), palette.text));
+        if note.trim() != title.trim() {
+            ui.menu_button("What happened", |ui| {
+                ui.set_max_width(640.0);
+                let words = egui::Label::new(egui::RichText::new(note).monospace()).wrap();
+                ScrollArea::vertical().max_height(400.0).show(ui, |ui| ui.add(words));
+            });
+        }
     });
 }
 
