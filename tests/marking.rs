@@ -17,10 +17,7 @@ fn every_example_gets_full_marks_and_an_empty_hand_in_none() {
             continue;
         }
         let folder = Folder::with(&[("nothing/notes.pdf", "%PDF")]);
-        for file in fs::read_dir(&example).unwrap().map(|entry| entry.unwrap().path()) {
-            let name = Path::new("lab").join(file.file_name().unwrap());
-            fs::read(&file).into_iter().for_each(|bytes| folder.write(&name, bytes));
-        }
+        folder.asmlab(&format!("new {} lab", example.file_name().unwrap().display())).expect(0, &[]);
         let marks = folder.marks("lab", 0);
         assert_eq!(marks["score"], marks["max_score"]);
         assert_eq!(folder.marks("lab lab --engine interpreter", 0), marks);

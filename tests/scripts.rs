@@ -114,6 +114,14 @@ WORD .STRINGZ \"go\"
 ";
 
 #[test]
+fn none_can_be_given_where_it_is_the_default() {
+    let script = "def main(m):\n  m.write('x', 5, size = None)\n  m.run(ms = None, until = None)
+  expect(m.read('x', None, size = None), 5)";
+    let folder = Folder::with(&[("a.s", ".data\nx: .word 0\n.text\nli $t0, 1"), ("a.star", script)]);
+    folder.asmlab("run a.s --script a.star").expect(0, &[]);
+}
+
+#[test]
 fn a_script_types_runs_and_reads_on_every_isa() {
     for isa in ISAS {
         let body = format!(

@@ -10,6 +10,7 @@ use starlark::eval::Evaluator;
 use starlark::starlark_module;
 use starlark::values::Value;
 use starlark::values::list_or_tuple::UnpackListOrTuple;
+use starlark::values::none::NoneOr;
 
 use super::compare::number_in_full;
 use super::declare::Setting;
@@ -29,13 +30,15 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
         name: &str,
         #[starlark(require = named, default = UnpackListOrTuple::default())]
         stack: UnpackListOrTuple<Value<'v>>,
-        #[starlark(require = named)] returns: Option<Value<'v>>,
-        #[starlark(require = named)] changes: Option<Value<'v>>,
+        #[starlark(require = named, default = NoneOr::None)] returns: NoneOr<Value<'v>>,
+        #[starlark(require = named, default = NoneOr::None)] changes: NoneOr<Value<'v>>,
         #[starlark(require = named, default = false)] signed: bool,
         #[starlark(require = named, default = false)] double: bool,
         #[starlark(kwargs)] registers: SmallMap<String, Value<'v>>,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<Value<'v>> {
+        let returns = returns.into_option();
+        let changes = changes.into_option();
         let trial = trial(evaluator)?;
         let names = |key, value: Option<Value>| {
             value.map(|value| Setting { key, value }.names()).transpose()

@@ -9,7 +9,7 @@ use starlark::eval::Evaluator;
 use starlark::starlark_module;
 use starlark::values::float::UnpackFloat;
 use starlark::values::list_or_tuple::UnpackListOrTuple;
-use starlark::values::none::NoneType;
+use starlark::values::none::{NoneOr, NoneType};
 use starlark::values::{UnpackValue, Value};
 
 use super::interpreter::{keep, line_of};
@@ -117,10 +117,12 @@ pub(super) fn functions(builder: &mut GlobalsBuilder) {
 
     fn manual<'v>(
         name: &str,
-        #[starlark(require = named)] points: Option<Value<'v>>,
-        #[starlark(require = named)] group: Option<String>,
+        #[starlark(require = named, default = NoneOr::None)] points: NoneOr<Value<'v>>,
+        #[starlark(require = named, default = NoneOr::None)] group: NoneOr<String>,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<NoneType> {
+        let points = points.into_option();
+        let group = group.into_option();
         let declared = Declared::of(evaluator)?;
         declared.check_name(name)?;
         let max_score =

@@ -6,15 +6,17 @@ use starlark::environment::GlobalsBuilder;
 use starlark::eval::Evaluator;
 use starlark::starlark_module;
 use starlark::values::Value;
+use starlark::values::none::NoneOr;
 
 use super::{Plain, suggest, trial};
 
 #[starlark_module]
 pub(super) fn methods(builder: &mut GlobalsBuilder) {
     fn objects<'v>(
-        kind: Option<&str>,
+        #[starlark(default = NoneOr::None)] kind: NoneOr<&str>,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<Value<'v>> {
+        let kind = kind.into_option();
         let Scene { kinds, objects, .. } = scene(evaluator)?;
         // Until the program has created its game there are no kinds, and no objects.
         if let Some(kind) = kind.filter(|_| !kinds.is_empty()) {

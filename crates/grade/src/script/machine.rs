@@ -6,7 +6,7 @@ use starlark::environment::GlobalsBuilder;
 use starlark::eval::Evaluator;
 use starlark::starlark_module;
 use starlark::values::Value;
-use starlark::values::none::NoneType;
+use starlark::values::none::{NoneOr, NoneType};
 
 use super::memory::set_aside;
 use super::numbers::{Reading, to_bits};
@@ -18,10 +18,11 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
     fn reg<'v>(
         name: &str,
         #[starlark(require = named, default = false)] signed: bool,
-        #[starlark(require = named)] float: Option<bool>,
+        #[starlark(require = named, default = NoneOr::None)] float: NoneOr<bool>,
         #[starlark(require = named, default = false)] double: bool,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<Value<'v>> {
+        let float = float.into_option();
         let value = read_register(trial(evaluator)?, name, signed, float, double)?;
         Ok(value.to_value(evaluator.heap()))
     }

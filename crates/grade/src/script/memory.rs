@@ -6,7 +6,7 @@ use starlark::environment::GlobalsBuilder;
 use starlark::eval::Evaluator;
 use starlark::starlark_module;
 use starlark::values::Value;
-use starlark::values::none::NoneType;
+use starlark::values::none::{NoneOr, NoneType};
 
 use super::numbers::{Reading, to_bits};
 use super::{Plain, trial};
@@ -20,12 +20,14 @@ const LONGEST_STRING: u32 = 1 << 16;
 pub(super) fn methods(builder: &mut GlobalsBuilder) {
     fn read<'v>(
         r#where: Value<'v>,
-        count: Option<u32>,
-        #[starlark(require = named)] size: Option<u32>,
+        #[starlark(default = NoneOr::None)] count: NoneOr<u32>,
+        #[starlark(require = named, default = NoneOr::None)] size: NoneOr<u32>,
         #[starlark(require = named, default = false)] signed: bool,
         #[starlark(require = named, default = false)] float: bool,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<Value<'v>> {
+        let count = count.into_option();
+        let size = size.into_option();
         let session = &trial(evaluator)?.session;
         let place = locate(session, r#where)?;
         let size = checked_size(session, size.unwrap_or(place.element_bytes))?;
@@ -64,9 +66,10 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
     fn write<'v>(
         r#where: Value<'v>,
         value: Value<'v>,
-        #[starlark(require = named)] size: Option<u32>,
+        #[starlark(require = named, default = NoneOr::None)] size: NoneOr<u32>,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<NoneType> {
+        let size = size.into_option();
         let trial = trial(evaluator)?;
         let (place, value) = (locate(&trial.session, r#where)?, Plain::of(value)?);
         let bytes = encode(&trial.session, &value, size, place.element_bytes)?;
@@ -83,9 +86,10 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
 
     fn spare<'v>(
         value: Value<'v>,
-        #[starlark(require = named)] size: Option<u32>,
+        #[starlark(require = named, default = NoneOr::None)] size: NoneOr<u32>,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<u32> {
+        let size = size.into_option();
         let (trial, value) = (trial(evaluator)?, Plain::of(value)?);
         let pointer = set_aside(trial, &value, size)?;
         trial.story.tell(format!("Put {value} at address {pointer} (0x{pointer:X})"));

@@ -11,7 +11,7 @@ use starlark::starlark_module;
 use starlark::values::Value;
 use starlark::values::float::UnpackFloat;
 use starlark::values::list_or_tuple::UnpackListOrTuple;
-use starlark::values::none::NoneType;
+use starlark::values::none::{NoneOr, NoneType};
 use starlark::values::structs::AllocStruct;
 use starlark::values::tuple::UnpackTuple;
 
@@ -42,9 +42,12 @@ fn parts(builder: &mut GlobalsBuilder) {
 #[starlark_module]
 pub(super) fn methods(builder: &mut GlobalsBuilder) {
     fn connect<'v>(
-        #[starlark(require = named)] args: Option<UnpackListOrTuple<String>>,
+        #[starlark(require = named, default = NoneOr::None)] args: NoneOr<
+            UnpackListOrTuple<String>,
+        >,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> starlark::Result<Value<'v>> {
+        let args = args.into_option();
         start_second(networked(evaluator)?, args.map(|args| args.items))?;
         let (heap, machine) = (evaluator.heap(), global(&GLOBALS, MACHINE));
         let mut methods = Vec::new();
@@ -55,7 +58,11 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
         Ok(heap.alloc(AllocStruct(methods)))
     }
 
-    fn drop(count: Option<u64>, evaluator: &mut Evaluator) -> anyhow::Result<NoneType> {
+    fn drop(
+        #[starlark(default = NoneOr::None)] count: NoneOr<u64>,
+        evaluator: &mut Evaluator,
+    ) -> anyhow::Result<NoneType> {
+        let count = count.into_option();
         let trial = networked(evaluator)?;
         trial.link.line.drops = count.unwrap_or(u64::MAX);
         trial.story.tell(match count {
@@ -76,11 +83,12 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
 
     fn receive<'v>(
         data: Value<'v>,
-        #[starlark(require = named)] to: Option<&str>,
+        #[starlark(require = named, default = NoneOr::None)] to: NoneOr<&str>,
         #[starlark(require = named, default = "")] sender: &str,
         #[starlark(require = named, default = false)] serial: bool,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<NoneType> {
+        let to = to.into_option();
         let (trial, given) = (networked(evaluator)?, Plain::of(data)?);
         let data = bytes_of(&given)?;
         if serial {

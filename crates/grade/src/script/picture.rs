@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use starlark::environment::GlobalsBuilder;
 use starlark::eval::Evaluator;
 use starlark::starlark_module;
+use starlark::values::none::NoneOr;
 use starlark::values::structs::{AllocStruct, StructRef};
 use starlark::values::{Heap, UnpackValue, Value};
 
@@ -22,12 +23,16 @@ const MOST_PIXELS: usize = 1 << 24;
 #[starlark_module]
 pub(super) fn methods(builder: &mut GlobalsBuilder) {
     fn screen<'v>(
-        x: Option<i64>,
-        y: Option<i64>,
-        width: Option<i64>,
-        height: Option<i64>,
+        #[starlark(default = NoneOr::None)] x: NoneOr<i64>,
+        #[starlark(default = NoneOr::None)] y: NoneOr<i64>,
+        #[starlark(default = NoneOr::None)] width: NoneOr<i64>,
+        #[starlark(default = NoneOr::None)] height: NoneOr<i64>,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<Value<'v>> {
+        let x = x.into_option();
+        let y = y.into_option();
+        let width = width.into_option();
+        let height = height.into_option();
         let screen = whole_screen(evaluator)?;
         let shot = match (x, y, width, height) {
             (None, None, None, None) => Shot::of(&screen, 0, 0),

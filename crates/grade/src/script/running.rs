@@ -7,7 +7,7 @@ use starlark::environment::GlobalsBuilder;
 use starlark::eval::Evaluator;
 use starlark::starlark_module;
 use starlark::values::float::UnpackFloat;
-use starlark::values::none::NoneType;
+use starlark::values::none::{NoneOr, NoneType};
 
 use super::trial;
 use crate::marks::Failure;
@@ -18,11 +18,14 @@ const MILLISECONDS_IN_A_DAY: f64 = 86_400_000.0;
 #[starlark_module]
 pub(super) fn methods(builder: &mut GlobalsBuilder) {
     fn run(
-        #[starlark(require = named)] ms: Option<UnpackFloat>,
-        #[starlark(require = named)] steps: Option<u64>,
-        #[starlark(require = named)] until: Option<&str>,
+        #[starlark(require = named, default = NoneOr::None)] ms: NoneOr<UnpackFloat>,
+        #[starlark(require = named, default = NoneOr::None)] steps: NoneOr<u64>,
+        #[starlark(require = named, default = NoneOr::None)] until: NoneOr<&str>,
         evaluator: &mut Evaluator,
     ) -> anyhow::Result<&'static str> {
+        let ms = ms.into_option();
+        let steps = steps.into_option();
+        let until = until.into_option();
         let trial = trial(evaluator)?;
         trial.link.runs_both = true;
         let state = match (ms, steps, until) {

@@ -6,6 +6,7 @@ use starlark::environment::GlobalsBuilder;
 use starlark::eval::Evaluator;
 use starlark::starlark_module;
 use starlark::values::Value;
+use starlark::values::none::NoneOr;
 
 use super::game::{number, record, text};
 use super::{Plain, suggest, trial};
@@ -19,10 +20,11 @@ const MOST_HELD_NOTES: usize = 256;
 #[starlark_module]
 pub(super) fn methods(builder: &mut GlobalsBuilder) {
     fn sounds<'v>(
-        kind: Option<&str>,
+        #[starlark(default = NoneOr::None)] kind: NoneOr<&str>,
         #[starlark(default = 0)] since: i64,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<Value<'v>> {
+        let kind = kind.into_option();
         if let Some(kind) = kind {
             let advice = || suggest(kind, KINDS, &format!("the kinds are {}", KINDS.join(", ")));
             ensure!(KINDS.contains(&kind), "no kind of sound is called `{kind}`\n{}", advice());
@@ -42,9 +44,10 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
     fn samples<'v>(
         wave: Value<'v>,
         #[starlark(default = 0)] skip: usize,
-        count: Option<usize>,
+        #[starlark(default = NoneOr::None)] count: NoneOr<usize>,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<Value<'v>> {
+        let count = count.into_option();
         let id = wave.get_attr("id", evaluator.heap()).ok().flatten().and_then(Value::unpack_i32);
         let id =
             id.context("`m.samples` takes one of the waves that `m.sounds(\"wave\")` lists")?;

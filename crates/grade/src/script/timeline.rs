@@ -6,7 +6,7 @@ use starlark::environment::GlobalsBuilder;
 use starlark::eval::Evaluator;
 use starlark::starlark_module;
 use starlark::values::Value;
-use starlark::values::none::NoneType;
+use starlark::values::none::{NoneOr, NoneType};
 
 use super::memory::locate;
 use super::{Plain, trial};
@@ -24,10 +24,12 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
 
     fn last_write<'v>(
         r#where: Option<Value<'v>>,
-        #[starlark(require = named)] pixel: Option<(u32, u32)>,
-        #[starlark(require = named)] cell: Option<(u32, u32)>,
+        #[starlark(require = named, default = NoneOr::None)] pixel: NoneOr<(u32, u32)>,
+        #[starlark(require = named, default = NoneOr::None)] cell: NoneOr<(u32, u32)>,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<Value<'v>> {
+        let pixel = pixel.into_option();
+        let cell = cell.into_option();
         let session = &mut trial(evaluator)?.session;
         let subject = match (r#where, pixel, cell) {
             (Some(place), None, None) => {
