@@ -129,6 +129,9 @@ fn a_register_that_is_not_restored() {
     finds(check, &with_tick("mov al, 20h|out 20h, al|!iret"), &["`tick`", "AX changed"]);
 
     // A global variable, and results.
+    is_clean(&lc3(
+        "AND R2, R2, #0|LD R1, ONE|JSR WORK|HALT|WORK ST R1, KEEP|ADD R1, R2, #2|RET|ONE .FILL 1|KEEP .BLKW 1",
+    ));
     is_clean(&mips(
         "jal start|jal step|EXIT|start: li $s0, 1|jr $ra|step: addi $s0, $s0, 1|jr $ra",
     ));
@@ -274,4 +277,17 @@ fn the_profile_gives_steps_by_routine_and_line() {
         (&9.into(), &3.into())
     );
     assert_eq!(profile["routines"][0]["name"], "sum");
+}
+
+#[test]
+fn the_bundled_games_are_played_with_no_findings() {
+    let script = "def main(m):\n\
+                  \x20 for key in ['3', 'enter', '1', '5', 'space', 's', 'a', 'w', 'd'] * 2:\n\
+                  \x20   m.press(key)\n\
+                  \x20   m.run(ms = 100)\n\
+                  \x20 expect([finding.message for finding in m.findings()], [])";
+    let folder = Folder::with(&[("play.star", script)]);
+    for game in ["litecycles", "maze", "pacman", "tictactoe", "shoplifter"] {
+        folder.asmlab(&format!("run {game} --check --seed 1 --script play.star")).expect(0, &[]);
+    }
 }

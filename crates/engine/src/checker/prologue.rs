@@ -11,7 +11,8 @@ const LONGEST_ROUTINE: usize = 512;
 pub struct Saves {
     /// Saved, and last given a value by a load.
     pub reloaded: u16,
-    /// Saved in a variable that the routine never reads. Never the first, which often has a result.
+    /// Saved in a variable that the routine never reads, and not the first register nor
+    /// another that looks like a result.
     pub forgotten: u16,
 }
 
@@ -19,10 +20,18 @@ pub struct Saves {
 #[cold]
 pub fn saves<C: Cpu>(core: &Core, mut pc: u32, exit: u32) -> Saves {
     let cells = std::array::from_fn(|cell| Name::Entry(Register(cell as u8)));
-    let mut scan = Scan { cells, is_in_prologue: true, stores: Vec::new(), loads: Vec::new() };
+    let mut scan = Scan {
+        cells,
+        read: 0,
+        results: 0,
+        is_in_prologue: true,
+        stores: Vec::new(),
+        loads: Vec::new(),
+    };
     for count in 0..LONGEST_ROUTINE {
         let bytes = core.bus.memory.padded_bytes(C::address_of(pc), C::MAX_LENGTH);
         let decoded = C::decode(pc, &bytes);
+        scan.read = 0;
         scan.is_in_prologue &=
             count < LONGEST_PROLOGUE && C::transfer(&decoded.instruction).is_none();
         scan.is_in_prologue &= C::execute(&mut scan, &decoded.instruction).is_ok();
@@ -36,7 +45,8 @@ pub fn saves<C: Cpu>(core: &Core, mut pc: u32, exit: u32) -> Saves {
         if let Some(&(_, place)) = scan.stores.iter().find(|&&(own, _)| own == register) {
             let is_unread = matches!(place, Name::Number(_)) && !scan.loads.contains(&place);
             saves.reloaded |= u16::from(scan.cells[register.index()] == Name::Loaded) << index;
-            saves.forgotten |= u16::from(is_unread && pc == exit && index > 0) << index;
+            let is_result = index == 0 || scan.results >> register.index() & 1 != 0;
+            saves.forgotten |= u16::from(is_unread && pc == exit && !is_result) << index;
         }
     }
     saves
@@ -53,6 +63,10 @@ enum Name {
 
 struct Scan {
     cells: [Name; MAX_CELLS],
+    /// A bit for each cell: those that this instruction has read, and those that look like results,
+    /// having been worked out from others and not read since.
+    read: u128,
+    results: u128,
     is_in_prologue: bool,
     stores: Vec<(Register, Name)>,
     loads: Vec<Name>,
@@ -85,10 +99,14 @@ impl Domain for Scan {
     }
 
     fn get(&mut self, register: Register) -> Name {
+        self.read |= 1 << register.index();
+        self.results &= !self.read;
         self.cells[register.index()]
     }
 
     fn put(&mut self, register: Register, value: Name) {
+        let is_result = value == Name::Unknown && self.read >> register.index() & 1 == 0;
+        self.results |= u128::from(is_result) << register.index();
         // A number is true only on one path, and taking an address is as good as reading there.
         let is_number = matches!(value, Name::Number(_));
         self.loads.extend(is_number.then_some(value));

@@ -8,7 +8,7 @@ use crate::Session;
 /// With this many calls under way, a stack that overflows is not merely too small.
 const RUNAWAY_DEPTH: usize = 20;
 /// Nameless memory in one block of this size is taken to be one variable.
-const NEARBY: u32 = 256;
+const NEARBY: u32 = 1024;
 
 /// Whether the program no longer does what its source says.
 pub fn derails(kind: SlipKind) -> bool {
