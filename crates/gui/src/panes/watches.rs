@@ -43,7 +43,7 @@ impl WatchesPane {
 fn show_watch(ui: &mut Ui, inspector: &mut Inspector, expression: &str) -> bool {
     let palette = Palette::of(ui);
     let remove = ui.small_button("×").accessible_name(format!("Stop watching {expression}"));
-    ui.label(RichText::new(expression).monospace().color(palette.label));
+    ui.label(RichText::new(format!("{expression} =")).monospace().color(palette.label));
     match inspector.run.session.value_of(expression) {
         Ok(value) => show_value(ui, inspector, expression, &value),
         Err(unknown) => _ = ui.label(prose(ui, &unknown.to_string(), palette.error)),
