@@ -9,8 +9,8 @@ mod engine;
 mod idle;
 mod rehearsal;
 
-pub use engine::{BackEnd, Engine, Pause};
 pub use calls::{Calls, Frame};
 pub use checker::{Checker, Slip, SlipKind, Usage};
 pub use engine::{Attention, Tally};
+pub use engine::{BackEnd, Engine, Pause};
 pub use rehearsal::rehearse;

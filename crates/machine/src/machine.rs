@@ -3,7 +3,8 @@ use std::sync::Arc;
 use dyn_clone::DynClone;
 
 use crate::{
-    Bus, Clock, Devices, Domain, Effects, Flow, Folder, Image, MAX_CELLS, MemorySnapshot, Op, Register, Trap, Unset, Width,
+    Bus, Clock, Devices, Domain, Effects, Flow, Folder, Image, MAX_CELLS, MemorySnapshot, Op,
+    Register, Trap, Unset, Width,
 };
 
 /// Why the machine cannot go on. It is left standing at [`Core::current`].

@@ -97,7 +97,8 @@ impl Session {
     fn perform(&mut self, action: &Action) -> Option<u32> {
         let convention = self.program().platform.convention;
         let core = &mut self.machine.core;
-        core.bus.is_disturbed |= !matches!(action, Action::Poll | Action::Attempt | Action::Count(_));
+        core.bus.is_disturbed |=
+            !matches!(action, Action::Poll | Action::Attempt | Action::Count(_));
         let mut strike = |stroke: fn(Key) -> Stroke, name: &str| {
             core.bus.devices.get_mut::<Keyboard>().strike(stroke(Key::named(name).ok()?));
             Some(())

@@ -12,7 +12,8 @@ mod registers;
 mod system;
 
 use asmlab_machine::{
-    Cell, Core, Cpu, Decoded, Description, Domain, Effects, Flow, Habits, Register, Stop, Transfer, Trap,
+    Cell, Core, Cpu, Decoded, Description, Domain, Effects, Flow, Habits, Register, Stop, Transfer,
+    Trap,
 };
 
 pub use decode::{Instruction, USER_START, decode};

@@ -13,7 +13,8 @@ mod native;
 pub mod registers;
 
 use asmlab_machine::{
-    Cell, Core, Cpu, Decoded, Description, Domain, Effects, Flow, Habits, Register, Stop, Transfer, Trap,
+    Cell, Core, Cpu, Decoded, Description, Domain, Effects, Flow, Habits, Register, Stop, Transfer,
+    Trap,
 };
 
 pub use conventions::{Configuration, ElfFacts, MemoryLayout, MemoryMap, Simulator};

@@ -16,7 +16,8 @@ mod returns;
 mod x87;
 
 use asmlab_machine::{
-    Cell, Core, Cpu, Decoded, Description, Domain, Effects, Flow, Habits, Register, Stop, Transfer, Trap, Width,
+    Cell, Core, Cpu, Decoded, Description, Domain, Effects, Flow, Habits, Register, Stop, Transfer,
+    Trap, Width,
 };
 
 use self::execute::Step;

@@ -13,7 +13,10 @@ const NEARBY: u32 = 1024;
 /// Whether the program no longer does what its source says.
 pub fn derails(kind: SlipKind) -> bool {
     use SlipKind::*;
-    matches!(kind, Unbalanced { lost_way: true, .. } | WrongReturn { .. } | Overflow { .. })
+    matches!(
+        kind,
+        Unbalanced { lost_way: true, .. } | WrongReturn { .. } | Overflow { .. } | WroteCode { .. }
+    )
 }
 
 impl Session {
