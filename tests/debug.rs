@@ -118,6 +118,8 @@ fn each_step_has_a_sentence() {
     let said = sentences("mov al, 200\nmov bl, 2\nmul bl\npush ax\nhlt", "si|e|si 2|e|si|e");
     assert_eq!(said[0], "wrote al = -56 (0C8h).");
     assert_holds(&said[1], &["read bl = 2, ax = 200 (00C8h)", "wrote ax = 400 (0190h)", "CF = 1"]);
+    let stacked = ".model small\n.stack\n.data\nlast dw 0\n.code\npush ax\nhlt\nend";
+    assert!(!sentences(stacked, "si|e")[0].contains("last"));
     assert_holds(&said[2], &["wrote sp = ", "] = 400 (0190h)"]);
 }
 

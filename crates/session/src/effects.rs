@@ -5,9 +5,11 @@
 
 use asmlab_machine::{MAX_CELLS, Touch};
 
-use crate::{Content, Field, Session, State};
+use crate::{Content, Field, Line, Session, State};
 
 const MOST_TOUCHES_NAMED: usize = 6;
+/// As far from its top as a routine's arguments and locals usually are.
+const NEAR_THE_STACK: u32 = 64;
 
 /// The registers and the program counter.
 type Registers = ([u32; MAX_CELLS], u32);
@@ -220,11 +222,15 @@ impl Session {
 
     /// A bus address, counted from its variable's label if it has one.
     pub fn name_of(&self, address: u32) -> String {
-        let is_data = self
-            .program()
-            .image()
+        let image = self.program().image();
+        // A stack's space follows the last variable, and has no label of its own.
+        let is_stack = |line: &Line| {
+            address.abs_diff(self.top_of_stack()) <= NEAR_THE_STACK
+                && image.symbols.iter().all(|symbol| symbol.address != Some(line.address))
+        };
+        let is_data = image
             .line_at(address)
-            .is_some_and(|line| line.content == Content::Data);
+            .is_some_and(|line| line.content == Content::Data && !is_stack(line));
         self.label_before(address).filter(|_| is_data).unwrap_or_else(|| {
             (self.program().platform.format_hex)(address, self.description().address_digits)
         })
