@@ -59,7 +59,7 @@ impl Case {
 
 #[test]
 fn pc_services_and_ports() {
-    search("pc", 30, programs::pc_calls, runs_agree);
+    search("pc", 40, programs::pc_calls, runs_agree);
 }
 
 #[test]
@@ -74,17 +74,17 @@ fn random_bytes_as_code() {
 
 #[test]
 fn damaged_sources() {
-    search("source", 150, files::damaged_source, opens);
+    search("source", 300, files::damaged_source, opens);
 }
 
 #[test]
 fn damaged_objects_and_executables() {
-    search("binary", 150, files::damaged_binary, opens);
+    search("binary", 300, files::damaged_binary, opens);
 }
 
 #[test]
 fn damaged_replays() {
-    search("replay", 60, files::damaged_replay, replay_opens);
+    search("replay", 150, files::damaged_replay, replay_opens);
 }
 
 /// Tries every seed, so that one fault does not hide the next.
@@ -275,5 +275,6 @@ fn sound(session: &Session) -> Vec<u8> {
         heard.extend(event.micros.to_le_bytes());
         heard.extend(mixer.render(20).into_iter().flat_map(i16::to_le_bytes));
     }
+    heard.extend(mixer.render(500).into_iter().flat_map(i16::to_le_bytes));
     heard
 }

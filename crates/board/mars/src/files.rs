@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use asmlab_cpu_mips::Simulator;
-use asmlab_devices::{Console, Disk, Opening};
+use asmlab_devices::{Disk, Opening};
 use asmlab_machine::Core;
 
 use crate::board::MarsBoard;
 use crate::buffers::{check_room, load, store, string_at};
-use crate::syscall::{Failure, print};
+use crate::syscall::{Failure, console_for, print};
 
 const FIRST_FILE: u32 = 3;
 const MOST_DESCRIPTORS: usize = 32;
@@ -57,7 +57,7 @@ impl MarsBoard {
         let bytes = load(core, "$a1", buffer, length(count)?)?;
         match descriptor {
             1 => print(core, bytes),
-            2 => core.bus.devices.get_mut::<Console>().print_error(&bytes),
+            2 => console_for(core, &bytes).print_error(&bytes),
             _ => return Ok(disk(core).write(handle(descriptor), &bytes).ok().map(|()| count)),
         }
         Ok(Some(count))

@@ -164,7 +164,15 @@ impl MarsBoard {
 }
 
 pub(crate) fn print(core: &mut Core, text: impl AsRef<[u8]>) {
-    core.bus.devices.get_mut::<Console>().print(text.as_ref());
+    console_for(core, text.as_ref()).print(text.as_ref());
+}
+
+/// One syscall can print megabytes. Counting that as many uses ends the slice, so that the text is
+/// taken before more piles up.
+pub(crate) fn console_for<'a>(core: &'a mut Core, text: &[u8]) -> &'a mut Console {
+    const BYTES_PER_USE: usize = 4096;
+    core.bus.activity += (text.len() / BYTES_PER_USE) as u64;
+    core.bus.devices.get_mut()
 }
 
 fn answer(result: Option<u32>, core: &mut Core) {

@@ -10,6 +10,10 @@ fn source(text: &str) -> Case {
     Case::of("a.asm", text.replace('|', "\n"))
 }
 
+fn boot(case: &Case) -> Session {
+    Session::new(&case.program(), &fixed_setup(1), BackEnd::Interpreter).unwrap()
+}
+
 fn changed_replay(machine: &str, change: impl Fn(&mut Value)) -> Replay {
     let mut json = REPLAYS.iter().find(|json| json["machine"] == machine).unwrap().clone();
     change(&mut json);
@@ -61,9 +65,7 @@ fn cga_and_vesa_screens_scroll_by_whole_characters() {
                 mov ah, 2| mov bh, 0| mov dx, {row} * 256 + 1| int 10h
                 mov ax, 0900h + 'R'| mov bx, 3| mov cx, 38| int 10h| {then}| int 20h"
             );
-            let program = source(&text).program();
-            let mut session =
-                Session::new(&program, &fixed_setup(1), BackEnd::Interpreter).unwrap();
+            let mut session = boot(&source(&text));
             assert_eq!(session.run(1000), State::Exited(0));
             session.picture().unwrap()
         };
@@ -74,4 +76,13 @@ fn cga_and_vesa_screens_scroll_by_whole_characters() {
         assert!(picture(row, &scroll(0x701)) == picture(row + 1, ""), "down in mode {ax:x}");
         assert!(picture(row, &scroll(0x600)).pixels().iter().all(|&pixel| pixel == 0));
     }
+}
+
+#[test]
+fn a_slice_ends_once_much_has_been_printed() {
+    let text = ".data| long: .byte 65 : 500000| .byte 0| .text| main: la $a0, long| li $v0, 4
+        syscall| j main";
+    let mut session = boot(&source(text));
+    assert_eq!(session.run_slice(10_000, 100), State::Paused);
+    assert_eq!(session.printed(), 500_000);
 }

@@ -53,18 +53,22 @@ pub fn pc_calls(random: &mut Rng) -> Case {
         pc_call(kind, random)
     });
     let hooks = lines(random.usize(..3), || {
-        format!("mov ax, 2500h + {}| mov dx, handler| int 21h", among(random, "8-f 1c"))
+        format!("mov ax, 2500h + {}| mov dx, handler| int 21h", among(random, "8 9 c d 8-f 1c"))
     });
     let mut tune = TUNE.to_vec();
     if random.bool() {
         damage_bytes(&mut tune, random);
     }
     let (mode, tune) = (among(random, "3 13 0-7 d-13"), list(tune));
+    // A pause lets timers tick, keys arrive and sounds finish.
+    let pause = among(random, "0 1 1 10");
     let text = format!(
         "bits 16| org 100h| mov ax, {mode}| int 10h| {hooks}
         again: {body} mov cx, 40| .busy: add [cs:count], cx| loop .busy
+        mov ah, 86h| mov cx, {pause}| mov dx, 3000| int 15h
         dec byte [cs:laps]| jnz again| int 20h| laps: db 3
-        handler: push ax| inc word [cs:count]| mov al, 20h| out 20h, al| pop ax| iret
+        handler: pusha| in al, 60h| add [cs:count], ax| mov dx, 22Eh| in al, dx
+        mov al, 20h| out 20h, al| popa| iret
         callback: inc word [cs:count]| retf
         times 300 db 0| count: dw 0| file: db 'a.txt', 0| folder: db 'sub', 0| wild: db '*.*', 0
         tune: db {tune}| sample: dw buffer, 0, 500, count, 0, 11000| block: times 64 db 0
