@@ -60,7 +60,7 @@ pub fn boot(program: &Arc<Program>, setup: &Setup) -> Result<Machine, String> {
         let mut core = power_on(model, setup);
         // The program goes in last, so that its own trap vectors replace ours.
         let ours: Vec<_> = os.iter().flat_map(Os::chunks).collect();
-        for chunk in ours.iter().chain(&image.chunks) {
+        for chunk in ours.iter().chain(&image.chunks).filter(|chunk| !chunk.bytes.is_empty()) {
             core.bus.memory.write(chunk.address, &chunk.bytes).expect("it was linked to fit");
         }
         (core.pc, core.current) = (entry, entry);

@@ -86,3 +86,18 @@ fn a_slice_ends_once_much_has_been_printed() {
     assert_eq!(session.run_slice(10_000, 100), State::Paused);
     assert_eq!(session.printed(), 500_000);
 }
+
+#[test]
+fn scrolling_stays_on_the_screen_whatever_the_bios_variables_say() {
+    let text = "bits 16| org 100h| mov ax, 13h| int 10h| push 40h| pop ds
+        mov byte [84h], 255| mov byte [85h], 32
+        mov ax, 0600h| mov bh, 9| xor cx, cx| mov dx, 0FFFFh| int 10h| int 20h";
+    let mut session = boot(&source(text));
+    assert_eq!(session.run(100), State::Exited(0));
+    assert_eq!(session.read_memory(0xa0000 + 320 * 200 - 1, 2).unwrap(), [9, 0]);
+}
+
+#[test]
+fn an_empty_lc3_object_may_start_past_the_end_of_memory() {
+    assert!(matches!(boot(&Case::of("a.obj", [0xff, 0xff])).run(100), State::Faulted(_)));
+}

@@ -150,7 +150,9 @@ impl Page {
             return;
         }
         let height = self.character_height;
-        let (lines, distance) = (top * height..bottom * height, distance * height as i32);
+        // A program may have put anything in the BIOS's variables, but the screen is no larger.
+        let lines = top * height..(bottom * height).min(self.mode.height.into());
+        let distance = distance * height as i32;
         let colour =
             if self.is_exclusive(attribute) { attribute ^ EXCLUSIVE_OR } else { attribute };
         // Games clear the screen this way for every frame, and a runaway program scrolls it for every
@@ -166,7 +168,7 @@ impl Page {
                 let columns = left * width..right * width;
                 let (halves, blank) =
                     (lines.start / 2..lines.end / 2, 0xff / mask * (colour & mask));
-                height % 2 == 0
+                height.is_multiple_of(2)
                     && columns.end <= CGA_PITCH
                     && [0, CGA_ODD_LINES].into_iter().all(|offset| {
                         let start = self.text_address + offset;
@@ -183,7 +185,7 @@ impl Page {
             return;
         }
         for (y, from) in moves(lines, distance) {
-            for x in left * 8..right * 8 {
+            for x in left * 8..(right * 8).min(self.mode.width.into()) {
                 let colour = from.map_or(colour, |from| self.pixel(bus, x, from));
                 self.set_pixel(bus, x, y, colour);
             }
@@ -225,7 +227,7 @@ impl Page {
             [(start, 0..first), (start + first, first..dots.len())]
                 .map(|(offset, part)| (offset, vga.banked_address(offset), part))
         };
-        for (y, from) in moves(lines, distance).filter(|&(y, _)| y < self.mode.height.into()) {
+        for (y, from) in moves(lines, distance) {
             let mut line = vec![colour; dots.len()];
             for (offset, address, part) in from.into_iter().flat_map(|from| pieces(bus, from)) {
                 let bytes = match address {
