@@ -165,7 +165,7 @@ fn an_autolab_download_gives_the_latest_version() {
 #[test]
 fn a_class_may_be_a_folder_or_a_file_for_each_student() {
     let files = [
-        ("ann/work/main.asm", RIGHT),
+        ("ann/draft/main.asm", RIGHT),
         ("bo.asm", WRONG),
         ("bo.pdf", "%PDF"),
         ("cy_main.asm", RIGHT),

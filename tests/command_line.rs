@@ -14,7 +14,7 @@ fn folder() -> Folder {
 #[test]
 fn a_mistyped_command_gets_a_suggestion_and_no_window() {
     folder().asmlab("biuld main.asm").expect(2, &["did you mean `asmlab build`?"]);
-    folder().asmlab("assemble main.asm").expect(2, &["the commands are run, build, test"]);
+    folder().asmlab("assemble main.asm").expect(2, &["the commands are run, build, debug, test"]);
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn a_mistake_in_a_script_gives_its_line() {
         ("test('b', needs = ['frist'])", "did you mean `first`?"),
         ("test('b', needs = 'b')", "only those above it"),
         ("test('first')", "already a test called \"first\", at tests.star:1"),
-        ("tset('b')", "did you mean `test`"),
+        ("tesst('b')", "did you mean `test`"),
         ("test(“b”)", "curly quote"),
         ("load('main.asm', 'x')", "`load`"),
         ("test('b', stdin = str(1 // 0))", "by zero"),

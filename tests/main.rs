@@ -1,7 +1,7 @@
 //! The `asmlab` binary, end to end. Each module is one command or one ISA.
 
-mod class;
 mod checks;
+mod class;
 mod command_line;
 mod comp2611;
 mod debug;

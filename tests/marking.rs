@@ -17,7 +17,9 @@ fn every_example_gets_full_marks_and_an_empty_hand_in_none() {
             continue;
         }
         let folder = Folder::with(&[("nothing/notes.pdf", "%PDF")]);
-        folder.asmlab(&format!("new {} lab", example.file_name().unwrap().display())).expect(0, &[]);
+        folder
+            .asmlab(&format!("new {} lab", example.file_name().unwrap().display()))
+            .expect(0, &[]);
         let marks = folder.marks("lab", 0);
         assert_eq!(marks["score"], marks["max_score"]);
         assert_eq!(folder.marks("lab lab --engine interpreter", 0), marks);

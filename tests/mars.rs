@@ -5,7 +5,8 @@ use crate::support::assert_holds;
 
 #[test]
 fn descriptor_2_is_standard_error() {
-    let program = ".data\ntext: .ascii \"ab\"\n.text\nla $a1, text\nli $a2, 1\nli $a0, 2\nli $v0, 15\nsyscall
+    let program =
+        ".data\ntext: .ascii \"ab\"\n.text\nla $a1, text\nli $a2, 1\nli $a0, 2\nli $v0, 15\nsyscall
         addi $a1, $a1, 1\nli $a0, 1\nli $v0, 15\nsyscall";
     let finished = crate::support::Folder::with(&[("a.s", program)]).asmlab("mars nc a.s");
     assert_eq!((finished.stdout.trim(), finished.stderr.as_str()), ("b", "a"));

@@ -117,7 +117,8 @@ WORD .STRINGZ \"go\"
 fn none_can_be_given_where_it_is_the_default() {
     let script = "def main(m):\n  m.write('x', 5, size = None)\n  m.run(ms = None, until = None)
   expect(m.read('x', None, size = None), 5)";
-    let folder = Folder::with(&[("a.s", ".data\nx: .word 0\n.text\nli $t0, 1"), ("a.star", script)]);
+    let folder =
+        Folder::with(&[("a.s", ".data\nx: .word 0\n.text\nli $t0, 1"), ("a.star", script)]);
     folder.asmlab("run a.s --script a.star").expect(0, &[]);
 }
 

@@ -8,6 +8,12 @@ fn output(source: &str, typed: &str) -> String {
 }
 
 #[test]
+fn org_100h_makes_a_com_program_whichever_label_end_names() {
+    let source = ".code\norg 100h\njmp start\ntext db 'Hi$'\nstart: lea dx, text\nmov ah, 9\nint 21h\nret\nend start";
+    assert_eq!(Folder::with(&[("a.asm", source)]).asmlab("run a.asm").expect(0, &[]).stdout, "Hi");
+}
+
+#[test]
 fn the_example_reduces_a_fraction() {
     let source = include_str!("../programs/x86-fractions/fractions.asm");
     assert_eq!(output(source, "12\n18\n"), "Numerator: 12\nDenominator: 18\n12/18 = 2/3\n");

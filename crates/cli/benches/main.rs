@@ -2,8 +2,8 @@
 //! `cargo bench -p asmlab -- marking` only the one named.
 
 mod building;
-mod class;
 mod checks;
+mod class;
 mod litecycles;
 mod marking;
 mod maze;

@@ -203,6 +203,10 @@ impl Console {
             _ = io::stderr().write_all(&session.take_errors());
         }
         if self.is_watched && self.screen.is_wanted(session) {
+            // Otherwise a key typed early would be echoed into the picture.
+            if self.keyboard.is_none() && io::stdin().is_terminal() {
+                self.keyboard = Some(Keyboard::connect(session));
+            }
             self.end_line();
             self.last_shown = Instant::now();
             return Ok(self.screen.show(session)?);

@@ -24,8 +24,8 @@ mod plain;
 mod python;
 mod random;
 mod running;
-mod timeline;
 mod sounds;
+mod timeline;
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -37,9 +37,9 @@ use starlark::environment::{Globals, GlobalsBuilder, LibraryExtension};
 use starlark::eval::Evaluator;
 use starlark::values::OwnedFrozenValue;
 
-pub(crate) use self::findings::report_findings;
 pub(crate) use self::compare::wrong_pictures;
 use self::declare::Declared;
+pub(crate) use self::findings::report_findings;
 use self::interpreter::Loaded;
 pub(crate) use self::lent::Lent;
 pub(crate) use self::plain::Plain;

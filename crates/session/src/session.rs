@@ -103,6 +103,8 @@ impl Session {
             routine_labels: OnceCell::new(),
             spare_used: 0,
         };
+        // An operating system may have printed as it booted.
+        session.gather_output();
         session.use_borrowed();
         Ok(session)
     }

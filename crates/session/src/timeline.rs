@@ -83,6 +83,7 @@ impl Session {
     /// Calls go on being followed if they were, and the moment knows them.
     pub(crate) fn restore(&mut self, moment: &Moment) {
         self.machine.restore(&moment.snapshot);
+        self.gather_output();
         let stops = std::mem::take(&mut self.taps.stops);
         (self.taps, self.ending) = (moment.taps.clone(), moment.ending.clone());
         let calls = &mut self.runner.attention().calls;

@@ -16,9 +16,9 @@ mod rom;
 mod sound;
 mod teletype;
 mod unsupported;
-mod waiting;
 mod vga;
 mod video;
+mod waiting;
 
 use std::sync::Arc;
 

@@ -106,7 +106,9 @@ fn flat_origin(modules: &[Module], entry: Option<(usize, Entry)>) -> Option<Flat
     let first_byte = || first.bytes.iter().position(|byte| *byte != 0).map(|offset| offset as u32);
     let first_line = first.lines.iter().map(|line| line.offset).min().or_else(first_byte)?;
     let starts_there = entry.is_none_or(|(module, entry)| {
-        (module, entry.target) == (0, Target::Segment(0)) && entry.offset <= COM_ORIGIN.into()
+        // In a source the `org` is plain to see, whichever label END names.
+        let is_near = entry.offset <= COM_ORIGIN.into() || !first.lines.is_empty();
+        (module, entry.target) == (0, Target::Segment(0)) && is_near
     });
     let own = modules.iter().filter(|module| !module.is_guest);
     let mut fixups = own.flat_map(|module| &module.segments).flat_map(|segment| &segment.fixups);
