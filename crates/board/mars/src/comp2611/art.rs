@@ -1,10 +1,11 @@
 //! What Pac-Man looks like. Everything is drawn from shapes, when someone looks.
 
 use std::f32::consts::{PI, TAU};
+use std::sync::LazyLock;
 
 use asmlab_devices::{Picture, Quiz};
 
-use super::canvas::{BLACK, Canvas, WHITE, coverage, disc, length, mix, rounded_box};
+use super::canvas::{BLACK, Canvas, Stamp, WHITE, coverage, disc, length, mix, rounded_box};
 use super::ghost::{FLASH_STEPS, Ghost};
 use super::maze::{CELL, COLUMNS, Maze, ROWS, Spot};
 use super::pacman::{Pacman, Player, Shield};
@@ -34,7 +35,7 @@ pub fn paint(game: &Pacman) -> Picture {
     let typeface = Typeface::new();
     let mut picture = game.maze.backdrop.get_or_init(|| backdrop(&game.maze, &typeface)).clone();
     for point in game.points.values() {
-        draw_point(&mut around(&mut picture, point.spot, 12), point.value);
+        put_point(&mut picture, point.spot, point.value);
     }
     for player in game.players.values() {
         draw_player(&mut around(&mut picture, player.spot, CELL), player, game);
@@ -55,8 +56,11 @@ pub fn paint(game: &Pacman) -> Picture {
 
 /// A canvas whose origin is the middle of the object at `spot`.
 fn around(picture: &mut Picture, spot: Spot, reach: i32) -> Canvas<'_> {
-    let middle = (spot.x.saturating_add(CELL / 2), spot.y.saturating_add(CELL / 2));
-    Canvas::new(picture, middle, (reach, reach))
+    Canvas::new(picture, middle(spot), (reach, reach))
+}
+
+fn middle(spot: Spot) -> (i32, i32) {
+    (spot.x.saturating_add(CELL / 2), spot.y.saturating_add(CELL / 2))
 }
 
 fn whole(picture: &mut Picture) -> Canvas<'_> {
@@ -81,7 +85,7 @@ fn backdrop(maze: &Maze, typeface: &Typeface) -> Picture {
     typeface.write_centred(&mut picture, &level, (WIDTH * 2 / 3, 20), Style::bold(17.0, PALE));
     for (place, value) in (0..).zip([5, 10, 15, 20]) {
         let spot = Spot { x: WIDTH - 220 + 52 * place, y: HEIGHT - CELL + 3 };
-        draw_point(&mut around(&mut picture, spot, 12), value);
+        put_point(&mut picture, spot, value);
         let baseline = (spot.x + 26, spot.y + 20);
         typeface.write(&mut picture, &value.to_string(), baseline, Style::bold(13.0, DIM));
     }
@@ -115,6 +119,14 @@ fn distance_to_wall(maze: &Maze, x: f32, y: f32) -> f32 {
         if is_joined { sides[corner] } else { length(sides[corner], sides[(corner + 3) % 4]) }
     });
     nearest.fold(cell, f32::min) - WALL_RADIUS
+}
+
+/// There are hundreds in every frame, of only four kinds.
+fn put_point(picture: &mut Picture, spot: Spot, value: i32) {
+    static STAMPS: LazyLock<[Stamp; 4]> = LazyLock::new(|| {
+        [5, 10, 15, 20].map(|value| Stamp::new(12, |canvas| draw_point(canvas, value)))
+    });
+    STAMPS[(value.clamp(1, 20) as usize - 1) / 5].put(picture, middle(spot));
 }
 
 fn draw_point(canvas: &mut Canvas, value: i32) {
@@ -202,7 +214,7 @@ fn draw_ghost(canvas: &mut Canvas, ghost: &Ghost, game: &Pacman) {
 fn draw_panel(picture: &mut Picture, centre: (i32, i32), half: (i32, i32), rim: u32) {
     let shape = |x, y| rounded_box(x, y, (half.0 as f32, half.1 as f32), 12.0);
     let mut canvas = Canvas::new(picture, centre, (half.0 + 16, half.1 + 16));
-    canvas.paint(|x, y| (BLACK, 0.7 * (1.0 - shape(x, y) / 16.0).clamp(0.0, 1.0).powi(2)));
+    canvas.shadow(16.0, shape);
     canvas.fill(rim, shape);
     canvas.fill(PANEL, |x, y| shape(x, y) + 2.0);
 }
@@ -233,7 +245,9 @@ fn draw_quiz(picture: &mut Picture, quiz: &Quiz, game: &Pacman, typeface: &Typef
         true => (ALARM, "Hurry! Time is nearly up"),
         false => (wall_colours(&game.maze).0, "Caught! Answer to earn a shield"),
     };
-    whole(picture).paint(|_, _| (BLACK, 0.55));
+    let dimmed = picture.pixels().iter().map(|&pixel| mix(pixel, BLACK, 0.55)).collect();
+    *picture =
+        Picture::from_pixels(WIDTH as u32, HEIGHT as u32, dimmed).expect("it is the same size");
     draw_panel(picture, (WIDTH / 2, HEIGHT / 2), (HALF_WIDTH, half_height), accent);
 
     let mut y = HEIGHT / 2 - half_height + 42;

@@ -21,32 +21,107 @@ impl Canvas<'_> {
 
     /// `paint` gives each point's colour, and how much of it to lay on, from 0 to 1.
     pub fn paint(&mut self, paint: impl Fn(f32, f32) -> (u32, f32)) {
+        self.paint_near(|_, _| 0.0, None, |x, y, _| paint(x, y));
+    }
+
+    /// Paints only in and beside a shape. `paint` is given the distance from it too, and is not asked
+    /// about the depths if those are `solid`.
+    fn paint_near(
+        &mut self,
+        shape: impl Fn(f32, f32) -> f32,
+        solid: Option<u32>,
+        paint: impl Fn(f32, f32, f32) -> (u32, f32),
+    ) {
         let span = |centre: i32, reach: i32, size: u32| {
             centre.saturating_sub(reach).max(0)..centre.saturating_add(reach).min(size as i32)
         };
+        let columns = span(self.centre.0, self.reach.0, self.picture.width());
         for y in span(self.centre.1, self.reach.1, self.picture.height()) {
-            for x in span(self.centre.0, self.reach.0, self.picture.width()) {
-                let (colour, amount) =
-                    paint((x - self.centre.0) as f32 + 0.5, (y - self.centre.1) as f32 + 0.5);
-                tint(self.picture, x, y, colour, amount);
+            let mut x = columns.start;
+            while x < columns.end {
+                let point = ((x - self.centre.0) as f32 + 0.5, (y - self.centre.1) as f32 + 0.5);
+                let distance = shape(point.0, point.1);
+                // Only half way to the edge, since a stretched shape overstates its distance.
+                let next =
+                    x.saturating_add((distance.abs() / 2.0).max(1.0) as i32).min(columns.end);
+                x = match solid {
+                    _ if distance >= 0.5 => next,
+                    Some(colour) if distance <= -0.5 => {
+                        (x..next).for_each(|x| tint(self.picture, x, y, colour, 1.0));
+                        next
+                    }
+                    _ => {
+                        let (colour, amount) = paint(point.0, point.1, distance);
+                        tint(self.picture, x, y, colour, amount);
+                        x + 1
+                    }
+                };
             }
         }
     }
 
+    /// Darkens what lies within `width` outside a shape.
+    pub fn shadow(&mut self, width: f32, shape: impl Fn(f32, f32) -> f32) {
+        let band = |x, y| (shape(x, y) - width / 2.0).abs() - width / 2.0;
+        let depth = |x, y| (1.0 - shape(x, y) / width).clamp(0.0, 1.0).powi(2);
+        self.paint_near(band, None, |x, y, _| (BLACK, 0.7 * depth(x, y)));
+    }
+
     pub fn fill(&mut self, colour: u32, shape: impl Fn(f32, f32) -> f32) {
-        self.paint(|x, y| (colour, coverage(shape(x, y))));
+        self.paint_near(shape, Some(colour), |_, _, distance| (colour, coverage(distance)));
     }
 
     /// Fills with a colour that is lighter at the top.
     pub fn shade(&mut self, colour: u32, shape: impl Fn(f32, f32) -> f32) {
-        self.paint(|x, y| {
-            let lit = mix(colour, if y < 0.0 { WHITE } else { BLACK }, y.abs() / 45.0);
-            (lit, coverage(shape(x, y)))
+        self.paint_near(shape, None, |_, y, distance| {
+            (mix(colour, if y < 0.0 { WHITE } else { BLACK }, y.abs() / 45.0), coverage(distance))
         });
     }
 
     pub fn glow(&mut self, colour: u32, radius: f32, strength: f32) {
-        self.paint(|x, y| (colour, strength * (1.0 - length(x, y) / radius).max(0.0).powi(2)));
+        let fade = |distance: f32| (-distance / radius).max(0.0).powi(2);
+        self.paint_near(
+            |x, y| disc(x, y, radius),
+            None,
+            |_, _, distance| (colour, strength * fade(distance)),
+        );
+    }
+}
+
+/// A small drawing that is worked out once, and can then be laid on any background.
+pub struct Stamp {
+    on_black: Picture,
+    on_white: Picture,
+}
+
+impl Stamp {
+    pub fn new(reach: i32, draw: impl Fn(&mut Canvas)) -> Stamp {
+        let [on_black, on_white] = [BLACK, WHITE].map(|background| {
+            let mut picture = Picture::filled(2 * reach as u32, 2 * reach as u32, background);
+            draw(&mut Canvas::new(&mut picture, (reach, reach), (reach, reach)));
+            picture
+        });
+        Stamp { on_black, on_white }
+    }
+
+    pub fn put(&self, picture: &mut Picture, centre: (i32, i32)) {
+        let size = self.on_black.width() as i32;
+        let (left, top) = (centre.0.saturating_sub(size / 2), centre.1.saturating_sub(size / 2));
+        let pixels = self.on_black.pixels().iter().zip(self.on_white.pixels());
+        for (index, (&black, &white)) in (0..).zip(pixels) {
+            if (black, white) != (BLACK, WHITE)
+                && let (x, y) =
+                    (left.saturating_add(index % size), top.saturating_add(index / size))
+                && let Some(pixel) = picture.pixel_mut(x as u32, y as u32)
+            {
+                let channel = |shift: u32| {
+                    let [below, black, white] =
+                        [*pixel, black, white].map(|all| all >> shift & 0xff);
+                    (black + below * white.saturating_sub(black) / 0xff) << shift
+                };
+                *pixel = channel(16) | channel(8) | channel(0);
+            }
+        }
     }
 }
 
