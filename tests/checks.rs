@@ -217,6 +217,7 @@ fn ds_never_set() {
     finds("ds-not-set", &exe("one dw 1", "!mov ax, one|mov bx, one|EXIT"), &["@data"]);
     finds("ds-not-set", &exe("hi db 'Hi$'", "lea dx, hi|mov ah, 9|!int 21h|EXIT"), &[]);
     finds("uninitialised", &x86("lea di, copy|!stosw|EXIT"), &["this uses ES"]);
+    is_clean("#make_bin#|jmp go|one db 1|go: mov al, one|hlt");
     // The arguments, and the old way out.
     is_clean(&exe("one dw 1", "push ds|xor ax, ax|push ax|mov cl, ds:[80h]|SET_DS|inc one|retf"));
 }

@@ -21,22 +21,28 @@ const LOW: u32 = 0x00ff;
 const HIGH: u32 = 0xff00;
 const WORD: u32 = 0xffff;
 
-pub fn unset(image: &Image) -> Unset {
+pub fn unset(core: &Core, image: &Image) -> Unset {
     let has_variables = image.symbols.iter().any(|symbol| symbol.element_size.is_some());
     let base = |(register, check, text)| {
         // The environment's segment, the file control blocks and the arguments.
         UnsetBase { register, meant_for: PSP + 0x2c..PSP + 0x100, check, text }
     };
     let bases = [(DS, "ds-not-set", DS_NOT_SET), (ES, "uninitialised", ES_NOT_SET)].map(base);
+    // emu8086's header lines point them at the program.
+    let is_at_prefix = |base: &UnsetBase| core.register(base.register) == PSP_SEGMENT.into();
+    let is_exe = image.stack.is_some();
     let (start, end) = (PSP + 0x100, u32::from(END_OF_PROGRAM_MEMORY) << 4);
     // A .com program finds its way out on top of the stack.
-    let way_out = if image.stack.is_some() { start..start } else { PSP + 0xfffe..PSP + 0x1_0000 };
+    let way_out = if is_exe { start..start } else { PSP + 0xfffe..PSP + 0x1_0000 };
     Unset {
         registers: vec![AX, BX, CX, DX, SI, DI, BP],
         memory: vec![start..way_out.start, way_out.end..end],
         is_reservation: Some(is_reservation),
         code_may_be_data: false,
-        bases: if image.stack.is_some() && has_variables { bases.into() } else { Vec::new() },
+        bases: bases
+            .into_iter()
+            .filter(|base| is_exe && has_variables && is_at_prefix(base))
+            .collect(),
         exit: Some(far_pointer(PSP_SEGMENT.into(), 0)),
     }
 }

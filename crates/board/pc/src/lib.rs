@@ -132,8 +132,8 @@ impl Board for Pc {
         hardware::is_in_handler(core)
     }
 
-    fn unset(&self, _: &Core, image: &Image) -> Unset {
-        checking::unset(image)
+    fn unset(&self, core: &Core, image: &Image) -> Unset {
+        checking::unset(core, image)
     }
 
     fn service_effects(&self, number: u32, core: &Core, effects: &mut dyn Effects) {
