@@ -53,11 +53,24 @@ fn each_shell_can_complete_every_command() {
 #[test]
 fn an_option_without_its_command_names_the_command() {
     let folder = Folder::with(&[("a.s", "nop")]);
-    for words in ["a.s --check", "--machine spim a.s", "a.s --seed=1"] {
+    for words in ["a.s --check", "--max-steps 9 a.s", "a.s --seed=1"] {
         folder.asmlab(words).expect(2, &["is an option of `asmlab run`", "put `run` first"]);
     }
     folder.asmlab("a.s --only x").expect(2, &["`--only` is an option of `asmlab test`"]);
     for words in ["a.s --nonsense", "build a.s --check"] {
         folder.asmlab(words).expect(2, &["unexpected argument"]);
+    }
+}
+
+#[test]
+fn the_window_takes_a_machine_settings_and_arguments_as_run_does() {
+    let folder = Folder::with(&[("a.s", "li $v0, 10\nsyscall")]);
+    folder.asmlab("a.s --machine spim --set delayed_branches -- one").expect(2, &["window"]);
+    folder.asmlab("a.s --set bitmop=1").expect(2, &["did you mean `bitmap`"]);
+    folder.asmlab("--machine spim").expect(2, &["<PATH>"]);
+    folder.asmlab("--machine spim run a.s").expect(2, &["`run` must come before its options"]);
+    folder.asmlab("run a.s --record a.replay").expect(0, &[]);
+    for words in ["a.replay --machine spim", "a.replay -- one", "debug a.replay --set layout=x"] {
+        folder.asmlab(words).expect(2, &["a replay keeps the machine"]);
     }
 }

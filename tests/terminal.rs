@@ -143,6 +143,24 @@ fn output_is_shown_in_the_machines_own_characters() {
 }
 
 #[test]
+fn a_message_starts_a_fresh_line_and_leaves_the_output_alone() {
+    let source = LC3.program(&[LC3_PROMPT, LC3.fault]);
+    assert_eq!(Terminal::running(&source).read_until("\x1b"), ">\r\n\x1b");
+
+    let script = "def main(m):\n    m.run(until = 'start')\n    print('a')\n    print('b')\n";
+    let to_stderr = ".data\ntext: .ascii \"oh\"\n.text\nli $a0, 2\nla $a1, text\nli $a2, 2
+        li $v0, 15\nsyscall\nlw $t0, 1";
+    let folder = Folder::with(&[("a.asm", &source), ("a.star", script), ("b.s", to_stderr)]);
+    for line in ["asmlab run a.asm 2>&1", "asmlab run a.asm >both 2>&1; cat both"] {
+        assert!(folder.shell(line).stdout.starts_with(">\nerror: "), "{line}");
+    }
+    assert_eq!(folder.shell("asmlab run a.asm --script a.star 2>&1").stdout, ">\na\nb\n");
+    let apart = folder.asmlab("run a.asm");
+    assert_eq!((&*apart.stdout, &apart.stderr[..7]), (">", "error: "));
+    assert!(folder.asmlab("run b.s").stderr.starts_with("oh\nerror: "));
+}
+
+#[test]
 fn errors_are_in_colour() {
     let mut terminal = Terminal::running(&LC3.program(&[LC3.repeat]));
     assert!(terminal.read_until("\n").contains("\x1b["));

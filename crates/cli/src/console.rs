@@ -1,6 +1,6 @@
 //! Runs a program with standard input as its keyboard and standard output as its console.
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Read};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -10,7 +10,7 @@ use asmlab_session::{Ending, Pace, Session, State, Supply, Typing, Wire};
 use crate::screenshot::point_to_window;
 use crate::terminal::SingleKeys;
 use crate::text_screen::ScreenView;
-use crate::{signals, stdout, terminal_keys};
+use crate::{messages, signals, stdout, terminal_keys};
 
 /// Output is written, and Ctrl-C noticed, between slices.
 const STEPS_PER_SLICE: u64 = 1 << 20;
@@ -60,7 +60,6 @@ pub fn run(
 struct Console {
     keyboard: Option<Keyboard>,
     is_watched: bool,
-    is_mid_line: bool,
     last_shown: Instant,
     started: Instant,
     pace: Pace,
@@ -75,7 +74,6 @@ impl Console {
         Console {
             keyboard: None,
             is_watched,
-            is_mid_line: false,
             last_shown: Instant::now(),
             started: Instant::now(),
             pace: Pace::default(),
@@ -120,7 +118,6 @@ impl Console {
         if self.is_watched && self.pace.has_drawn() && !had_drawn {
             self.show_output(session)?;
             if !session.shows_text() {
-                self.end_line();
                 point_to_window();
             }
         }
@@ -179,7 +176,7 @@ impl Console {
     fn show_output(&mut self, session: &mut Session) -> Result<(), Interruption> {
         // A person sees both streams in one place, and in order.
         if !self.is_watched {
-            _ = io::stderr().write_all(&session.take_errors());
+            messages::pass_on(&session.take_errors());
         }
         if self.is_watched && self.screen.is_wanted(session) {
             // Otherwise a key typed early would be echoed into the picture.
@@ -191,8 +188,9 @@ impl Console {
             return Ok(self.screen.show(session)?);
         }
         let mut output = session.take_output();
-        let Some(&last) = output.last() else { return Ok(()) };
-        self.is_mid_line = last != b'\n';
+        if output.is_empty() {
+            return Ok(());
+        }
         self.last_shown = Instant::now();
         if self.is_watched {
             output = session.program().decode(&output).into_bytes();
@@ -200,10 +198,10 @@ impl Console {
         Ok(stdout::print(output)?)
     }
 
-    /// What comes next on a terminal, a message or the shell's prompt, starts on its own line.
-    fn end_line(&mut self) {
-        if self.is_watched && std::mem::take(&mut self.is_mid_line) && io::stderr().is_terminal() {
-            crate::messages::say("");
+    /// What comes next on a terminal, such as the shell's prompt, starts on its own line.
+    fn end_line(&self) {
+        if self.is_watched && io::stderr().is_terminal() {
+            messages::end_line();
         }
     }
 }

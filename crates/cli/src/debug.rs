@@ -17,7 +17,7 @@ use asmlab_session::{
 use clap::Args;
 
 use self::prompt::Prompt;
-use crate::options::{EngineOptions, ProgramOptions};
+use crate::options::{ArgumentOptions, EngineOptions, ProgramOptions};
 use crate::{PROGRAM_AT_FAULT, REQUEST_AT_FAULT, home, messages, replay, run, signals, stdout};
 
 #[derive(Args)]
@@ -32,9 +32,8 @@ pub struct Options {
     no_check: bool,
     #[command(flatten)]
     engine: EngineOptions,
-    /// Arguments for the program
-    #[arg(last = true, value_name = "ARGS")]
-    arguments: Vec<String>,
+    #[command(flatten)]
+    arguments: ArgumentOptions,
 }
 
 struct Debugger {
@@ -48,7 +47,6 @@ struct Debugger {
     registers: BTreeMap<String, u32>,
     displays: Vec<String>,
     findings_shown: usize,
-    is_mid_line: bool,
     is_done: bool,
 }
 
@@ -58,6 +56,7 @@ type Outcome = Result<(), Box<dyn std::error::Error>>;
 pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     let back_end = options.engine.back_end();
     if let Some(path) = options.program.replay_path() {
+        options.program.machine.refuse_for_replay(&options.arguments)?;
         let (mut session, note) = replay::open(path, back_end)?;
         session.seek(session.last_step());
         session.take_output();
@@ -70,7 +69,7 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     let setup = options.seed.map_or_else(run::host_setup, fixed_setup);
     let home = options.program.home(program);
     let setup =
-        home::furnish(Setup { arguments: options.arguments.clone(), ..setup }, home.as_ref());
+        home::furnish(Setup { arguments: options.arguments.words.clone(), ..setup }, home.as_ref());
     let mut session = match Session::new(program, &setup, back_end) {
         Ok(session) => session,
         Err(reason) => {
@@ -97,7 +96,6 @@ impl Debugger {
             registers: BTreeMap::new(),
             displays: Vec::new(),
             findings_shown: 0,
-            is_mid_line: false,
             is_done: false,
         }
     }
@@ -137,13 +135,12 @@ impl Debugger {
     }
 
     fn print(&mut self, text: &str) {
-        self.is_mid_line = text.chars().last().map_or(self.is_mid_line, |last| last != '\n');
         self.is_done |= stdout::print(text).is_err();
     }
 
     /// On a line of its own, whatever the program has printed.
     fn say(&mut self, line: &str) {
-        self.print(&format!("{}{line}\n", if self.is_mid_line { "\n" } else { "" }));
+        self.print(&format!("{}{line}\n", if stdout::is_mid_line() { "\n" } else { "" }));
     }
 
     fn show(&mut self, diagnostic: &Diagnostic) {

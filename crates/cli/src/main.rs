@@ -37,7 +37,6 @@ mod test;
 mod text_screen;
 mod window;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use asmlab_session::Mistake;
@@ -53,14 +52,8 @@ const REQUEST_AT_FAULT: u8 = 2;
 #[command(name = "asmlab", version, args_conflicts_with_subcommands = true)]
 #[command(after_help = examples::after(&bundled::help(), examples::TOP))]
 struct CommandLine {
-    /// Files, or a folder with an asmlab.toml, to open in the window
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
     #[command(flatten)]
-    link: link::Options,
-    /// Show two linked PCs side by side, to try a two-player game
-    #[arg(long, conflicts_with_all = ["listen", "connect"])]
-    pair: bool,
+    window: window::Options,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -122,7 +115,7 @@ fn main() -> ExitCode {
 
 fn obey(command_line: CommandLine) -> Result<ExitCode, Mistake> {
     match command_line.command {
-        None => window::main(command_line.paths, &command_line.link, command_line.pair),
+        None => window::main(command_line.window),
         Some(Command::Run(options)) => run::main(&options),
         Some(Command::Build(options)) => build::main(&options),
         Some(Command::Debug(options)) => debug::main(&options),

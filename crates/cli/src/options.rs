@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use asmlab_session::{
-    BackEnd, Build, Files, Goal, Home, Host, Mistake, Program, Project, Replay, machine_names,
+    BackEnd, Build, Choices, Files, Goal, Home, Host, Mistake, Program, Project, Replay,
+    machine_names,
 };
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
 
-use crate::host::HostFiles;
+use crate::host::{HostFiles, exists};
 use crate::messages;
 
 #[derive(Args)]
@@ -19,13 +20,42 @@ pub struct ProgramOptions {
     /// Source, object or executable files, or a folder with an asmlab.toml
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub machine: MachineOptions,
+}
+
+#[derive(Args)]
+pub struct MachineOptions {
     /// The machine to build for [default: told from the program's content]
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(machine_names()))]
+    #[arg(long, value_name = "NAME", requires = "paths")]
+    #[arg(value_parser = PossibleValuesParser::new(machine_names()))]
     machine: Option<String>,
-    /// A setting: steps_per_second=50000000, or on MIPS bitmap=512x256/8@gp, delayed_branches
-    /// and the like
-    #[arg(long = "set", value_name = "NAME[=VALUE]")]
+    /// A setting: steps_per_second=50000000 for a game that crawls (DOSBox's cycles, times 1000),
+    /// or on MIPS bitmap=512x256/8@gp, delayed_branches and the like
+    #[arg(long = "set", value_name = "NAME[=VALUE]", requires = "paths")]
     settings: Vec<String>,
+}
+
+impl MachineOptions {
+    pub fn choices(&self) -> Result<Choices, Mistake> {
+        Choices::new(self.machine.clone(), &self.settings)
+    }
+
+    /// A replay is exact only as it was recorded.
+    pub fn refuse_for_replay(&self, arguments: &ArgumentOptions) -> Result<(), Mistake> {
+        if self.machine.is_none() && self.settings.is_empty() && arguments.words.is_empty() {
+            return Ok(());
+        }
+        Err(Mistake::new("a replay keeps the machine, settings and arguments of its run")
+            .help("give only its name"))
+    }
+}
+
+#[derive(Args)]
+pub struct ArgumentOptions {
+    /// Arguments for the program
+    #[arg(last = true, value_name = "ARGS", requires = "paths")]
+    pub words: Vec<String>,
 }
 
 impl ProgramOptions {
@@ -45,19 +75,27 @@ impl ProgramOptions {
             return Err(Mistake::new(format!("{name} is a replay, and not a program"))
                 .help(format!("open it with `asmlab {name}` or `asmlab debug {name}`")));
         }
+        refuse_stray_word(&self.paths)?;
         let files = NotedFiles::default();
-        let mut project = Project::locate(&self.paths, &files)?;
-        project.machine = self.machine.clone().or(project.machine);
-        for setting in &self.settings {
-            let (name, value) = setting.split_once('=').unwrap_or((setting, "true"));
-            project.settings.set(name, value).map_err(Mistake::new)?;
-        }
+        let project = Project::locate(&self.paths, &files)?.with(&self.machine.choices()?);
         let build = project.build(&files, goal);
         messages::show_all(&build);
         for note in build.program.iter().flat_map(Program::notes) {
             messages::say(&format!("note: {note}"));
         }
         Ok((build, files.read.into_inner()))
+    }
+}
+
+/// As in `asmlab run lab.s 5`, where the last word was hardly meant for a file.
+pub fn refuse_stray_word(paths: &[PathBuf]) -> Result<(), Mistake> {
+    let missing = paths.iter().position(|path| !exists(path)).filter(|&index| index > 0);
+    match missing.map(|index| &paths[index]).filter(|path| path.extension().is_none()) {
+        Some(word) => Err(Mistake::no_such_file(word, &HostFiles).help(format!(
+            "if it is an argument for the program, put `--` before it: `-- {}`",
+            word.display()
+        ))),
+        None => Ok(()),
     }
 }
 

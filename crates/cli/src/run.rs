@@ -13,7 +13,7 @@ use clap::Args;
 
 use crate::console::{self, Interruption};
 use crate::host::{HostFiles, OutputFile};
-use crate::options::{EngineOptions, ProgramOptions};
+use crate::options::{ArgumentOptions, EngineOptions, ProgramOptions};
 use crate::recording::Recording;
 use crate::report::Report;
 use crate::screenshot::Screenshot;
@@ -57,9 +57,8 @@ pub struct Options {
     /// Exit with the program's own exit code
     #[arg(long)]
     exit_code: bool,
-    /// Arguments for the program
-    #[arg(last = true, value_name = "ARGS")]
-    arguments: Vec<String>,
+    #[command(flatten)]
+    arguments: ArgumentOptions,
 }
 
 impl Options {
@@ -91,7 +90,7 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     let in_format = |path| OutputFile::in_format(path, &inputs, "--record", Replay::EXTENSION);
     let replay_file = options.record.as_deref().map(in_format).transpose()?;
     let setup = Setup {
-        arguments: options.arguments.clone(),
+        arguments: options.arguments.words.clone(),
         ..options.seed.map_or_else(host_setup, fixed_setup)
     };
     let home = build.program.as_ref().and_then(|program| options.program.home(program));
@@ -167,8 +166,11 @@ fn run(session: &mut Session, wire: Option<Wire>, seed: u64, options: &Options) 
         }
     };
     let problem = ending.explain(session);
-    if let Some(problem) = &problem {
-        messages::show(problem, session.program().sources());
+    if let Some(mut problem) = problem.clone() {
+        if !options.check && ending != Ending::Starved {
+            problem = problem.help("run it again with `--check`, which often finds the cause");
+        }
+        messages::show(&problem, session.program().sources());
     }
     let exit_code = if let Ending::Exited(code) = ending { Some(code) } else { None };
     // With `--exit-code`, that is the answer.

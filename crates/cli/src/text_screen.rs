@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use asmlab_session::{Session, TextCell, TextScreen};
 
 use crate::screenshot::point_to_window;
-use crate::stdout::print;
+use crate::stdout::draw;
 
 const FRAME: Duration = Duration::from_millis(20);
 const MOST_SCROLLBACK_ROWS: usize = 100_000;
@@ -87,7 +87,7 @@ impl ScreenView {
             text.push(BELL.into());
         }
         self.shown = Some(now);
-        print(&text)
+        draw(&text)
     }
 
     /// Gives the terminal back, and leaves on it what scrolled away and then the last screen.
@@ -96,13 +96,13 @@ impl ScreenView {
         let mut text = String::new();
         self.scrollback.drain(..).for_each(|row| _ = writeln!(text, "{}", row.trim_end()));
         text.extend(screen.map(|screen| listing(&screen, terminal_size()[0])));
-        print(&text)
+        draw(&text)
     }
 
     /// Whether the terminal was ours.
     fn leave(&mut self) -> bool {
         // This fails only if the terminal has gone.
-        self.shown.take().inspect(|_| _ = print(LEAVE)).is_some()
+        self.shown.take().inspect(|_| _ = draw(LEAVE)).is_some()
     }
 }
 

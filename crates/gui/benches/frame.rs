@@ -54,6 +54,7 @@ fn main() {
 fn play(size: Vec2) -> Vec<(Duration, Duration)> {
     let (context, store) = (Context::default(), tempfile::tempdir().expect("a temporary folder"));
     let start = Start {
+        launch: Default::default(),
         paths: vec!["game.s".into()],
         host: Arc::new(LongGame),
         link: Link::None,

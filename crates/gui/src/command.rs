@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use asmlab_session::{Language, Place, Replay, Subject};
+use asmlab_session::{Choices, Language, Place, Replay, Subject};
 use egui::{Key, KeyboardShortcut, Modifiers};
 
 use crate::dock::Pane;
-use crate::document::{Document, MachineChoice, Spot};
+use crate::document::{Document, Spot};
+use crate::panes::machine;
 
 /// Those that have a name, and so a place in a menu.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +47,8 @@ pub enum Command {
     Checks,
     CheckThroughout,
     Heat,
+    Faster,
+    Slower,
     Show(Pane),
     FullScreen,
     Theme,
@@ -63,8 +66,7 @@ pub enum Request {
     Open(Vec<PathBuf>),
     /// Opens a program, and runs it.
     Play(PathBuf),
-    /// With none, the one that the program is written for.
-    UseMachine(MachineChoice),
+    Choose(Choices),
     Reveal(Spot),
     Seek(u64),
     /// Goes back to the step that last wrote something, which has this name.
@@ -102,6 +104,7 @@ pub const MENUS: [(&str, &[&[Command]]); 4] = {
                 &[Step, StepOver, StepOut, StepInstruction, StepIntoSystem],
                 &[Back, BackOver, BackOut, BackInstruction, RunBack],
                 &[Breakpoint, RunTests, Checks, CheckThroughout, Heat],
+                &[Faster, Slower],
             ],
         ),
         (
@@ -170,6 +173,8 @@ impl Command {
             Checks => ("Check for mistakes", None, "Watch the run for common mistakes. A long calculation is watched only at first"),
             CheckThroughout => ("Check long runs to the end", None, "Watch every step of this program, though it then runs many times slower"),
             Heat => ("Show line heat", None, "Shade each line's number by how often it has run, while the checks are on"),
+            Faster => ("Faster machine (more cycles)", None, "For a game that is slow or stays black. It starts again, at a higher speed"),
+            Slower => ("Slower machine (fewer cycles)", None, "For a game that is too fast. It starts again, at a lower speed"),
             FullScreen => ("Full screen", Some((alt, Key::Enter)), "Give the display the whole monitor, or leave it"),
             Theme => ("Light or dark", None, "Change the theme"),
             ZoomIn => ("Zoom in", Some((ctrl, Key::Plus)), "Make everything larger"),
@@ -246,6 +251,7 @@ impl Command {
             }
             SaveReplay | FullScreen => run.is_some(),
             SaveTest => run.is_some() && document.assignment.is_some(),
+            Faster | Slower => machine::next_rate(document, self).is_some(),
             RunTests => document.assignment.is_some(),
             Run => {
                 is_still && !(document.is_current() && run.is_some_and(|run| run.is_under_way()))

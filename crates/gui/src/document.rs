@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use asmlab_session::{
-    BackEnd, Build, Diagnostic, Host, Language, Manifest, Mistake, Program, Replay,
+    BackEnd, Build, Choices, Diagnostic, Host, Language, Manifest, Mistake, Program, Replay,
 };
 use egui::Context;
 
@@ -20,16 +20,16 @@ use crate::store::Store;
 
 pub const TESTS_FILE: &str = "tests.star";
 
-/// What the user has chosen, in place of what the program and its manifest say.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct MachineChoice {
-    pub name: Option<&'static str>,
-    pub steps_per_second: Option<u64>,
+/// How a program is to be built and started.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    pub choices: Choices,
+    pub arguments: Vec<String>,
 }
 
 pub struct Document {
     pub paths: Vec<PathBuf>,
-    pub machine: MachineChoice,
+    pub launch: Launch,
     /// Its folder, if it has a manifest.
     pub assignment: Option<PathBuf>,
     pub files: Vec<OpenFile>,
@@ -66,6 +66,7 @@ impl Document {
     pub fn open(
         context: &Context,
         paths: Vec<PathBuf>,
+        launch: Launch,
         host: Arc<dyn Host>,
         store: &Store,
     ) -> Document {
@@ -73,12 +74,12 @@ impl Document {
         let (build, replay) = match is_replay.then(|| Replay::read(&paths[0], &*host)) {
             Some(Ok(replay)) => (replay.build(), Some(replay)),
             Some(Err(mistake)) => (mistake.into(), None),
-            None => (building::build(&paths, MachineChoice::default(), &*host), None),
+            None => (building::build(&paths, &launch.choices, &*host), None),
         };
         let mut document = Document {
             assignment: assignment_of(&paths[0], &*host),
             paths,
-            machine: MachineChoice::default(),
+            launch,
             files: Vec::new(),
             active: 0,
             language: None,
@@ -117,6 +118,16 @@ impl Document {
         self.assignment.as_ref().is_some_and(is_listed)
     }
 
+    pub fn is_replay(&self) -> bool {
+        self.replay.is_some()
+    }
+
+    /// The one that has been chosen, even before it is built.
+    pub fn steps_per_second(&self) -> Option<u64> {
+        let own = self.run.as_ref().map(|run| run.session.steps_in(1_000_000));
+        self.launch.choices.steps_per_second.or(own)
+    }
+
     /// Whether the run is of the text in the editor.
     pub fn is_current(&self) -> bool {
         self.run.is_some() && !self.is_run_outdated && !self.is_building()
@@ -130,7 +141,9 @@ impl Document {
         self.run = None;
         let run = match &self.replay {
             Some(replay) => replaying(replay, &self.build),
-            None => Run::new(&program, self.host.home(&self.paths, &program)),
+            None => {
+                Run::new(&program, &self.launch.arguments, self.host.home(&self.paths, &program))
+            }
         };
         match run {
             Ok(run) => self.set_run(run),

@@ -21,6 +21,7 @@ use std::sync::Arc;
 
 use asmlab_session::Host;
 
+pub use document::Launch;
 pub use link::Link;
 pub use native::open;
 pub use window::Window;
@@ -29,6 +30,8 @@ pub use window::Window;
 pub struct Start {
     /// These make up one program. With none, it shows the start page.
     pub paths: Vec<PathBuf>,
+    /// For that program only.
+    pub launch: Launch,
     pub host: Arc<dyn Host>,
     pub link: Link,
     pub games: Vec<Game>,

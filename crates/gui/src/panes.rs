@@ -7,6 +7,7 @@ mod dialog;
 mod disassembly;
 pub mod display;
 mod keys;
+pub mod machine;
 mod memory;
 mod problems;
 mod registers;

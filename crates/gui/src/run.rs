@@ -76,12 +76,17 @@ impl Drop for Run {
 }
 
 impl Run {
-    pub fn new(program: &Program, home: Option<Arc<dyn Home>>) -> Result<Run, String> {
+    pub fn new(
+        program: &Program,
+        arguments: &[String],
+        home: Option<Arc<dyn Home>>,
+    ) -> Result<Run, String> {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let setup = Setup {
             seed: now.as_micros() as u64,
             start_time: now.as_secs(),
             folder: home.clone().map(|home| home as _),
+            arguments: arguments.to_vec(),
             ..Setup::default()
         };
         Ok(Run::of(Session::new(program, &setup, BackEnd::Background)?, home))

@@ -50,6 +50,8 @@ pub struct Window {
     is_full_screen: bool,
     /// Which run, and which of its rests, the panes have been brought up to.
     followed: (u64, u64),
+    /// Whether that run had drawn by then.
+    had_drawn: bool,
     title: String,
 }
 
@@ -87,10 +89,11 @@ impl Window {
             message: None,
             is_full_screen: false,
             followed: (0, 0),
+            had_drawn: false,
             title: String::new(),
         };
         if !start.paths.is_empty() {
-            window.open(context, start.paths, Afterwards::Nothing);
+            window.open_with(context, start.paths, start.launch, Afterwards::Nothing);
         }
         window
     }
@@ -221,9 +224,12 @@ impl Window {
             self.link.restart();
             self.panes.display.restart();
         }
-        let has_appeared =
-            (run.pace.has_drawn() || self.link.is_pair()) && !self.dock.is_for_display;
-        self.dock.is_for_display |= has_appeared;
+        let has_drawn = run.pace.has_drawn() || self.link.is_pair();
+        let had_drawn = std::mem::replace(&mut self.had_drawn, has_drawn) && now.0 == before.0;
+        let has_appeared = has_drawn && !had_drawn;
+        if has_appeared && !std::mem::replace(&mut self.dock.is_for_display, true) {
+            self.dock.bring_forward(code_pane(document));
+        }
         let wants_keys = now != before && run.is_waiting() || has_appeared && run.is_moving();
         let wants_keys = wants_keys && run.dialog().is_none();
         // A build made while the user types must leave the cursor alone.
@@ -296,6 +302,10 @@ impl Window {
             _ = self.store.keep_settings(&self.settings);
         }
     }
+}
+
+fn code_pane(document: &Document) -> Pane {
+    if document.build.sources.files().is_empty() { Pane::Disassembly } else { Pane::Source }
 }
 
 impl Drop for Window {

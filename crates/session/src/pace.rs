@@ -15,6 +15,8 @@ const MICROS_BETWEEN_LOOKS_AT_SCREEN: u64 = 50_000;
 /// A game looks at the clock all the time. A calculation that looks once, for a seed, is held
 /// back for only this long.
 const MICROS_AFTER_USING_CLOCK: u64 = 200_000;
+/// A game that is keeping up waits for something in every frame.
+const MICROS_WITHOUT_WAITING: u64 = 2_000_000;
 /// A host that falls further behind than this does not rush to catch up.
 const MOST_LAG: Duration = Duration::from_millis(100);
 /// Enough for a loop that counts while it waits to land anywhere in 16 bits.
@@ -61,6 +63,12 @@ impl Pace {
     /// Whether the program is being held to its machine's own speed.
     pub fn is_real_time(&self) -> bool {
         self.is_real_time
+    }
+
+    /// Whether it is a game that has long had no time to spare, and so may want a faster machine.
+    pub fn is_short_of_time(&self) -> bool {
+        let busy = self.micros.saturating_sub(self.last_woke.unwrap_or(0));
+        self.has_drawn && busy > MICROS_WITHOUT_WAITING
     }
 
     /// For a session that has been reset.

@@ -59,7 +59,7 @@ impl Debugger {
     }
 
     fn ask_for_input(&mut self) -> bool {
-        if self.prompt.is_watched() && self.is_mid_line {
+        if self.prompt.is_watched() && crate::stdout::is_mid_line() {
             self.print("\n");
         }
         let Some(line) = self.prompt.read_input() else { return false };

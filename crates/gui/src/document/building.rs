@@ -5,10 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use asmlab_session::{Build, Files, Goal, Host, Language, Program, Project};
+use asmlab_session::{Build, Choices, Files, Goal, Host, Language, Program, Project};
 use egui::Context;
 
-use super::{Document, MachineChoice, TESTS_FILE};
+use super::{Document, TESTS_FILE};
 use crate::background::{Job, Watcher};
 use crate::editor::OpenFile;
 
@@ -42,13 +42,8 @@ impl Files for Edited {
     }
 }
 
-pub fn build(paths: &[PathBuf], machine: MachineChoice, files: &dyn Files) -> Build {
-    let project = Project::locate(paths, files).map(|mut project| {
-        project.machine = machine.name.map(str::to_owned).or(project.machine);
-        let rate = &mut project.settings.steps_per_second;
-        *rate = machine.steps_per_second.or(*rate);
-        project
-    });
+pub fn build(paths: &[PathBuf], choices: &Choices, files: &dyn Files) -> Build {
+    let project = Project::locate(paths, files).map(|project| project.with(choices));
     project.map_or_else(Build::from, |project| project.build(files, Goal::Link))
 }
 
@@ -84,8 +79,9 @@ impl Document {
         match self.due {
             Some(due) if now < due => context.request_repaint_after_secs((due - now) as f32),
             Some(_) if !self.job.is_running() => {
-                let (paths, machine, files) = (self.paths.clone(), self.machine, self.edited());
-                self.job = Job::start(context, move || build(&paths, machine, &files));
+                let (paths, files) = (self.paths.clone(), self.edited());
+                let choices = self.launch.choices.clone();
+                self.job = Job::start(context, move || build(&paths, &choices, &files));
                 self.due = None;
                 return self.keep_drafts(store);
             }
@@ -113,7 +109,8 @@ impl Document {
             self.watcher =
                 Watcher::start(context, self.files.iter().map(|it| it.path.clone()).collect());
         }
-        let machine = build.program.as_ref().map(Program::machine).or(self.machine.name);
+        let chosen = self.launch.choices.machine.as_deref();
+        let machine = build.program.as_ref().map(Program::machine).or(chosen);
         let guess = || Language::of_source(&build.sources.files().first()?.text);
         self.language = machine.and_then(Language::of_machine).or_else(guess).or(self.language);
 

@@ -59,12 +59,7 @@ impl Search {
                     let (path, line) = (document?.file()?.path.clone(), typed.trim().parse().ok()?);
                     return is_entered.then_some(Request::Reveal(Spot { path, line }));
                 }
-                let is_match = |command: &Command| {
-                    command.is_enabled(document)
-                        && command.name().to_lowercase().contains(&typed.trim().to_lowercase())
-                };
-                let commands: Vec<Command> =
-                    Command::all().filter(is_match).take(MOST_SHOWN).collect();
+                let commands = commands_for(typed, document);
                 self.chosen = self.chosen.min(commands.len().saturating_sub(1));
                 let mut picked = commands.get(self.chosen).filter(|_| is_entered);
                 for (index, command) in commands.iter().enumerate() {
@@ -92,6 +87,17 @@ impl Search {
             }
         });
     }
+}
+
+/// Those that it names come before those that it only describes.
+fn commands_for(typed: &str, document: Option<&Document>) -> Vec<Command> {
+    let typed = typed.trim().to_lowercase();
+    let is_in = |text: &str| text.to_lowercase().contains(&typed);
+    let (named, others): (Vec<_>, Vec<_>) = Command::all()
+        .filter(|command| command.is_enabled(document))
+        .partition(|command| is_in(&command.name()));
+    let described = others.into_iter().filter(|command| is_in(command.explanation()));
+    named.into_iter().chain(described).take(MOST_SHOWN).collect()
 }
 
 fn modal_id() -> Id {

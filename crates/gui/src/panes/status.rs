@@ -1,10 +1,10 @@
 //! Where the run is, what its last step did, and on which machine.
 
-use asmlab_session::{Reply, State, machine_names};
+use asmlab_session::{Reply, State};
 use egui::accesskit::Live;
-use egui::{Align, Color32, ComboBox, Label, Layout, RichText, Ui};
+use egui::{Align, Color32, Label, Layout, RichText, Ui};
 
-use super::{count, grouped, prose};
+use super::{count, grouped, machine, prose};
 use crate::command::Request;
 use crate::document::{Document, Spot};
 use crate::run::{Activity, Errand, Run};
@@ -12,7 +12,6 @@ use crate::theme::Palette;
 
 /// Room for two lines of small type.
 const HEIGHT: f32 = 30.0;
-const MILLIONS_OF_STEPS: [u64; 4] = [10, 50, 200, 1000];
 
 pub fn show(ui: &mut Ui, document: &Document, requests: &mut Vec<Request>) {
     let palette = Palette::of(ui);
@@ -31,7 +30,7 @@ pub fn show(ui: &mut Ui, document: &Document, requests: &mut Vec<Request>) {
     ui.horizontal(|ui| {
         ui.set_height(HEIGHT);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            requests.extend(show_machines(ui, document));
+            requests.extend(machine::show(ui, document));
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 let label = ui.add(Label::new(RichText::new(text).color(colour)).truncate());
                 ui.ctx().accesskit_node_builder(label.id, |node| node.set_live(Live::Polite));
@@ -53,33 +52,6 @@ fn show_sentence(ui: &mut Ui, sentence: &str) -> egui::Response {
         (words.wrap.max_width, words.wrap.max_rows) = (ui.available_width(), 2);
     }
     ui.label(ui.painter().layout_job(words))
-}
-
-fn show_machines(ui: &mut Ui, document: &Document) -> Option<Request> {
-    let present = match (&document.run, document.machine.name) {
-        (Some(Run { session, .. }), _) => {
-            format!("{} ({})", session.description().name, session.program().machine())
-        }
-        (None, machine) => machine.unwrap_or("Choose a machine").to_owned(),
-    };
-    let mut choice = document.machine;
-    let list =
-        ComboBox::from_id_salt("machine").selected_text(present).height(500.0).show_ui(ui, |ui| {
-            ui.selectable_value(&mut choice.name, None, "Tell from the program");
-            for name in machine_names() {
-                ui.selectable_value(&mut choice.name, Some(name), name);
-            }
-            ui.separator();
-            let rate = &mut choice.steps_per_second;
-            ui.selectable_value(rate, None, "Its usual rate");
-            for millions in MILLIONS_OF_STEPS {
-                let name = format!("{} million steps a second", grouped(millions));
-                ui.selectable_value(rate, Some(millions * 1_000_000), name)
-                    .on_hover_text("For a game that was written for a faster computer");
-            }
-        });
-    list.response.accessible_name("Machine").on_hover_text("The machine that the program runs on");
-    (choice != document.machine).then_some(Request::UseMachine(choice))
 }
 
 fn describe_search(run: &Run) -> Option<String> {
@@ -109,6 +81,10 @@ fn describe_run(run: &Run, palette: &Palette) -> (String, Color32) {
         }
         Activity::Moving(_) if run.session.is_in_past() => {
             return ("Running again with the same input. Type to take over".into(), palette.accent);
+        }
+        Activity::Moving(_) if run.pace.is_short_of_time() => {
+            let advice = "Running… If the game crawls or stays black, choose more steps/s at the right";
+            return (advice.into(), palette.accent);
         }
         Activity::Moving(_) => return ("Running…".into(), palette.accent),
         Activity::Waiting(_) if run.dialog().is_some_and(|own| own.reply == Reply::None) => {

@@ -182,6 +182,8 @@ impl Toolbar<'_> {
             for choice in LINES_PER_SECOND.map(Tempo::LinesPerSecond).into_iter().chain(speeds) {
                 ui.selectable_value(self.tempo, choice, choice.name());
             }
+            ui.separator();
+            self.show_item(ui, Command::Faster);
         });
         let help = "At normal speed, games keep real time and calculations run flat out";
         list.response.accessible_name("Speed").on_hover_text(help);

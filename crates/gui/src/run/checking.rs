@@ -1,5 +1,5 @@
 //! How much of a run is checked. Checked code cannot be compiled, so a long calculation is checked
-//! only at first. A game is slow enough to be checked all the way.
+//! only at first. Most games are slow enough to be checked all the way.
 
 use asmlab_session::Motion;
 
@@ -44,9 +44,9 @@ impl Run {
         self.runs_on_after = was_under_way;
     }
 
-    /// Steps in real time cost none of the allowance.
+    /// Steps cost none of the allowance while the host keeps real time with them.
     pub(super) fn prolong_checks_of_game(&mut self) {
-        if self.pace.is_real_time() {
+        if self.pace.is_real_time() && !self.rest_left().is_zero() {
             self.session.prolong_checks(self.session.steps() + CHECKED_STEPS);
         }
     }

@@ -1,6 +1,6 @@
 //! Carrying out commands and requests.
 
-use asmlab_session::{Location, Motion, Session, Trigger, Write};
+use asmlab_session::{Choices, Location, Motion, Session, Trigger, Write};
 use egui::{Context, Theme, gui_zoom};
 
 use super::{Afterwards, Window};
@@ -8,6 +8,7 @@ use crate::chooser::Purpose;
 use crate::command::{Command, Request};
 use crate::dock::{Dock, Layouts, Pane};
 use crate::document::{Document, Spot};
+use crate::panes::machine;
 use crate::run::Run;
 
 impl Window {
@@ -25,12 +26,7 @@ impl Window {
             },
             Request::Open(paths) => self.open(context, paths, Afterwards::Nothing),
             Request::Play(path) => self.open(context, vec![path], Afterwards::Run),
-            Request::UseMachine(machine) => {
-                if let Some(document) = &mut self.document {
-                    document.machine = machine;
-                    document.build_soon();
-                }
-            }
+            Request::Choose(choices) => self.choose(choices),
             Request::Reveal(spot) => {
                 self.reveal(&spot);
                 self.show_pane(Pane::Source);
@@ -115,6 +111,12 @@ impl Window {
                 self.document.iter_mut().for_each(|open| self.panes.tests.start(context, open));
                 self.dock.bring_forward(Pane::Tests);
             }
+            Faster | Slower => {
+                let Some(document) = &self.document else { return };
+                let mut choices = document.launch.choices.clone();
+                choices.steps_per_second = machine::next_rate(document, command);
+                self.choose(choices);
+            }
             Checks => self.settings.is_checking ^= true,
             CheckThroughout => {
                 let Some(document) = &mut self.document else { return };
@@ -170,6 +172,16 @@ impl Window {
                 run.run_on();
                 self.focus_keyboard();
             }
+        }
+    }
+
+    /// A run is exact only on one machine, so one that is under way starts again.
+    fn choose(&mut self, choices: Choices) {
+        let Some(document) = &mut self.document else { return };
+        document.launch.choices = choices;
+        document.build_soon();
+        if document.run.as_ref().is_some_and(Run::is_under_way) {
+            self.after_build = Some(Command::Run);
         }
     }
 

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use egui::{Context, Id, Modal};
 
-use super::Window;
+use super::{Window, code_pane};
 use crate::background::Job;
 use crate::command::Command;
 use crate::dock::Pane;
-use crate::document::{Document, MachineChoice, file_name};
+use crate::document::{Document, Launch, file_name};
 use crate::editor::LineBreakpoint;
 
 /// Most programs are open by then, and need no word about it.
@@ -29,7 +29,6 @@ pub enum Afterwards {
     /// It is the same program in a new place.
     CarryOn {
         active: usize,
-        machine: MachineChoice,
         /// Each file's cursor and breakpoints.
         places: Vec<(usize, BTreeMap<u32, LineBreakpoint>)>,
     },
@@ -37,12 +36,22 @@ pub enum Afterwards {
 
 impl Window {
     pub(super) fn open(&mut self, context: &Context, paths: Vec<PathBuf>, afterwards: Afterwards) {
+        self.open_with(context, paths, Launch::default(), afterwards);
+    }
+
+    pub(super) fn open_with(
+        &mut self,
+        context: &Context,
+        paths: Vec<PathBuf>,
+        launch: Launch,
+        afterwards: Afterwards,
+    ) {
         if !self.keep_drafts() {
             return;
         }
         let (name, started) = (file_name(&paths[0]), Instant::now());
         let (waker, host, store) = (context.clone(), self.host.clone(), self.store.clone());
-        let job = Job::start(context, move || Document::open(&waker, paths, host, &store));
+        let job = Job::start(context, move || Document::open(&waker, paths, launch, host, &store));
         self.opening = Some(Opening { job, name, started, afterwards });
         self.follow_opening(context);
     }
@@ -89,23 +98,19 @@ impl Window {
         self.settings.note_opened(&document.paths);
         self.dock.is_for_display = false;
         let first = if document.run.is_some() { Pane::Console } else { Pane::Problems };
-        let has_source = !document.build.sources.files().is_empty();
-        let code = if has_source { Pane::Source } else { Pane::Disassembly };
-        [first, code].into_iter().for_each(|pane| self.dock.bring_forward(pane));
+        [first, code_pane(&document)].into_iter().for_each(|pane| self.dock.bring_forward(pane));
         self.document = Some(document);
         self.follow_run();
         self.reveal_first_error();
         self.panes.source.focus();
         match (afterwards, &mut self.document) {
             (Afterwards::Run, _) => self.grant(context, Command::Run.into()),
-            (Afterwards::CarryOn { active, machine, places }, Some(new)) => {
+            (Afterwards::CarryOn { active, places }, Some(new)) => {
                 for (file, (caret, breakpoints)) in new.files.iter_mut().zip(places) {
                     file.text.move_to(caret);
                     file.text.breakpoints = breakpoints;
                 }
-                (new.active, new.machine) =
-                    (active.min(new.files.len().saturating_sub(1)), machine);
-                new.build_soon();
+                new.active = active.min(new.files.len().saturating_sub(1));
             }
             _ => {}
         }

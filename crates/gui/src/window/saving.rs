@@ -103,10 +103,10 @@ impl Window {
     /// The same program in a new place, with the same cursors and breakpoints.
     fn reopen(&mut self, context: &Context, paths: Vec<PathBuf>) {
         let Some(old) = &self.document else { return };
-        let (active, machine) = (old.active, old.machine);
+        let (active, launch) = (old.active, old.launch.clone());
         let places: Vec<_> =
             old.files.iter().map(|it| (it.text.caret(), it.text.breakpoints.clone())).collect();
-        self.open(context, paths, Afterwards::CarryOn { active, machine, places });
+        self.open_with(context, paths, launch, Afterwards::CarryOn { active, places });
     }
 
     fn save_replay(&mut self, path: &Path) -> Result<(), String> {

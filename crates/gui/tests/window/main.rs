@@ -5,6 +5,7 @@ mod arranging;
 mod debugging;
 mod dialogs;
 mod editing;
+mod machines;
 mod programs;
 mod running;
 mod student;

@@ -276,25 +276,17 @@ fn a_stack_in_video_memory_brings_no_display() {
 }
 
 #[test]
-fn a_machine_can_be_chosen_and_is_kept_through_a_rebuild() {
-    let mut student = Student::opens("nop\n");
-    student.clicks("Machine");
-    student.clicks("spim");
-    student.edits_elsewhere("main.asm", "main: nop\njr $ra\n");
-    student.clicks("Run");
-    student.sees("Finished");
-    assert_eq!(student.window.get_by_label("Machine").value().unwrap(), "MIPS (spim)");
-}
-
-#[test]
-fn a_faster_machine_does_more_between_ticks() {
-    // Exits with 1 if a million steps take less than a tick.
+fn a_game_gets_the_keyboard_in_every_run() {
+    // It draws only once it has been running for a while.
     let mut student = Student::opens(
-        "bits 16\nmov ah, 0\nint 1Ah\nmov bx, dx\nmov ecx, 500000\nspin: dec ecx\njnz spin\n\
-         mov ah, 0\nint 1Ah\nsub dx, bx\ncmp dx, 2\nsetb al\nmov ah, 4Ch\nint 21h\n",
+        "bits 16\nmov ecx, 200000\nload: dec ecx\njnz load\nmov ax, 13h\nint 10h\npush 0A000h\npop es
+        again: inc byte [es:di]\ninc di\njmp again\n",
     );
-    student.clicks("Machine");
-    student.clicks("50 million steps a second");
-    student.clicks("Run");
-    student.sees("Finished with exit code 1");
+    for _ in 0..2 {
+        student.begins("Run");
+        student.until(|student| {
+            student.window.query_by_label("Screen").is_some_and(|screen| screen.is_focused())
+        });
+        student.clicks("Stop");
+    }
 }

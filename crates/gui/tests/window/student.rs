@@ -3,7 +3,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, io};
 
-use asmlab_gui::{Link, Start, Window};
+use asmlab_gui::{Launch, Link, Start, Window};
 use asmlab_session::{Files, Home, Host, Program};
 use egui::accesskit::Toggled;
 use egui::{Event, Key, Modifiers, Role};
@@ -48,13 +48,17 @@ impl Student {
 
     pub fn opens_a_pair(source: &str) -> Student {
         let folder = Student::folder_with(&[("main.asm", source.as_bytes())]);
-        let mut student = Student::at(folder, &["main.asm"], Link::Pair(None));
+        let mut student = Student::at(folder, &["main.asm"], Link::Pair(None), Launch::default());
         student.until(|student| student.window.query_by_label("Ready at main.asm:2").is_some());
         student
     }
 
     pub fn starts(paths: &[&str], files: &[(&str, &[u8])]) -> Student {
-        let mut student = Student::at(Student::folder_with(files), paths, Link::None);
+        Student::launches(paths, files, Launch::default())
+    }
+
+    pub fn launches(paths: &[&str], files: &[(&str, &[u8])], launch: Launch) -> Student {
+        let mut student = Student::at(Student::folder_with(files), paths, Link::None, launch);
         student.waits();
         student
     }
@@ -71,15 +75,16 @@ impl Student {
 
     /// The first window is left as it is, as if it had crashed.
     pub fn starts_again(&self, paths: &[&str]) -> Student {
-        let mut student = Student::at(self.folder.clone(), paths, Link::None);
+        let mut student = Student::at(self.folder.clone(), paths, Link::None, Launch::default());
         student.waits();
         student
     }
 
-    fn at(folder: Arc<TempDir>, paths: &[&str], link: Link) -> Student {
+    fn at(folder: Arc<TempDir>, paths: &[&str], link: Link, launch: Launch) -> Student {
         let mut start = Some(Start {
             paths: paths.iter().map(|path| folder.path().join(path)).collect(),
             host: Arc::new(Disk),
+            launch,
             link,
             games: Vec::new(),
             store: folder.path().join("store"),

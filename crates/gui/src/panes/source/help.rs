@@ -1,6 +1,6 @@
 //! What a word in the source means, what it holds, and where it is defined.
 
-use asmlab_session::{Language, TokenKind};
+use asmlab_session::{Diagnostic, Language, TokenKind};
 use egui::{RichText, Ui};
 
 use super::language_of;
@@ -12,7 +12,7 @@ use crate::theme::Palette;
 
 #[derive(Default)]
 pub struct Help {
-    problems: Vec<String>,
+    problems: Vec<Diagnostic>,
     /// Set as code.
     heading: Option<String>,
     meanings: Vec<String>,
@@ -22,7 +22,10 @@ impl Help {
     pub fn show(&self, ui: &mut Ui) {
         let palette = Palette::of(ui);
         ui.set_max_width(ui.spacing().tooltip_width);
-        self.problems.iter().for_each(|text| _ = ui.label(prose(ui, text, palette.error)));
+        for problem in &self.problems {
+            ui.label(prose(ui, &problem.message, palette.severity(problem.severity)));
+            problem.help.iter().for_each(|help| _ = ui.label(prose(ui, help, palette.text)));
+        }
         self.heading
             .iter()
             .for_each(|text| _ = ui.label(RichText::new(text).monospace().color(palette.accent)));
@@ -39,8 +42,7 @@ pub fn about(document: &Document, offset: usize) -> Option<Help> {
         if problem.spot().is_some_and(|at| {
             at.line == number && document.index_of(&at.path) == Some(document.active)
         }) {
-            help.problems.push(problem.diagnostic.message.clone());
-            help.problems.extend(problem.diagnostic.help.iter().cloned());
+            help.problems.push(problem.diagnostic.clone());
         }
     }
     let is_code = |kind| !matches!(kind, TokenKind::Comment | TokenKind::Text);
