@@ -9,6 +9,7 @@ mod debug;
 mod fairness;
 mod feedback;
 mod files;
+mod first_steps;
 mod gradebooks;
 mod hand_ins;
 mod handout;

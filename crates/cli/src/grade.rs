@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use asmlab_grade::class::{
-    Download, Entered, Filled, Gradebook, Layout, Overview, Scheme, Status, Timestamp, class_page,
-    grades_csv,
+    Download, Entered, Filled, Grade, Gradebook, Layout, Overview, Scheme, Status, Timestamp,
+    class_page, grades_csv,
 };
 use asmlab_grade::{Assignment, Gather};
 use asmlab_session::{Mistake, Outcome, counted};
@@ -169,9 +169,21 @@ fn say_overview(overview: &Overview, layout: Layout, folder: &Path) {
         folder.join(INDEX).display(),
         folder.join(Entered::FILE_NAME).display()
     ));
-    let flagged = overview.grades.iter().filter(|grade| grade.status == Status::TestError);
-    let flagged: Vec<String> = flagged.map(|grade| grade.student.to_string()).collect();
-    say_list("Not marked in full, because of a test-error", &flagged);
+    let say_those = |heading, is_one: &dyn Fn(&Grade) -> bool| {
+        let those = overview.grades.iter().filter(|grade| is_one(grade));
+        say_list(heading, &Vec::from_iter(those.map(|grade| grade.student.to_string())));
+    };
+    // A person may want to look at these before giving a zero.
+    for (heading, outcome) in
+        [("Did not build", Outcome::BuildError), ("Nothing to mark was found", Outcome::Missing)]
+    {
+        say_those(heading, &|grade| {
+            !grade.tests.is_empty() && grade.tests.iter().all(|&(own, _)| own == outcome)
+        });
+    }
+    say_those("Not marked in full, because of a test-error", &|grade| {
+        grade.status == Status::TestError
+    });
 }
 
 fn say_filled(gradebook: &Gradebook, filled: &Filled, path: &Path) {

@@ -103,7 +103,8 @@ fn in_format(marks: Marks, format: Format, title: Option<&str>) -> String {
     }
 }
 
-/// The first path if that is an assignment, or else the current folder; and the paths left over.
+/// The first path if that is an assignment, or else the current folder, or else the one whose file
+/// is the only path; and the paths that make up the hand-in.
 fn find_assignment<'a>(paths: &'a [&'a Path]) -> Result<(Manifest, &'a [&'a Path]), Mistake> {
     if let [first, rest @ ..] = paths {
         let is_manifest = first.ends_with(Manifest::FILE_NAME);
@@ -112,7 +113,13 @@ fn find_assignment<'a>(paths: &'a [&'a Path]) -> Result<(Manifest, &'a [&'a Path
             return Ok((manifest, rest));
         }
     }
-    let manifest = Manifest::read(Path::new(""), &HostFiles)?.ok_or_else(|| {
+    let here = Manifest::read(Path::new(""), &HostFiles)?;
+    if let (None, [only]) = (&here, paths)
+        && let Some(manifest) = Manifest::naming(only, &HostFiles)?
+    {
+        return Ok((manifest, &[]));
+    }
+    let manifest = here.ok_or_else(|| {
         let what = paths.first().map_or("this folder".into(), |path| path.to_string_lossy());
         Mistake::new(format!("{what} is not an assignment")).help(format!(
             "name the folder that holds {} first: `asmlab test ASSIGNMENT HANDIN`",

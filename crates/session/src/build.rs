@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Sources, Span, decode};
+use asmlab_machine::FileId;
 
 use crate::platform::{Executable, Input, Job, PLATFORMS, Platform};
 use crate::recipe::{NotedFiles, Recipe};
@@ -96,6 +97,12 @@ pub(crate) fn build_all(
             unlinked: &mut unlinked,
         })
     });
+    if let Some(platform) = platform.filter(|_| diagnostics.has_errors())
+        && let Some(error) = in_another_language(&inputs, platform, &sources)
+    {
+        diagnostics = Diagnostics::default();
+        diagnostics.push(error);
+    }
     let only_rate = Settings::at_rate(settings.steps_per_second);
     let has_only_rate = |built: &dyn Executable| built.settings() == only_rate;
     if settings != only_rate && executable.as_deref().is_some_and(has_only_rate) {
@@ -164,6 +171,30 @@ fn choose_platform(
     Err(Diagnostic::error(start, "cannot tell which assembly language this file is in")
         .help(format!("no line of it looks like {}", isas.join(" or ")))
         .help(format!("if it is one of those, choose with --machine: {}", machines())))
+}
+
+/// Nearly every line of such a file is an error, and none of those would name the cause.
+fn in_another_language(
+    inputs: &[Input],
+    chosen: &Platform,
+    sources: &Sources,
+) -> Option<Diagnostic> {
+    const FEWEST_LINES: usize = 5;
+    const CLEAR_RATIO: usize = 5;
+    inputs.iter().find_map(|input| {
+        let file = sources.files().iter().position(|file| file.path == input.path)?;
+        let ranked = ranked_platforms(std::slice::from_ref(input), usize::MAX);
+        let &(lines, likeliest) = ranked.last()?;
+        let (own_lines, _) = ranked.iter().find(|(_, platform)| platform.isa == chosen.isa)?;
+        let (found, wanted) = (likeliest.isa, chosen.isa);
+        (lines >= FEWEST_LINES.max(CLEAR_RATIO * own_lines)).then(|| {
+            let message =
+                format!("this file is in {found} assembly, but the program is for {wanted}");
+            Diagnostic::error(Span::new(FileId(file as _), 0..0), message)
+                .help("check that it is the right file, and the right machine")
+                .help("files that are named together are built as one program")
+        })
+    })
 }
 
 /// The starts of the files nearly always settle it, which saves reading them once for each ISA.

@@ -62,6 +62,10 @@ impl Settings {
                     rate.ok_or("`steps_per_second` is a whole number from 1000 to 1000000000")?,
                 );
             }
+            "cycles" | "speed" | "rate" => {
+                let advice = "use `steps_per_second`, where 3000000 is DOSBox's 3000 cycles";
+                return Err(format!("there is no setting called `{name}`; {advice}"));
+            }
             _ => {
                 let advice =
                     suggest(name, NAMES, &format!("the settings are {}", NAMES.join(", ")));

@@ -78,7 +78,8 @@ impl Session {
         format!("{:>4} {}", register.name, bits.join(" "))
     }
 
-    fn contents(&self, variable: &Variable) -> String {
+    /// Its text, or its first elements.
+    pub fn contents(&self, variable: &Variable) -> String {
         let byte_count = (variable.length * self.address_unit().bytes()) as usize;
         let bytes = self.read_memory(variable.place.address, byte_count).unwrap_or_default();
         let size = match variable.place.element_bytes as usize {

@@ -22,8 +22,8 @@ const COMMANDS: &[(&str, &str, &str, Does)] = &[
     ("continue c", "", "To a breakpoint. Ctrl-C pauses", Move(Motion::run)),
     ("until u advance", "PLACE", "To a line or a label", Act(Debugger::until)),
     ("run r", "", "From the start to a breakpoint", Act(Debugger::run_afresh)),
-    ("start", "", "To the start, forgetting the run", Act(Debugger::start)),
-    ("reverse-step rs", "[N]", "Back a line", Move(Motion::back)),
+    ("start restart", "", "To the start, forgetting the run", Act(Debugger::start)),
+    ("reverse-step rs back", "[N]", "Back a line", Move(Motion::back)),
     ("reverse-next rn", "[N]", "Back a line, over calls", Move(Motion::back_over)),
     ("reverse-stepi rsi", "[N]", "Back an instruction", Move(Motion::back_instruction)),
     ("reverse-nexti rni", "[N]", "Back an instruction, over a call", Move(Motion::back_over_instruction)),
@@ -42,13 +42,14 @@ const COMMANDS: &[(&str, &str, &str, Does)] = &[
     ("disable", "[N]", "Turn one off, or all", Act(|own, words| own.enable(words, false))),
     ("enable", "[N]", "Turn one on, or all", Act(|own, words| own.enable(words, true))),
     ("print p", "[/x] EXPR", "Show a value. Formats are x, d, u, t and c", Act(Debugger::print_value)),
-    ("x", "[/16xb] ADDRESS", "Show memory. Sizes are b, h and w; `/s` is a string", Act(Debugger::examine)),
+    ("x memory mem", "[/16xb] ADDRESS", "Show memory. Sizes are b, h and w; `/s` is a string", Act(Debugger::examine)),
     ("set", "WHAT = EXPR", "Change a register or memory", Act(Debugger::set)),
     ("display", "EXPR", "Show a value at every stop", Act(Debugger::display)),
     ("undisplay", "", "Stop showing them", Act(Debugger::undisplay)),
     ("explain e", "", "What the last step read and wrote", Act(Debugger::explain)),
-    ("backtrace bt where", "", "The calls and handlers under way", Act(Debugger::backtrace)),
+    ("backtrace bt where stack", "", "The calls and handlers under way", Act(Debugger::backtrace)),
     ("info i", "registers|breakpoints", "Registers and variables, or breakpoints", Act(Debugger::info)),
+    ("registers regs", "", "Registers and variables", Act(|own, _| own.info("registers"))),
     ("profile", "", "Steps by routine and line, and the lines never run", Act(Debugger::profile)),
     ("list l", "[PLACE]", "Show source", Act(Debugger::list)),
     ("disassemble disas", "", "Show the next instructions", Act(Debugger::disassemble)),
@@ -56,7 +57,7 @@ const COMMANDS: &[(&str, &str, &str, Does)] = &[
     ("input", "TEXT", "Type a line at the program", Act(Debugger::input)),
     ("press", "KEY", "Press one key, such as w or escape", Act(Debugger::press)),
     ("save", "FILE", "Save the run as a .replay, or its input as a .star test", Act(Debugger::save)),
-    ("help h", "", "This list", Act(help)),
+    ("help h", "[COMMAND]", "This list, or one line of it", Act(help)),
     ("quit q exit", "", "Leave", Act(quit)),
 ];
 
@@ -67,9 +68,12 @@ fn split(line: &str) -> (&str, &str) {
     (name, rest.strip_prefix([' ', '\t']).unwrap_or(rest))
 }
 
+fn is_among(name: &str, names: &str) -> bool {
+    names.split(' ').any(|own| own.eq_ignore_ascii_case(name))
+}
+
 fn find(name: &str) -> Option<&'static Does> {
-    let has_name = |names: &str| names.split(' ').any(|own| own.eq_ignore_ascii_case(name));
-    COMMANDS.iter().find(|(names, ..)| has_name(names)).map(|(.., does)| does)
+    COMMANDS.iter().find(|(names, ..)| is_among(name, names)).map(|(.., does)| does)
 }
 
 pub fn is_motion(line: &str) -> bool {
@@ -91,8 +95,9 @@ pub fn obey(debugger: &mut Debugger, line: &str) -> Outcome {
     }
 }
 
-fn help(debugger: &mut Debugger, _: &str) -> Outcome {
-    for (names, arguments, purpose, _) in COMMANDS {
+fn help(debugger: &mut Debugger, name: &str) -> Outcome {
+    let is_wanted = |names| find(name).is_none() || is_among(name, names);
+    for (names, arguments, purpose, _) in COMMANDS.iter().filter(|(names, ..)| is_wanted(names)) {
         let usage = format!("{} {arguments}", names.replace(' ', ", "));
         debugger.say(&format!("{usage:<32} {purpose}"));
     }

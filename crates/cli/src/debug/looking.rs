@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::path::Path;
 
-use asmlab_session::{Location, Mistake, Replay, Value, Width, encode_png};
+use asmlab_session::{Location, Mistake, Replay, Value, Variable, Width, encode_png};
 
 use super::{Debugger, Outcome};
 use crate::host::OutputFile;
@@ -77,10 +77,20 @@ impl Debugger {
     }
 
     pub(super) fn reading(&self, expression: &str, format: char) -> Result<String, Box<dyn Error>> {
-        Ok(format!(
-            "{expression} = {}",
-            self.formatted(&self.session.value_of(expression)?, format)?
-        ))
+        let value = self.session.value_of(expression)?;
+        let text = match self.array_named(expression).filter(|_| format == 'd') {
+            Some(array) => self.session.contents(&array),
+            None => self.formatted(&value, format)?,
+        };
+        Ok(format!("{expression} = {text}"))
+    }
+
+    /// A string counts as one.
+    fn array_named(&self, name: &str) -> Option<Variable> {
+        let (program, unit) = (self.session.program(), self.session.address_unit());
+        let name = &program.symbol(name).ok()?.name;
+        let is_array = |own: &Variable| own.length * unit.bytes() > own.place.element_bytes;
+        program.variables().into_iter().find(|own| own.name == *name && is_array(own))
     }
 
     fn formatted(&self, value: &Value, format: char) -> Result<String, Box<dyn Error>> {
@@ -95,13 +105,26 @@ impl Debugger {
             'u' => number.to_string(),
             'x' => format!("{number:00$x}", bits.div_ceil(4)),
             't' => format!("{number:0bits$b}"),
-            'c' => format!("{:?}", self.session.program().decode(&[number as u8])),
+            'c' => self.quoted(&[number as u8]),
             _ => {
                 return Err(
                     format!("there is no format `{format}`\nthey are x, d, u, t and c").into()
                 );
             }
         })
+    }
+
+    fn quoted(&self, bytes: &[u8]) -> String {
+        let escape = |character: char| match character {
+            '\0'..' ' | '"' | '\\' | '\x7f'..='\u{9f}' => {
+                (character as u8).escape_ascii().to_string()
+            }
+            _ => character.to_string(),
+        };
+        format!(
+            "\"{}\"",
+            self.session.program().decode(bytes).chars().map(escape).collect::<String>()
+        )
     }
 
     pub(super) fn print_value(&mut self, words: &str) -> Outcome {
@@ -121,7 +144,7 @@ impl Debugger {
             let codes = (place.address..=u32::MAX).map_while(|at| self.session.peek(unit, at));
             let bytes: Vec<u8> =
                 codes.map(|code| code as u8).take_while(|&byte| byte != 0).take(200).collect();
-            self.say(&format!("{:?}", self.session.program().decode(&bytes)));
+            self.say(&self.quoted(&bytes));
             return Ok(());
         }
         let sizes = [('b', Width::W8), ('h', Width::W16), ('w', Width::W32)];
@@ -194,7 +217,7 @@ impl Debugger {
     pub(super) fn info(&mut self, topic: &str) -> Outcome {
         let is_one_of =
             |names: &[&str]| !topic.is_empty() && names.iter().any(|name| name.starts_with(topic));
-        if is_one_of(&["registers", "variables", "locals"]) {
+        if is_one_of(&["registers", "variables", "locals", "flags"]) {
             let summary = self.session.summary();
             self.say(&summary);
         } else if is_one_of(&["breakpoints", "watchpoints"]) {
