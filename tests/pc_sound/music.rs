@@ -134,6 +134,12 @@ fn loops_repeat_and_a_trigger_changes_the_sequence() {
 }
 
 #[test]
+fn a_wait_of_zero_takes_a_tick() {
+    let events = [&[0; 12][..], &[0x90, 60, 100, 1]].concat();
+    listen(&player(&[&events]), "\n    m.run()\n    expect(m.sounds('note')[0].start, 100)");
+}
+
+#[test]
 fn the_drivers_are_found_by_their_signature() {
     let script = "
     handler = m.read('0:198h', 2, size = 2)

@@ -80,7 +80,8 @@ fn events(bytes: &[u8]) -> Option<(Vec<Event>, bool)> {
     let (mut reader, mut events, mut delay, mut is_marked) = (Reader(bytes), Vec::new(), 0, false);
     while let Some(status) = reader.byte().filter(|_| !is_marked) {
         match status {
-            ..0x80 => delay += u32::from(status),
+            // Any wait, even of 0, leaves the rest to the driver's next tick.
+            ..0x80 => delay += u32::from(status.max(1)),
             0x80..0xf0 => {
                 if let Some(action) = reader.channel_message(status)? {
                     events.push(Event { delay: std::mem::take(&mut delay), action });
