@@ -144,6 +144,18 @@ fn junit_keeps_a_students_text_as_text() {
 }
 
 #[test]
+fn junit_has_what_its_readers_look_for() {
+    let folder = course(&[("ann.s", WRONG), ("ann.rar", "Rar!\x1a\x07"), ("bo.s", BROKEN)]);
+    let xml = |files| folder.asmlab(&format!("test lab {files} --format junit")).stdout;
+    let wrong = xml("class/ann.s class/ann.rar");
+    let passed = "classname=\"Lab 1\" time=\"0\">\n      <system-out>Score: 1/1</system-out>";
+    let hidden = "message=\"This test is hidden.\">This test is hidden.</failure>";
+    assert_holds(&wrong, &[passed, hidden, "ann.rar was not read"]);
+    assert_eq!(wrong.matches("<properties>").count(), 1);
+    assert_holds(&xml("class/bo.s"), &["message=\"error: `lii` is not an instruction&#10;"]);
+}
+
+#[test]
 fn a_test_error_is_recorded_by_no_service_in_silence() {
     let folder = course(&[("ann.s", RIGHT)]);
     folder.write("lab/tests.star", "test('mistaken', stdin = '2\\n', stdout = '5')");
@@ -171,6 +183,18 @@ mod bundles {
     use std::process::Command;
 
     use super::*;
+
+    #[test]
+    fn a_binary_that_needs_a_feature_of_a_newer_glibc_is_refused() {
+        let mut bytes = fs::read(env!("CARGO_BIN_EXE_asmlab")).unwrap();
+        let (old, new) = (b"__libc_start_main", b"GLIBC_ABI_DT_RELR");
+        let at = bytes.windows(old.len()).position(|name| name == old).unwrap();
+        bytes[at..][..new.len()].copy_from_slice(new);
+        let folder = course(&[]);
+        folder.write("newer", bytes);
+        let command = "handout lab --for autolab -o bundle --binary newer";
+        folder.asmlab(command).expect(2, &["needs GLIBC_"]);
+    }
 
     /// `None` on a host so new that its own builds are rightly refused.
     fn bundle(service: &str) -> Option<Folder> {

@@ -57,7 +57,9 @@ fn check(bytes: &[u8]) -> Result<bool, String> {
     let names = section(".dynstr").unwrap_or_default().split(|&byte| byte == 0);
     for name in names.filter_map(|name| str::from_utf8(name).ok()) {
         let minor = name.strip_prefix("GLIBC_2.").and_then(|minor| minor.parse::<u32>().ok());
-        if minor.is_some_and(|minor| minor > NEWEST_GLIBC) {
+        // Such as GLIBC_ABI_DT_RELR, which came with 2.36.
+        let is_new_feature = name.starts_with("GLIBC_ABI_");
+        if is_new_feature || minor.is_some_and(|minor| minor > NEWEST_GLIBC) {
             return Err(format!("needs {name}, and the service may have only 2.{NEWEST_GLIBC}"));
         }
         if name.contains(".so") && !LIBRARIES.contains(&name) {

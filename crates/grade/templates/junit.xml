@@ -1,26 +1,24 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites tests="{{ tests|length }}" failures="{{ failures }}" errors="{{ errors }}">
-  <testsuite name="{{ title }}" tests="{{ tests|length }}" failures="{{ failures }}" errors="{{ errors }}">
+{# Jenkins's schema allows no properties in a test case, and some readers show NaN for no time. #}
+<testsuites tests="{{ tests|length }}" failures="{{ failures }}" errors="{{ errors }}" time="0">
+  <testsuite name="{{ title }}" tests="{{ tests|length }}" failures="{{ failures }}" errors="{{ errors }}" skipped="0" time="0">
     <properties>
       <property name="score" value="{{ score }}"/>
       <property name="max_score" value="{{ max_score }}"/>
     </properties>
     {% for test in tests %}
-    <testcase name="{{ test.name }}" classname="{{ test.group or title }}">
-      <properties>
-        {% if test.score is not none %}
-        <property name="score" value="{{ test.score }}"/>
-        {% endif %}
-        <property name="max_score" value="{{ test.max_score }}"/>
-      </properties>
-      {% if test.outcome == "test-error" %}
-      <error type="test-error" message="test-error">{{ test.message }}</error>
-      {% elif test.outcome != "passed" %}
-      <failure type="{{ test.outcome }}" message="{{ test.outcome }}">{{ test.message }}</failure>
-      {% elif test.message %}
-      <system-out>{{ test.message }}</system-out>
+    {% set message = test.message or ("This test is hidden." if test.hidden else test.outcome) %}
+    <testcase name="{{ test.name }}" classname="{{ test.group or title }}" time="0">
+      {% if test.outcome != "passed" %}
+      {% set element = "error" if test.outcome == "test-error" else "failure" %}
+      {% set attribute %}{% for line in message|lines %}{{ "&#10;"|safe if not loop.first }}{{ line }}{% endfor %}{% endset %}
+      <{{ element }} type="{{ test.outcome }}" message="{{ attribute }}">{{ message }}</{{ element }}>
+      {% endif %}
+      {% if test.score is not none %}
+      <system-out>Score: {{ test.score }}/{{ test.max_score }}{{ "\n" ~ test.message if test.outcome == "passed" and test.message }}</system-out>
       {% endif %}
     </testcase>
     {% endfor %}
+    <system-out>{{ files|join("\n") }}</system-out>
   </testsuite>
 </testsuites>

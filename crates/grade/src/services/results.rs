@@ -111,7 +111,11 @@ pub fn junit(marks: Marks, title: &str) -> String {
     let marks = marks.for_student();
     let errors = marks.count(Outcome::TestError);
     let failures = marks.tests.len() - marks.count(Outcome::Passed) - errors;
-    render("junit.xml", context! { title, failures, errors, ..Context::from_serialize(&marks) })
+    let files: Vec<String> = marks.about_files().collect();
+    render(
+        "junit.xml",
+        context! { title, failures, errors, files, ..Context::from_serialize(&marks) },
+    )
 }
 
 /// What is about the hand-in as a whole.
