@@ -87,6 +87,16 @@ fn a_canvas_download_has_its_names_restored() {
 }
 
 #[test]
+fn canvas_names_an_eighth_upload_with_a_uuid() {
+    let files = [
+        ("leeann_11_501_main-7.asm", ".include \"part-2.inc\"\n.include \"rest\"\n"),
+        ("leeann_11_502_part-2-3f2b8c1e-77aa-4d10-9c55-012345678901.inc", RIGHT),
+        ("leeann_11_503_rest-1", ""),
+    ];
+    assert_eq!(graded(&files, ""), json!([["11", "leeann", 3, false]]));
+}
+
+#[test]
 fn a_moodle_download_may_have_folders_or_be_flat() {
     let files = [
         ("Ann Lee_101_assignsubmission_file/main.asm", RIGHT),
@@ -113,6 +123,18 @@ fn a_blackboard_download_gives_the_latest_attempt() {
         ("Lab_1_bo_attempt_2027-02-02-10-00-00.txt", "Only a comment"),
     ];
     let expected = json!([["a_lee", "Ann Lee", 1, true], ["bo", "bo", 3, false]]);
+    assert_eq!(graded(&files, "--due 2027-01-31"), expected);
+}
+
+#[test]
+fn a_blackboard_download_may_be_in_another_language() {
+    let files = [
+        ("Lab 2 (.asm file)_pb01_尝试_2027-01-30-09-00-00_lab2.asm", WRONG),
+        ("Lab 2 (.asm file)_pb01_尝试_2027-01-30-20-12-54_lab2.asm", RIGHT),
+        ("Lab 2 (.asm file)_pb01_尝试_2027-01-30-20-12-54.txt", "名称：王伟 (pb01)\n"),
+        ("Lab 2 (.asm file)_pb02_尝试_2027-02-01-09-00-00_lab2.asm", WRONG),
+    ];
+    let expected = json!([["pb02", "pb02", 1, true], ["pb01", "王伟", 3, false]]);
     assert_eq!(graded(&files, "--due 2027-01-31"), expected);
 }
 

@@ -133,6 +133,42 @@ fn moodle_is_read_in_any_language() {
 }
 
 #[test]
+fn a_moodle_teams_number_is_no_participants_in_any_language() {
+    let folder = course(&[
+        ("Team A_102_assignsubmission_file/main.asm", RIGHT),
+        ("Standard_assignsubmission_file/main.asm", WRONG),
+    ]);
+    let book = "ID,Vollständiger Name,Status,Gruppe,Bewertung,Bestwertung,Änderbar\n\
+                Teilnehmer/in101,Al,Abgegeben,Standard,{>1},3.00,Ja\n\
+                Teilnehmer/in102,Bo,Keine Abgabe,Team B,,3.00,Ja\n\
+                Teilnehmer/in103,Cy,Abgegeben,Team A,{>3},3.00,Ja\n";
+    assert_fills(&folder, book, utf8, "");
+}
+
+#[test]
+fn moodle_gets_no_mark_that_it_would_ignore() {
+    let folder = course(&[("Al_101_assignsubmission_file/main.asm", RIGHT)]);
+    folder.write("out/entered.csv", "id (format 1),adjustment\n101,1\n");
+    let book = "Identifier,Full name,Grade,Maximum Grade\nParticipant 101,Al,,3.00\n";
+    assert_holds(&assert_fills(&folder, book, utf8, ""), &["Al (Participant 101) has a mark"]);
+    folder.write("book.csv", "Identifier,Full name,Grade,Scale\nParticipant 101,Al,,\"No\nYes\"\n");
+    folder.asmlab(&format!("{WITH_BOOK} --out-of 3")).expect(2, &["on a scale"]);
+}
+
+#[test]
+fn blackboards_titles_vary() {
+    let folder = course(&[("Lab 1_alee_attempt_2027-01-30-09-00-00_main.asm", WRONG)]);
+    let book = |title: &str, mark: u32| format!("Username,\"{title} |22\"\nalee,{{>{mark}}}\n");
+    assert_fills(&folder, &book("Lab [A] [Total Pts: 1,500 Score]", 500), utf8, "");
+    assert_fills(&folder, &book("Lab [Total Pts: 30]", 10), utf8, "--column lab");
+    assert_fills(&folder, &book("Lab [Total Pts: 30 Percentage]", 10), utf8, "--out-of 30");
+    folder.asmlab(WITH_BOOK).expect(2, &["`Lab` as a percentage of 30 points"]);
+    let book = "Apellidos,Nombre,Usuario,Total [Puntos: hasta 60 Nota] |1,P1 [Puntos: 30 Nota] |2\n\
+                Lee,Ann,alee,,{>10}\nWu,Bo,bw,,\n";
+    assert_holds(&assert_fills(&folder, book, utf16, ""), &["no hand-in:\n  Bo Wu (bw)\n"]);
+}
+
+#[test]
 fn blackboard_is_matched_by_username() {
     let folder = course(&[
         ("Lab 1_alee_attempt_2027-01-30-09-00-00_main.asm", RIGHT),

@@ -165,6 +165,74 @@ fn tar_files_are_opened_too() {
 }
 
 #[test]
+fn an_archive_is_opened_as_what_it_is_whatever_its_name() {
+    let tar = |mut header: tar::Header| {
+        let mut archive = tar::Builder::new(Vec::new());
+        header.set_size(RIGHT.len() as u64);
+        archive.append_data(&mut header, "answer.s", RIGHT.as_bytes()).unwrap();
+        archive.into_inner().unwrap()
+    };
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(&tar(tar::Header::new_gnu())).unwrap();
+    let (gzip, zip) = (gzip.finish().unwrap(), zip(&[("Lab 1:/answer.s", RIGHT.as_bytes())]));
+    let (ustar, old) = (tar(tar::Header::new_ustar()), tar(tar::Header::new_old()));
+    let names = ["a.zip", "b.zip", "c.tar", "d.tar-1.gz", "e.rar", "f.tar.gz"];
+    let folder = class(&[]);
+    for (name, bytes) in names.into_iter().zip([&ustar, &gzip, &old, &gzip, &zip, &zip]) {
+        folder.write(name, bytes);
+        folder.marks(&format!("lab {name}"), 0);
+    }
+}
+
+#[test]
+fn an_archive_that_cannot_be_opened_is_told_what_to_change() {
+    const FLAGS: usize = 8;
+    const METHOD: usize = 10;
+    // The same field is 2 bytes earlier in the file's own header than in the directory.
+    let zip_with = |field: usize, value: u8| {
+        let mut bytes = zip(&[("answer.s", RIGHT.as_bytes())]);
+        let directory = bytes.windows(4).position(|four| four == b"PK\x01\x02").unwrap();
+        (bytes[field - 2], bytes[directory + field]) = (value, value);
+        bytes
+    };
+    let folder = class(&[]);
+    for (name, bytes, reason) in [
+        ("a.zip", zip_with(FLAGS, 1), "it has a password"),
+        ("a.zip", zip_with(METHOD, 14), "compressed with LZMA"),
+        ("a.zip", b"7z\xbc\xaf\x27\x1c".into(), "packed with 7z"),
+        ("a.7z", b"7z\xbc\xaf\x27\x1c".into(), "packed with 7z"),
+        ("a.rar", b"Rar!\x1a\x07\x01\0".into(), "packed with RAR"),
+        ("a.tar.xz", b"\xfd7zXZ\0".into(), "packed with xz"),
+    ] {
+        folder.write(name, bytes);
+        assert_fails(&folder.marks(&format!("lab {name}"), 1), "missing", &[reason]);
+    }
+}
+
+#[test]
+fn a_zip_from_windows_has_its_names_in_its_countrys_code_page() {
+    let folder = class(&[]);
+    let names: [(&str, &[u8]); _] = [
+        ("課題表", b"\x89\xdb\x91\xe8\x95\\"),
+        ("ソース", b"\x83\\\x81[\x83X"),
+        ("作業功", b"\xa7@\xb7~\xa5\\"),
+        ("João Simões", b"Jo\xc6o Sim\xe4es"),
+        ("Øving", b"\x9dving"),
+        ("élève", b"\x82l\x8ave"),
+    ];
+    for (name, saved) in names {
+        let stand_in = "Q".repeat(saved.len());
+        let mut bytes = zip(&[(&format!("{stand_in}/answer.s"), RIGHT.as_bytes())]);
+        while let Some(at) = bytes.windows(saved.len()).position(|own| own == stand_in.as_bytes()) {
+            bytes[at..][..saved.len()].copy_from_slice(saved);
+        }
+        folder.write("ann.zip", bytes);
+        let from = &folder.marks("lab ann.zip", 0)["files"][0]["from"];
+        assert_eq!(*from, format!("ann.zip/{name}/answer.s"));
+    }
+}
+
+#[test]
 fn a_bad_zip_is_refused_whole_with_the_reason() {
     let answer = ("answer.s", RIGHT.as_bytes());
     let names: Vec<String> = (0..2000).map(|number| number.to_string()).collect();

@@ -5,16 +5,55 @@ use std::fmt::Display;
 use std::io::{Read, Seek};
 use std::path::PathBuf;
 
-use encoding_rs::{Encoding, IBM866};
+use encoding_rs::Encoding;
 use flate2::read::MultiGzDecoder;
+use oem_cp::code_table::DECODING_TABLE_CP850;
+use oem_cp::decode_string_complete_table;
 use tar::EntryType;
 use unicode_normalization::UnicodeNormalization;
 use zip::ZipArchive;
+use zip::result::ZipError;
 
+use crate::difference::visible;
 use crate::{HandIn, code_page};
 
 /// The flag of an entry in a zip that says that its name is in UTF-8.
 const IS_UTF_8: u16 = 1 << 11;
+const GZIP: &[u8] = b"\x1f\x8b";
+/// How the archives start that cannot be opened.
+const OTHER_FORMATS: [(&[u8], &str); 5] = [
+    (b"7z\xbc\xaf\x27\x1c", "7z"),
+    (b"Rar!\x1a\x07", "RAR"),
+    (b"\xfd7zXZ\0", "xz"),
+    (b"BZh", "bzip2"),
+    (b"\x28\xb5\x2f\xfd", "Zstandard"),
+];
+
+pub(crate) enum Format {
+    Zip,
+    Tar,
+}
+
+impl Format {
+    /// By its content, since `tar -cf hw.zip` makes no zip, and sites take only certain names.
+    pub fn of(bytes: &[u8]) -> Result<Format, String> {
+        let is_tar = bytes.get(257..).is_some_and(|rest| rest.starts_with(b"ustar"));
+        if is_tar || bytes.starts_with(GZIP) {
+            return Ok(Format::Tar);
+        }
+        match OTHER_FORMATS.iter().find(|(start, _)| bytes.starts_with(start)) {
+            Some((_, name)) => Err(format!("it is packed with {name}; pack it as a zip instead")),
+            // The oldest tar files have no signature.
+            None if bytes.len().is_multiple_of(512)
+                && bytes.ends_with(&[0; 512])
+                && !bytes.starts_with(b"PK") =>
+            {
+                Ok(Format::Tar)
+            }
+            None => Ok(Format::Zip),
+        }
+    }
+}
 
 pub struct Archive<R>(ZipArchive<R>);
 
@@ -49,7 +88,10 @@ impl Listed {
 /// Each error is a clause about the archive, starting with "it".
 impl<R: Read + Seek> Archive<R> {
     pub fn new(reader: R) -> Result<Archive<R>, String> {
-        ZipArchive::new(reader).map(Archive).map_err(damaged)
+        ZipArchive::new(reader).map(Archive).map_err(|error| match error {
+            ZipError::InvalidArchive(_) => damaged("it is not a zip, or is damaged or cut short"),
+            _ => unreadable(error),
+        })
     }
 
     /// Without the clutter.
@@ -62,7 +104,10 @@ impl<R: Read + Seek> Archive<R> {
                 (Some(code_page), _) => code_page.decode_without_bom_handling(entry.name_raw()).0,
                 // macOS writes UTF-8 without saying so.
                 (None, Ok(name)) => name.into(),
-                (None, Err(_)) => entry.name().map_err(damaged)?,
+                // Code page 850 has the accented letters of the standard's 437, and more.
+                (None, Err(_)) => {
+                    decode_string_complete_table(entry.name_raw(), &DECODING_TABLE_CP850).into()
+                }
             };
             let kind = match (entry.is_dir(), entry.is_symlink()) {
                 (true, _) => Kind::Folder,
@@ -79,7 +124,7 @@ impl<R: Read + Seek> Archive<R> {
         Ok(all)
     }
 
-    /// Windows writes names in its country's DOS code page. `None` for 437, which is the standard.
+    /// Of the names that are not marked as UTF-8.
     fn code_page(&self) -> Result<Option<&'static Encoding>, String> {
         let mut names = Vec::new();
         for index in 0..self.0.len() {
@@ -88,13 +133,12 @@ impl<R: Read + Seek> Archive<R> {
                 names.extend(entry.name_raw().iter().chain(b"\n"));
             }
         }
-        let guess = str::from_utf8(&names).is_err().then(|| code_page::guess(&names).encoding);
-        Ok(guess.filter(|&guess| !guess.is_single_byte() || guess == IBM866))
+        Ok(str::from_utf8(&names).is_err().then(|| code_page::guess_for_zip(&names)).flatten())
     }
 
     /// Never more than the size that was listed.
     pub fn read(&mut self, file: &Listed) -> Result<Vec<u8>, String> {
-        read_exactly(self.0.by_index(file.index).map_err(damaged)?, file.size)
+        read_exactly(self.0.by_index(file.index).map_err(unreadable)?, file.size)
     }
 }
 
@@ -103,7 +147,7 @@ pub(crate) fn read_tar(
     bytes: &[u8],
     visit: impl FnMut(&Listed, &mut dyn FnMut() -> Result<Vec<u8>, String>) -> Result<(), String>,
 ) -> Result<(), String> {
-    let is_gzipped = bytes.starts_with(b"\x1f\x8b");
+    let is_gzipped = bytes.starts_with(GZIP);
     let reader: Box<dyn Read> =
         if is_gzipped { Box::new(MultiGzDecoder::new(bytes)) } else { Box::new(bytes) };
     // Even what is passed over has to be uncompressed.
@@ -143,7 +187,7 @@ fn path_of(name: &str) -> Result<Option<PathBuf>, String> {
     // macOS writes a letter and its accent apart.
     let name: String = name.nfc().collect();
     let parts: Vec<&str> = name.split(['/', '\\']).collect();
-    let is_absolute = parts[0].is_empty() || parts[0].ends_with(':');
+    let is_absolute = matches!(parts[0].as_bytes(), [] | [_, b':']);
     if is_absolute && name != "/" || parts.contains(&"..") {
         return Err("it names a file outside itself".to_owned());
     }
@@ -153,13 +197,37 @@ fn path_of(name: &str) -> Result<Option<PathBuf>, String> {
 
 fn read_exactly(entry: impl Read, size: u64) -> Result<Vec<u8>, String> {
     let mut content = Vec::new();
-    entry.take(size + 1).read_to_end(&mut content).map_err(damaged)?;
+    entry
+        .take(size + 1)
+        .read_to_end(&mut content)
+        .map_err(|error| error.downcast().map_or_else(damaged, unreadable))?;
     if content.len() as u64 != size {
         return Err(damaged("a file in it is not the size that it claims"));
     }
     Ok(content)
 }
 
+fn unreadable(error: ZipError) -> String {
+    match error {
+        ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => {
+            "it has a password; zip it again with none".to_owned()
+        }
+        ZipError::CompressionMethodNotSupported(method) => {
+            let name = match method {
+                12 => "BZip2",
+                14 => "LZMA",
+                93 => "Zstandard",
+                95 => "xz",
+                98 => "PPMd",
+                _ => &format!("method {method}"),
+            };
+            format!("it is compressed with {name}; zip it again with the usual method, Deflate")
+        }
+        _ => damaged(error),
+    }
+}
+
+/// The error may quote any bytes of the archive.
 fn damaged(error: impl Display) -> String {
-    format!("it cannot be unzipped ({error})")
+    format!("it cannot be unzipped ({})", visible(&error.to_string()))
 }

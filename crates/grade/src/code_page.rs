@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, GBK, WINDOWS_1252};
+use encoding_rs::{BIG5, Encoding, GBK, IBM866, SHIFT_JIS, WINDOWS_1252};
 
 /// With fewer different characters, the detector takes Chinese for Korean and other things.
 const ENOUGH_CHARACTERS: usize = 12;
@@ -31,6 +31,22 @@ pub(crate) fn guess(bytes: &[u8]) -> Guess {
     let has_runs = bytes.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii()));
     let is_likely = (detected.is_single_byte() || has_runs) && keeps_bytes(detected);
     Guess { encoding: if is_likely { detected } else { WINDOWS_1252 }, is_doubtful: false }
+}
+
+/// Windows names the files in a zip in its country's DOS code page. `None` for a Western one.
+pub(crate) fn guess_for_zip(names: &[u8]) -> Option<&'static Encoding> {
+    let guess = guess(names).encoding;
+    if !guess.is_single_byte() || guess == IBM866 {
+        return Some(guess);
+    }
+    // A word or two is too little for the detector, and their second bytes can look like `\`.
+    let is_kana_or_han =
+        |letter: &char| matches!(letter, '\u{3041}'..='\u{30ff}' | '\u{4e00}'..='\u{9fff}');
+    [SHIFT_JIS, BIG5].into_iter().find(|encoding| {
+        let letters: Vec<char> = encoding.decode_without_bom_handling(names).0.chars().collect();
+        letters.iter().all(|letter| letter.is_ascii() || is_kana_or_han(letter))
+            && letters.windows(2).any(|pair| pair.iter().all(is_kana_or_han))
+    })
 }
 
 /// Its different pairs of bytes, if they are few, and most are GBK's everyday characters.

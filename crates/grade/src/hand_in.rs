@@ -3,16 +3,23 @@
 use std::fmt::Display;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use asmlab_session::MAX_FILE_BYTES;
+use regex::Regex;
 
-use crate::archive::read_tar;
+use crate::archive::{Format, read_tar};
 use crate::difference::visible_path;
 use crate::{Archive, Kind, Listed};
 
 const MOST_FILES: usize = 2000;
 /// Course sites wrap a student's zip in one of their own.
 const DEEPEST_ARCHIVE: usize = 3;
+/// Browsers and sites number a second copy before its last dot, as in `hw.tar (1).gz`.
+static ARCHIVE_ENDING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)\.(zip|7z|rar|tgz|tar([^.]*\.(gz|xz|bz2|zst))?)$")
+        .expect("the pattern is valid")
+});
 
 #[derive(Clone, Debug, Default)]
 pub struct HandIn {
@@ -117,7 +124,7 @@ impl HandIn {
             }
             Ok(())
         };
-        if archive_ending(path) != Some(".zip") {
+        if let Format::Tar = Format::of(bytes)? {
             return read_tar(bytes, add);
         }
         let mut archive = Archive::new(Cursor::new(bytes))?;
@@ -127,12 +134,12 @@ impl HandIn {
     }
 }
 
-/// How its name ends, if it is an archive.
-pub(crate) fn archive_ending(path: &Path) -> Option<&'static str> {
-    let name = path.to_string_lossy().to_ascii_lowercase();
-    [".zip", ".tar", ".tar.gz", ".tgz"].into_iter().find(|ending| name.ends_with(ending))
+/// Its name without the ending, if it is named as an archive.
+pub(crate) fn archive_stem(path: &Path) -> Option<String> {
+    let name = path.file_name()?.to_string_lossy();
+    Some(name[..ARCHIVE_ENDING.find(&name)?.start()].to_owned())
 }
 
-fn is_archive(path: &Path) -> bool {
-    archive_ending(path).is_some()
+pub(crate) fn is_archive(path: &Path) -> bool {
+    archive_stem(path).is_some()
 }

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use asmlab_session::{Manifest, Mistake, TextFile};
 
 use super::layouts::{Label, plain_label, without_upload_number};
+use super::table::narrowed;
 use super::{Layout, Timestamp, metadata};
 use crate::difference::{visible, visible_path};
-use crate::hand_in::archive_ending;
+use crate::hand_in::is_archive;
 use crate::marks::slug;
 use crate::{HandIn, Kind, Listed};
 
@@ -184,10 +185,12 @@ impl Student {
     }
 
     /// The student may have meant a name such as `part-2.inc`, so a file of their own keeps both.
+    /// An archive's name does not matter, and a second copy would count against the limits.
     fn restore_canvas_names(&mut self, wanted: &[String]) {
         let is_wanted = |path: &Path| wanted.contains(&path.to_string_lossy().to_lowercase());
         for (path, file) in std::mem::take(&mut self.files) {
-            let restored = without_upload_number(&path).filter(|_| !is_wanted(&path));
+            let restored =
+                without_upload_number(&path).filter(|_| !is_wanted(&path) && !is_archive(&path));
             let keeps_name = !restored.as_deref().is_some_and(is_wanted);
             for path in restored.into_iter().chain(keeps_name.then_some(path)) {
                 self.files.retain(|(earlier, _)| *earlier != path);
@@ -203,7 +206,8 @@ impl Student {
         };
         let named = files.iter().filter(is_receipt).find_map(|(_, file)| {
             let receipt = TextFile::new(&file.path, &read(file).ok()?);
-            let (_, person) = receipt.text().lines().next()?.split_once(':')?;
+            let first_line = narrowed(receipt.text().lines().next()?);
+            let (_, person) = first_line.split_once(':')?;
             let (name, id) = person.trim().strip_suffix(')')?.rsplit_once('(')?;
             self.id.ends_with(id).then(|| (name.to_owned(), id.to_owned()))
         });
@@ -268,7 +272,7 @@ fn layout_of(inside: &[(&Path, &Listed)]) -> Layout {
 fn could_be_hand_in(path: &Path, wanted: &[String]) -> bool {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     path.iter().count() > 1
-        || archive_ending(path).is_some()
+        || is_archive(path)
         || ["asm", "s"].iter().any(|known| extension == *known)
         || wanted.iter().any(|name| Path::new(name).extension() == Some(&extension))
 }

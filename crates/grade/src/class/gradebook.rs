@@ -1,8 +1,10 @@
 //! A course's own export, with one column filled.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use asmlab_session::{Mistake, closest};
+use regex::{Captures, Regex};
 
 use super::roster::{Roster, has_id, participant};
 use super::table::{Row, Table, number};
@@ -11,7 +13,11 @@ use crate::difference::visible;
 
 /// What sites put in the cell of a student who need not hand in.
 const EXCUSED: [&str; 5] = ["EX", "Excused", "Exempt", "Exempted", "N/A"];
-const BLACKBOARD_MAXIMUM: &str = "[Total Pts:";
+/// As in `Lab 1 [Total Pts: 30 Score] |22`. In another language, the number at the end tells it.
+static BLACKBOARD_TITLE: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"^(?<name>.*)\[(?:Total Pts:(?<english>[^\[]*)\].*|[^\[]*[:：](?<other>[^\[]*)\] \|[0-9]+)$";
+    Regex::new(pattern).expect("the pattern is valid")
+});
 
 pub struct Gradebook {
     table: Table,
@@ -53,8 +59,11 @@ impl Gradebook {
         out_of: Option<f64>,
     ) -> Result<Gradebook, Mistake> {
         let mistake = |trouble: &str| Mistake::new(format!("{} {trouble}", path.display()));
-        let starts_table =
-            |rows: &[Row]| has_id(&rows[0]) || moodle_grade(&rows[0], &rows[1..]).is_some();
+        let starts_table = |rows: &[Row]| {
+            has_id(&rows[0])
+                || is_blackboard(&rows[0])
+                || moodle_grade(&rows[0], &rows[1..]).is_some()
+        };
         let table = Table::read(bytes, starts_table).map_err(|trouble| mistake(&trouble))?;
         let table = table.ok_or_else(|| {
             mistake("has no column that says who each student is").help(
@@ -89,11 +98,28 @@ impl Gradebook {
             };
             return Err(mistake(&trouble).suggest_or(near, advice));
         };
-        let maximum = out_of.or_else(|| number(maximum_of(column)?)).filter(|&most| most > 0.0);
+        if site == Layout::Moodle && header.get(column + 1) == "Scale" {
+            return Err(mistake("is marked on a scale, and Moodle would ignore numbers")
+                .help("set the assignment's grade type to Point, and export it again"));
+        }
+        let maximum = out_of.or_else(|| number(&maximum_of(column)?)).filter(|&most| most > 0.0);
         let maximum = maximum.ok_or_else(|| {
             mistake(&format!("does not say what `{}` is out of", visible(title)))
                 .help("give its maximum, as in `--out-of 100`")
         })?;
+        if site == Layout::Blackboard
+            && title.contains(" Percentage]")
+            && maximum != 100.0
+            && out_of.is_none()
+        {
+            let trouble = format!(
+                "shows `{}` as a percentage of {maximum} points, so a mark could mean either",
+                visible(bare(title))
+            );
+            return Err(mistake(&trouble).help(
+                "have the column show its score, and export it again; or choose with --out-of",
+            ));
+        }
         Ok(Gradebook { table, site, column, maximum })
     }
 
@@ -148,6 +174,9 @@ impl Gradebook {
                 }
                 _ if is_excused => "is excused",
                 [grade] => match (grade.fraction(), grade.status) {
+                    (Some(fraction), _) if self.site == Layout::Moodle && fraction > 1.0 => {
+                        "has a mark above the maximum, which Moodle would ignore"
+                    }
                     (Some(fraction), _) => {
                         let mark = (fraction * self.maximum * 100.0).round() / 100.0;
                         let mark = mark.to_string().replace('.', point);
@@ -186,7 +215,7 @@ fn site_of(table: &Table) -> Layout {
         .is_some()
     {
         Layout::Canvas
-    } else if header.texts().any(|title| title.contains(BLACKBOARD_MAXIMUM)) {
+    } else if is_blackboard(header) {
         Layout::Blackboard
     } else if moodle_grade(header, &table.rows).is_some() {
         Layout::Moodle
@@ -195,8 +224,12 @@ fn site_of(table: &Table) -> Layout {
     }
 }
 
+fn is_blackboard(header: &Row) -> bool {
+    header.texts().any(|title| BLACKBOARD_TITLE.is_match(title))
+}
+
 /// Moodle translates its titles, but the grade always comes just before its maximum.
-fn moodle_grade(header: &Row, rows: &[Row]) -> Option<usize> {
+pub(super) fn moodle_grade(header: &Row, rows: &[Row]) -> Option<usize> {
     if let Some((grade, _)) = header.find(&["Grade"]).zip(header.find(&["Identifier"])) {
         return Some(grade);
     }
@@ -214,25 +247,35 @@ fn moodle_grade(header: &Row, rows: &[Row]) -> Option<usize> {
 }
 
 /// As it is written, if the column is one that a site takes marks in.
-fn maximum_of(table: &Table, site: Layout, column: usize) -> Option<&str> {
+fn maximum_of(table: &Table, site: Layout, column: usize) -> Option<String> {
     let title = table.header.get(column);
     match site {
         Layout::Canvas => {
             let is_maxima =
                 |row: &&Row| row.texts().any(|text| text.eq_ignore_ascii_case("Points Possible"));
             let maximum = table.rows.iter().find(is_maxima).map_or("", |row| row.get(column));
-            (id_in(title).is_some() || number(maximum).is_some()).then_some(maximum)
+            (id_in(title).is_some() || number(maximum).is_some()).then(|| maximum.to_owned())
         }
-        // A total that Blackboard works out is "up to" its maximum.
-        Layout::Blackboard => {
-            let (_, after) = title.split_once(BLACKBOARD_MAXIMUM)?;
-            after.split([' ', ']']).find(|word| !word.is_empty()).filter(|&word| word != "up")
-        }
+        Layout::Blackboard => blackboard_maximum(&BLACKBOARD_TITLE.captures(title)?),
         Layout::Moodle if moodle_grade(&table.header, &table.rows) == Some(column) => Some(
-            table.rows.first()?.get(table.header.find(&["Maximum Grade"]).unwrap_or(column + 1)),
+            table
+                .rows
+                .first()?
+                .get(table.header.find(&["Maximum Grade"]).unwrap_or(column + 1))
+                .to_owned(),
         ),
         _ => None,
     }
+}
+
+/// `None` for a total that Blackboard works out, which is "up to" its maximum.
+fn blackboard_maximum(title: &Captures) -> Option<String> {
+    let text = match title.name("english") {
+        Some(english) => english.as_str().replace(',', ""),
+        None => title["other"].to_owned(),
+    };
+    let first = text.split_whitespace().next()?;
+    first.starts_with(|letter: char| letter.is_ascii_digit()).then(|| first.to_owned())
 }
 
 /// By its whole title, the assignment's name, or its number.
@@ -249,5 +292,7 @@ fn id_in(title: &str) -> Option<&str> {
 /// Without what the site has added.
 fn bare(title: &str) -> &str {
     let numbered = id_in(title).and(title.rsplit_once(['(', '|']));
-    title.split_once(BLACKBOARD_MAXIMUM).or(numbered).map_or(title, |(name, _)| name.trim())
+    let blackboard = BLACKBOARD_TITLE.captures(title).and_then(|parts| parts.name("name"));
+    let name = blackboard.map(|name| name.as_str()).or(numbered.map(|(name, _)| name));
+    name.map_or(title, str::trim)
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Timestamp;
-use crate::hand_in::archive_ending;
+use crate::hand_in::archive_stem;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
@@ -39,8 +39,10 @@ pub(super) struct Label {
 /// For the top file or folder, in the order of [`Layout::SITES`].
 static PATTERNS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
     [
-        r"^(?<name>.*)_(?<owner>[0-9]+)_assignsubmission_[a-z]+(?:_(?<file>.*))?$",
-        r"^(?<owner>.+?)_attempt_(?<time>[0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(?<file>.+))$",
+        // The team of those who are in no group has no number.
+        r"^(?<name>.*?)(?:_(?<owner>[0-9]+))?_assignsubmission_[a-z]+(?:_(?<file>.*))?$",
+        // The word `attempt` is translated.
+        r"^(?<owner>.+?_.+?)_[^_0-9]+_(?<time>[0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(?<file>.+))$",
         r"^(?<owner>submission_[0-9]+)$",
         r"^(?<owner>[^@ ]+@[^@_ ]+)_(?<attempt>[0-9]+)_(?<file>.+)$",
         concat!(
@@ -78,7 +80,7 @@ impl Layout {
         let attempt = text("attempt").and_then(|number| number.parse().ok());
         let file = Path::new(text("file").or(text("typed")).unwrap_or_default());
         Some(Label {
-            owner: text("owner").or(text("anonymous"))?.to_owned(),
+            owner: text("owner").or(text("anonymous")).or(text("name"))?.to_owned(),
             name: text("name").unwrap_or_default().to_owned(),
             is_late: text("late").or(text("early")).is_some(),
             time,
@@ -119,13 +121,17 @@ pub(super) fn plain_label(path: &Path, is_folder: bool, wanted: &[String]) -> Op
         let owner = before.strip_suffix(['_', '-', ' ', '.'])?.trim_end_matches([' ', '-']);
         (file.eq_ignore_ascii_case(name) && !owner.is_empty()).then(|| label(owner, file.as_ref()))
     });
-    let archived = archive_ending(path).map(|ending| label(&top[..top.len() - ending.len()], path));
+    let archived = archive_stem(path).map(|stem| label(&stem, path));
     with_prefix.or(archived).or_else(|| Some(label(&path.file_stem()?.to_string_lossy(), path)))
 }
 
-/// Canvas calls a second upload of `gcd.s` `gcd-1.s`.
+/// Canvas calls a second upload of `gcd.s` `gcd-1.s`. After `gcd-7.s` it puts a UUID there.
 pub(super) fn without_upload_number(path: &Path) -> Option<PathBuf> {
-    let (stem, number) = path.file_stem()?.to_str()?.rsplit_once('-')?;
-    number.parse::<u8>().ok()?;
-    Some(path.with_file_name(format!("{stem}.{}", path.extension()?.to_str()?)))
+    static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
+        let uuid = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
+        let pattern = format!(r"^(.+?)-(?:[0-9]{{1,3}}|{uuid})((?:\.[A-Za-z0-9]+)*)$");
+        Regex::new(&pattern).expect("the pattern is valid")
+    });
+    let (_, parts) = NUMBERED.captures(path.file_name()?.to_str()?)?.extract::<2>();
+    Some(path.with_file_name(parts.concat()))
 }

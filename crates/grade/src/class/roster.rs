@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::entered::as_number;
+use super::gradebook::moodle_grade;
 use super::table::{Row, Table};
 use super::{Layout, Student};
 
@@ -24,6 +25,10 @@ const SHARED_IDS: [&str; 11] = [
 ];
 const OWN_IDS: [&str; 2] = ["Identifier", "ID"];
 const FULL_NAMES: [&str; 3] = ["Student", "Full name", "Name"];
+/// In any language, Blackboard's columns start with these.
+const BLACKBOARD_LAST_NAME: usize = 0;
+const BLACKBOARD_FIRST_NAME: usize = 1;
+const BLACKBOARD_USERNAME: usize = 2;
 
 type Index = BTreeMap<String, BTreeSet<usize>>;
 
@@ -59,8 +64,15 @@ impl<'a> Roster<'a> {
         let rows: Vec<&Row> = table.rows.iter().filter(is_person).collect();
         let [by_own_id, by_shared_id, by_name, by_team] = Default::default();
         let mut roster = Roster { rows, header, site, by_own_id, by_shared_id, by_name, by_team };
-        let shared: Vec<usize> =
+        let mut shared: Vec<usize> =
             SHARED_IDS.iter().filter_map(|title| header.find(&[title])).collect();
+        shared.extend(roster.is_translated_blackboard().then_some(BLACKBOARD_USERNAME));
+        // Where the titles are translated, any column between the name and the grade could be it.
+        let team_columns = match (header.find(&["Group"]), site) {
+            (Some(column), _) => column..column + 1,
+            (None, Layout::Moodle) => 2..moodle_grade(header, &table.rows).unwrap_or(0),
+            _ => 0..0,
+        };
         for (at, row) in roster.rows.clone().into_iter().enumerate() {
             let add = |index: &mut Index, key: String| {
                 if !key.is_empty() {
@@ -85,7 +97,7 @@ impl<'a> Roster<'a> {
                     letters(&[&words[first..], &words[..first]].concat().concat()),
                 );
             }
-            add(&mut roster.by_team, letters(header.find(&["Group"]).map_or("", |at| row.get(at))));
+            team_columns.clone().for_each(|at| add(&mut roster.by_team, letters(row.get(at))));
         }
         roster
     }
@@ -93,12 +105,13 @@ impl<'a> Roster<'a> {
     /// The rows that this hand-in's mark goes in: one, or a team's. The error says why none.
     pub fn rows_of(&self, student: &Student, layout: Layout) -> Result<Vec<usize>, &'static str> {
         let (id, name) = (as_number(&student.id), letters(&student.name));
-        // A team's number is not a participant's, though it may be equal to one.
-        if let Some(team) = self.by_team.get(&name).filter(|_| layout == Layout::Moodle) {
-            return Ok(team.iter().copied().collect());
-        }
         let look_up = |index: &Index, key: &str| index.get(key).cloned().unwrap_or_default();
         let (own, named) = (look_up(&self.by_own_id, &id), look_up(&self.by_name, &name));
+        // A team's number is not a participant's, though it may be equal to one.
+        let may_be_team = layout == Layout::Moodle && own.is_disjoint(&named);
+        if let Some(team) = self.by_team.get(&name).filter(|_| may_be_team) {
+            return Ok(team.iter().copied().collect());
+        }
         let ways = if student.has_site_number {
             vec![if layout == self.site { own } else { named }]
         } else {
@@ -122,6 +135,8 @@ impl<'a> Roster<'a> {
         let cell = |titles: &[&str]| self.header.find(titles).map(|column| row.get(column));
         let parts =
             cell(&["First name", "FirstName"]).zip(cell(&["Last name", "LastName", "Surname"]));
+        let by_place = (row.get(BLACKBOARD_FIRST_NAME), row.get(BLACKBOARD_LAST_NAME));
+        let parts = parts.or(self.is_translated_blackboard().then_some(by_place));
         let translated = (self.site == Layout::Moodle).then(|| row.get(1));
         let whole = cell(&FULL_NAMES).or(translated).map(str::to_owned);
         whole.or(parts.map(|(first, last)| format!("{first} {last}"))).unwrap_or_default()
@@ -130,7 +145,12 @@ impl<'a> Roster<'a> {
     /// For a message.
     pub fn person_in(&self, row: &Row) -> String {
         let id = self.header.find(&OWN_IDS).or(self.header.find(&SHARED_IDS));
+        let id = id.or(self.is_translated_blackboard().then_some(BLACKBOARD_USERNAME));
         format!("{} ({})", self.name_in(row), row.get(id.unwrap_or(0))).trim().to_owned()
+    }
+
+    fn is_translated_blackboard(&self) -> bool {
+        self.site == Layout::Blackboard && self.header.find(&["Username"]).is_none()
     }
 }
 
