@@ -68,3 +68,23 @@ fn the_debugger_prints_whole_strings_and_arrays_and_takes_plain_names() {
     let help = folder.asmlab_typing("debug a.s --machine mars", "help x").stdout;
     assert!(help.contains("Show memory") && !help.contains("breakpoint"), "{help}");
 }
+
+#[test]
+fn a_value_set_after_a_step_is_not_put_down_to_it() {
+    let folder = Folder::with(&[("a.s", "li $t0, 1\nli $t1, 2\nli $v0, 10\nsyscall")]);
+    let commands = "step\nset t5 = 9\nexplain\nstep\ngoto 0\ngoto end\np t5";
+    let shown = folder.asmlab_typing("debug a.s", commands).expect(0, &[]).stdout;
+    assert_holds(&shown, &["wrote t0 = 1.\n"]);
+    assert!(shown.ends_with("t5 = 9\n"), "{shown}");
+}
+
+#[test]
+fn a_language_that_asmlab_lacks_is_named() {
+    for (source, language) in [
+        ("section .text\n_start: mov rax, 60\nxor rdi, rdi\nsyscall", "`rax` suggests 64-bit x86"),
+        (".text\nmain: li a0, 5\nli a7, 1\necall\nsw t0, 0(sp)", "`ecall` suggests RISC-V"),
+        ("#include <stdio.h>\nint main() { return 0; }", "`stdio.h` suggests C"),
+    ] {
+        Folder::with(&[("a.s", source)]).asmlab("run a.s").expect(1, &[language]);
+    }
+}

@@ -58,7 +58,7 @@ pub fn main(options: &Options) -> Result<ExitCode, Mistake> {
     if let Some(path) = options.program.replay_path() {
         options.program.machine.refuse_for_replay(&options.arguments)?;
         let (mut session, note) = replay::open(path, back_end)?;
-        session.seek(session.last_step());
+        session.seek(session.step_of_interest());
         session.take_output();
         return Ok(Debugger::new(session, vec![path.to_owned()], !options.no_check)
             .converse(&note)

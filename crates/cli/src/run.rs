@@ -168,7 +168,7 @@ fn run(session: &mut Session, wire: Option<Wire>, seed: u64, options: &Options) 
     let problem = ending.explain(session);
     if let Some(mut problem) = problem.clone() {
         if !options.check && ending != Ending::Starved {
-            problem = problem.help("run it again with `--check`, which often finds the cause");
+            problem = problem.help("run it again with `--check`, to look for an earlier mistake");
         }
         messages::show(&problem, session.program().sources());
     }

@@ -96,7 +96,7 @@ impl Run {
     pub fn replaying(session: Session, note: &str) -> Run {
         let mut run = Run::of(session, None);
         run.note = Some(note.to_owned());
-        run.start(|session| Motion::seek(session.last_step()));
+        run.start(|session| Motion::seek(session.step_of_interest()));
         run
     }
 

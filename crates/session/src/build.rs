@@ -9,7 +9,7 @@ use asmlab_machine::FileId;
 
 use crate::platform::{Executable, Input, Job, PLATFORMS, Platform};
 use crate::recipe::{NotedFiles, Recipe};
-use crate::{Library, Program, Settings, machine_names};
+use crate::{Library, Program, Settings, foreign, machine_names};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
@@ -125,7 +125,9 @@ pub(crate) fn build_all(
             }),
         },
     );
-    Build { sources, diagnostics: diagnostics.into_sorted(), program, unlinked }
+    let mut diagnostics = diagnostics.into_sorted();
+    foreign::point_out(&mut diagnostics, &sources);
+    Build { sources, diagnostics, program, unlinked }
 }
 
 /// Whether a file is an object, a library or an executable for this machine.

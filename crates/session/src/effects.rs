@@ -21,7 +21,12 @@ impl Session {
         self.visit_past(|session| {
             session.seek(step);
             session.settle();
-            Some(session.step_and_explain())
+            // What was done to the machine afterwards is no part of the step.
+            let log = &mut session.history.log;
+            let later = log.split_off(log.partition_point(|logged| logged.step <= step));
+            let sentence = session.step_and_explain();
+            session.history.log.extend(later);
+            Some(sentence)
         })
     }
 
@@ -60,6 +65,8 @@ impl Session {
         }
         read.extend(self.readings_of(&touches, false));
         wrote.extend(self.readings_of(&touches, true));
+        // A return may look at the stack twice.
+        read.dedup();
 
         let mut parts = Vec::new();
         parts.extend((!read.is_empty()).then(|| format!("read {}", read.join(", "))));

@@ -13,6 +13,7 @@ mod effects;
 mod ending;
 mod expression;
 mod following;
+mod foreign;
 mod history;
 mod home;
 mod idle;

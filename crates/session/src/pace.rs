@@ -47,11 +47,14 @@ pub struct Pace {
     /// When the moment that the machine has reached should come.
     due: Duration,
     skipped_steps: u64,
+    /// As the last slice left them.
+    registers: Vec<u32>,
     /// The rest are machine times.
     micros: u64,
     slept_micros: u64,
     next_look: u64,
     last_woke: Option<u64>,
+    last_waited: u64,
 }
 
 impl Pace {
@@ -67,8 +70,7 @@ impl Pace {
 
     /// Whether it is a game that has long had no time to spare, and so may want a faster machine.
     pub fn is_short_of_time(&self) -> bool {
-        let busy = self.micros.saturating_sub(self.last_woke.unwrap_or(0));
-        self.has_drawn && busy > MICROS_WITHOUT_WAITING
+        self.has_drawn && self.micros.saturating_sub(self.last_waited) > MICROS_WITHOUT_WAITING
     }
 
     /// For a session that has been reset.
@@ -109,6 +111,12 @@ impl Pace {
         if slept > 0 || skipped_steps < self.skipped_steps {
             self.last_woke = Some(micros);
         }
+        // Not every loop that waits is skipped, but hardly any changes a register.
+        let registers = &session.machine.core.registers;
+        if self.last_woke == Some(micros) || self.registers == registers {
+            self.last_waited = micros;
+        }
+        self.registers = registers.to_vec();
         if micros >= self.next_look || slept > 0 {
             self.look_at_screen(session);
         }

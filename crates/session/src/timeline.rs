@@ -2,7 +2,7 @@
 
 use crate::history::{History, Logged, Moment};
 use crate::output::Output;
-use crate::{Keep, Session, State};
+use crate::{Action, Keep, Session, State};
 
 /// After a long way, a snapshot is left this far before the goal, for the steps back that follow.
 const STEPS_BEFORE_GOAL: u64 = 1 << 14;
@@ -21,6 +21,17 @@ impl Session {
     /// The furthest step that the run has reached.
     pub fn last_step(&self) -> u64 {
         self.history.end
+    }
+
+    /// Where a replay is best opened. That is its last step, unless a script has just had a routine
+    /// return: the machine is then back at a line that has nothing to do with the routine.
+    pub fn step_of_interest(&self) -> u64 {
+        let last = self.last_step();
+        let latest = self.log().iter().rev().take_while(|logged| logged.step == last);
+        let has_returned = latest
+            .take_while(|logged| !matches!(logged.action, Action::Enter { .. }))
+            .any(|logged| matches!(logged.action, Action::Jump { .. }));
+        last.saturating_sub(has_returned.into())
     }
 
     pub fn is_in_past(&self) -> bool {

@@ -83,7 +83,8 @@ fn describe_run(run: &Run, palette: &Palette) -> (String, Color32) {
             return ("Running again with the same input. Type to take over".into(), palette.accent);
         }
         Activity::Moving(_) if run.pace.is_short_of_time() => {
-            let advice = "Running… If the game crawls or stays black, choose more steps/s at the right";
+            let advice =
+                "Running… If the game crawls or stays black, choose more steps/s at the right";
             return (advice.into(), palette.accent);
         }
         Activity::Moving(_) => return ("Running…".into(), palette.accent),

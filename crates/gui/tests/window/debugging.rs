@@ -126,6 +126,25 @@ fn a_failed_test_is_debugged_and_then_fixed() {
 }
 
 #[test]
+fn a_wrong_result_is_debugged_from_the_return_of_the_call_that_gave_it() {
+    let source = b"main: li $v0, 10\nsyscall\ndouble: addu $v0, $a0, $a0\njr $ra\n";
+    let script = b"def check(m):\n    for n in [0, 5]:
+        expect(m.call('double', a0 = n, returns = 'v0'), 2 * n)\ntest('doubles', script = check)\n";
+    let files: [(&str, &[u8]); 3] =
+        [("asmlab.toml", b"sources = ['main.s']"), ("main.s", source), ("tests.star", script)];
+    let mut student = Student::starts(&["main.s"], &files);
+    student.goes_to(4);
+    student.types("mul $v0, $a0, $a0\n");
+    student.clicks("Run the tests");
+    student.clicks("Debug doubles");
+    student.sees("Line 5, current");
+    student.sees("v0 = 00000019 hex");
+    student.chords(Modifiers::COMMAND, Key::F11);
+    student.sees("jr $ra read ra");
+    student.does_not_see("wrote");
+}
+
+#[test]
 fn a_test_that_ends_in_an_error_is_debugged_with_its_input_shown_as_it_is_read() {
     let source = "main: li $v0, 5\nsyscall\nli $a0, 7\nli $v0, 1\nsyscall\nli $v0, 5\nsyscall\nlw $t0, 0($v0)\n";
     let files: [(&str, &[u8]); 3] = [
