@@ -87,7 +87,6 @@ impl Run {
             start_time: now.as_secs(),
             folder: home.clone().map(|home| home as _),
             arguments: arguments.to_vec(),
-            ..Setup::default()
         };
         Ok(Run::of(Session::new(program, &setup, BackEnd::Background)?, home))
     }
