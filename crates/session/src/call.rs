@@ -29,6 +29,8 @@ pub struct OpenCall {
     preserved: Vec<(Field, u32)>,
     /// Each with its junk, and the value that the junk hides.
     junk: Vec<(Field, u32, u32)>,
+    /// The results that start as junk, each with that junk.
+    results: Vec<(Field, u32)>,
     /// What to put back, whatever the routine does.
     outer: Vec<(Field, u32)>,
     outer_pc: u32,
@@ -44,6 +46,8 @@ pub struct Returned {
     pub stack_results: Vec<u32>,
     /// Preserved registers that were not: name, value on entry, and value on return.
     pub clobbered: Vec<(String, u32, u32)>,
+    /// Result registers that still hold the junk that they started with.
+    pub unset: Vec<String>,
     /// Words that the routine left on the stack or, if negative, took off it.
     pub stack_surplus: i32,
 }
@@ -103,6 +107,14 @@ impl Session {
         let outer_instruction = self.machine.core.current;
         self.apply(Action::Prepare);
         let mut junk = self.fill_with_junk(call.seed)?;
+        let mut results = returns.clone();
+        // A flag is as likely as not to match its junk.
+        results.retain(|result| {
+            result.bits >= 8
+                && junk.iter().any(|(whole, ..)| self.overlap(result, whole))
+                && !arguments.iter().any(|argument| self.overlap(result, argument))
+        });
+        let results = results.into_iter().map(|field| self.with_value(field)).collect();
         junk.retain(|(whole, ..)| {
             !arguments.iter().chain(&returns).any(|part| self.overlap(part, whole))
         });
@@ -131,6 +143,7 @@ impl Session {
             stack_results: call.stack_results,
             preserved,
             junk,
+            results,
             outer,
             outer_pc,
             outer_instruction,
@@ -155,7 +168,9 @@ impl Session {
         let result = |index: u32| {
             self.peek(self.program().word(), top.wrapping_add(index * stride)).unwrap_or(0)
         };
+        let unset = call.results.iter().filter(|(field, junk)| self.get(field) == *junk);
         let returned = Returned {
+            unset: unset.map(|(field, _)| field.name.clone()).collect(),
             stack_results: (0..call.stack_results).map(result).collect(),
             clobbered: call.preserved.iter().filter_map(changed).collect(),
             stack_surplus: self.stack_surplus(&call),
