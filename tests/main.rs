@@ -40,6 +40,7 @@ mod screen;
 mod scripts;
 mod shoplifter;
 mod sound;
+mod starlark;
 mod support;
 #[cfg(unix)]
 mod terminal;

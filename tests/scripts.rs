@@ -330,20 +330,19 @@ fn a_mistake_in_a_function_gives_its_line() {
     run(MIPS_ROUTINES, "reference(1)").expect(2, &["a.star:2:", "no solution"]);
 }
 
-/// Each is far enough over its limit to be refused, and harmless if it were not.
 #[test]
-fn no_one_operation_may_take_all_the_memory() {
-    let greedy = [
-        ("list(range(5000000))", "range is too long"),
-        ("'ab' * 5000000", "too much memory"),
-        ("x = [0]; x *= 5000000", "too much memory"),
-        ("x = 3; x *= x; x <<= 400; x *= x; x *= x", "number is too large"),
-    ];
-    for (body, advice) in greedy {
-        run(MIPS_ROUTINES, body).expect(2, &["a.star:2:", advice]);
-    }
-    run(MIPS_ROUTINES, "x = [3]; x[0] *= (1 + 1) # six\nx[0] <<= 1; x *= 2\nexpect(x, [12, 12])")
-        .expect(0, &[]);
+fn a_result_that_was_never_set_is_called_junk() {
+    let body = "expect(m.call('first', a0 = 'name', returns = 'v0'), 65)";
+    let unset = ["`first` never set v0", "junk", "expected | 65"];
+    assert_fails(MIPS_ROUTINES, body, ("lbu $v0", "lbu $t0"), "wrong", &unset);
+    let body = "expect(m.call('minus', stack = [5, 3], returns = ['ax', 'cf']), [2, 0])";
+    let forgetful = ("mov ax, [bp+8]\nsub ax", "cmp ax");
+    assert_fails(X86_ROUTINES, body, forgetful, "wrong", &["`minus` never set ax"]);
+    run(LC3_ROUTINES, "expect(m.call('PLUS', returns = ['stack', 'r2']), 0)")
+        .expect(1, &["`PLUS` never set r2"]);
+    // One is set, though wrongly, and the other is an argument.
+    let body = "expect(m.call('first', a0 = 'name', returns = ['v0', 'a0']), 0)";
+    assert!(!run(MIPS_ROUTINES, body).expect(1, &[]).stderr.contains("junk"));
 }
 
 #[test]
@@ -462,26 +461,6 @@ fn a_routine_that_does_not_come_back_is_shown_where() {
     assert!(!message(&marks, 0).contains("overwrites"), "{marks:#}");
     let marks = assignment(lc3, "m.call('f')").mark(".ORIG x3000\nHALT\nf\n.END", 1);
     assert!(!message(&marks, 0).contains("| HALT"), "{marks:#}");
-}
-
-#[test]
-fn pythons_habits_work_or_are_explained() {
-    let body = "print(sum([1, 2.5]), pow(2, 40), divmod(-7, 2), round(2.5), hex(-255), bin(5))\n\
-                print(len(set([1, 1, 2])))";
-    run(MIPS_ROUTINES, body).expect(0, &["3.5 1099511627776 (-4, 1) 2 -0xff 0b101\n2\n"]);
-    for (line, advice) in [
-        ("while True: pass", "`for _ in range"),
-        ("print(m is None)", "`==`"),
-        ("assert True", "`expect("),
-        ("import random", "`randint`"),
-        ("from random import randint", "`randint`"),
-        ("print(2 ** 3)", "`pow(a, b)`"),
-        ("print(1 < 2 < 3)", "`a < b and b < c`"),
-        ("print('%04x' % 1)", "no width"),
-        ("print('{:04x}'.format(1))", "no width"),
-    ] {
-        run(MIPS_ROUTINES, line).expect(2, &["a.star:2:", advice]);
-    }
 }
 
 #[test]

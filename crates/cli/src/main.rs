@@ -12,6 +12,8 @@ mod grader_binary;
 mod handout;
 mod home;
 mod host;
+#[cfg(unix)]
+mod last_resort;
 mod lines;
 mod link;
 mod mars;
@@ -103,6 +105,8 @@ enum Command {
 fn main() -> ExitCode {
     // Windows' older console shows colours and moves the cursor only once it is asked to.
     anstyle_query::windows::enable_ansi_colors();
+    #[cfg(unix)]
+    last_resort::install();
     let result = match CommandLine::try_parse() {
         Ok(command_line) => obey(command_line),
         Err(error) => Err(misplaced_option::explain(&error).unwrap_or_else(|| error.exit())),

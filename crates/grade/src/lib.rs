@@ -38,5 +38,6 @@ pub use handout::Lending;
 pub use marks::{GroupMark, ManualMark, MarkedFile, Marks, Points, TestMark};
 pub use progress::Progress;
 pub use reference::Reference;
+pub use script::with_running_script;
 pub use selection::Selection;
 pub use trial::Onlooker;

@@ -2,6 +2,10 @@
 //!
 //! A new function goes in [`GLOBALS`], and so does a new method of `m`. A new kind of value that
 //! `expect` and `reference` should take goes in [`Plain`], and its difference in `compare`.
+//!
+//! Starlark does not limit what one operation may take. So `rewrite` puts in calls of `guards` and
+//! `methods`, which measure first, and `meter` keeps the total. A function that writes out a value
+//! must ask `room` first, and one that keeps a copy must charge `meter` for it.
 
 mod call;
 mod checks;
@@ -9,23 +13,30 @@ mod compare;
 mod declare;
 mod findings;
 mod game;
+mod guards;
+mod habits;
 mod hardware;
 mod interpreter;
 mod lent;
-mod limits;
 mod machine;
 mod memory;
+mod meter;
+mod methods;
 mod nesting;
 mod network;
 mod numbers;
+mod percent;
 mod picture;
 mod picture_difference;
 mod picture_text;
 mod plain;
 mod python;
 mod random;
+mod rewrite;
+mod room;
 mod running;
 mod sounds;
+mod source;
 mod timeline;
 
 use std::io::ErrorKind;
@@ -43,6 +54,7 @@ use self::declare::Declared;
 pub(crate) use self::findings::report_findings;
 use self::interpreter::Loaded;
 pub(crate) use self::lent::Lent;
+pub use self::meter::with_running_script;
 pub(crate) use self::plain::Plain;
 pub(crate) use self::random::seed_from;
 use crate::ManualMark;
@@ -55,17 +67,13 @@ pub(crate) const HIDDEN_SCRIPT: &str = "hidden.star";
 /// `m` is only its methods: they find the machine through [`trial`]. No script can write this name.
 const MACHINE: &str = "the machine";
 
-const EXTENSIONS: [LibraryExtension; 4] = [
-    LibraryExtension::Filter,
-    LibraryExtension::Map,
-    LibraryExtension::SetType,
-    LibraryExtension::StructType,
-];
+const EXTENSIONS: [LibraryExtension; 2] = [LibraryExtension::SetType, LibraryExtension::StructType];
 
 /// Making these takes milliseconds, which only commands that run a script should pay.
 static GLOBALS: LazyLock<Globals> = LazyLock::new(|| {
     GlobalsBuilder::extended_by(&EXTENSIONS)
-        .with(limits::functions)
+        .with(guards::functions)
+        .with(methods::functions)
         .with(python::functions)
         .with(declare::functions)
         .with(checks::functions)
@@ -115,13 +123,18 @@ impl Suite {
     /// The hidden script can use whatever the visible one defines.
     pub fn read(manifest: &Manifest, files: &dyn Files) -> Result<Suite, Mistake> {
         let mut suite = Suite::default();
-        let mut earlier = None;
+        let mut earlier: Option<Arc<Loaded>> = None;
         for name in [VISIBLE_SCRIPT, HIDDEN_SCRIPT] {
             let path = files.resolve(&manifest.folder, name);
             let Some(bytes) = read_if_present(&path, files)? else { continue };
             let mut declared = Lent::new(Declared::new(name, Some(manifest), suite));
-            let script =
-                Arc::new(Loaded::new(name, &path, &bytes, earlier, declared.as_context())?);
+            let script = Arc::new(Loaded::new(
+                name,
+                &path,
+                &bytes,
+                earlier.as_deref(),
+                declared.as_context(),
+            )?);
             let declared = declared.into_inner();
             suite = declared.suite;
             for (position, test) in declared.scripted.into_iter().enumerate() {
@@ -238,7 +251,7 @@ mod tests {
         let standard =
             signatures(&GlobalsBuilder::extended_by(&EXTENSIONS).build().documentation(), "");
         let mut ours = signatures(&GLOBALS.documentation(), "");
-        ours.retain(|(name, _)| standard.iter().all(|(other, _)| other != name) && name != "range");
+        ours.retain(|(name, _)| standard.iter().all(|(other, _)| other != name));
         let rows: Vec<&str> =
             REFERENCE.lines().filter_map(|line| line.strip_prefix("| `")).collect();
         for (name, parameters) in &ours {

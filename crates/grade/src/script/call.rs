@@ -19,6 +19,7 @@ use super::declare::Setting;
 use super::machine::{argument, assignments, read_register};
 use super::numbers::Reading;
 use super::plain::listed;
+use super::room::Room;
 use super::{Plain, trial};
 use crate::marks::Failure;
 use crate::trial::{Oracle, Trial};
@@ -41,6 +42,9 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
     ) -> anyhow::Result<Value<'v>> {
         let returns = returns.into_option();
         let changes = changes.into_option();
+        for &names in returns.iter().chain(&changes) {
+            Room::of(evaluator).take_str(names)?;
+        }
         let trial = trial(evaluator)?;
         let names = |key, value: Option<Value>| {
             value.map(|value| Setting { key, value }.names()).transpose()
@@ -121,6 +125,11 @@ fn make(trial: &mut Trial, call: &Call, changes: Option<&[String]>) -> anyhow::R
             return Err(ended_early(name, &trial.session));
         }
         let returned = trial.session.end_call(open);
+        for register in &returned.unset {
+            trial.story.tell(format!(
+                "`{name}` never set {register}, or put back what it held, so that result is junk"
+            ));
+        }
         let mut broken = broken_conventions(name, &returned);
         broken.extend(kept.iter().flatten().filter_map(|kept| kept.trouble(name, &trial.session)));
         if broken.is_empty() { Ok(returned) } else { Err(Failure::wrong(broken.join("\n"))) }

@@ -10,8 +10,8 @@ use starlark::values::none::NoneType;
 use starlark::values::tuple::UnpackTuple;
 
 use super::compare::difference;
-use super::interpreter::line_of;
-use super::{Plain, trial};
+use super::room::Room;
+use super::{Plain, meter, trial};
 use crate::difference::{clip, visible};
 use crate::marks::Failure;
 use crate::trial::Oracle;
@@ -47,9 +47,14 @@ pub(super) fn functions(builder: &mut GlobalsBuilder) {
         Ok(in_solution(evaluator, value)?.to_value(evaluator.heap()))
     }
 
-    fn fail<'v>(#[starlark(args)] message: UnpackTuple<Value<'v>>) -> anyhow::Result<NoneType> {
-        let lines: Vec<String> = joined(message).lines().map(visible).collect();
-        Err(Failure::wrong(lines.join("\n")).into())
+    fn fail<'v>(
+        #[starlark(args)] message: UnpackTuple<Value<'v>>,
+        evaluator: &mut Evaluator<'v, '_, '_>,
+    ) -> anyhow::Result<NoneType> {
+        let text = joined(message, " ", evaluator)?;
+        let mut shown: String = text.lines().map(|line| visible(line) + "\n").collect();
+        shown.pop();
+        Err(Failure::wrong(shown).into())
     }
 
     fn score(
@@ -72,9 +77,10 @@ pub(super) fn functions(builder: &mut GlobalsBuilder) {
 
     fn print<'v>(
         #[starlark(args)] words: UnpackTuple<Value<'v>>,
+        #[starlark(require = named, default = " ")] sep: &str,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<NoneType> {
-        let text = joined(words);
+        let text = joined(words, sep, evaluator)?;
         match trial(evaluator) {
             Ok(trial) => match &mut trial.onlooker {
                 Some(onlooker) => onlooker.print(&text),
@@ -95,8 +101,15 @@ pub(super) fn functions(builder: &mut GlobalsBuilder) {
     }
 }
 
-fn joined(words: UnpackTuple<Value>) -> String {
-    words.items.iter().map(|word| word.to_str()).collect::<Vec<_>>().join(" ")
+fn joined<'v>(
+    words: UnpackTuple<Value<'v>>,
+    gap: &str,
+    evaluator: &Evaluator<'v, '_, '_>,
+) -> anyhow::Result<String> {
+    let mut room = Room::of(evaluator);
+    room.take(words.items.len(), gap.len())?;
+    let written = words.items.iter().map(|&word| room.take_str(word).map(|_| word.to_str()));
+    Ok(written.collect::<anyhow::Result<Vec<_>>>()?.join(gap))
 }
 
 fn check(
@@ -121,7 +134,7 @@ fn check(
 /// What `value` was when the solution came by this same call for the same time.
 fn in_solution(evaluator: &mut Evaluator, value: Value) -> anyhow::Result<Plain> {
     let at = evaluator.call_stack_top_location().context("`reference` must be called directly")?;
-    let site = format!("{}:{}", line_of(&at), at.resolve_span().begin.column + 1);
+    let site = meter::source().line_and_column(&at);
     match &mut trial(evaluator)?.oracle {
         Oracle::Absent => {
             bail!("there is no solution to compare with\nthis works only in `asmlab test`")

@@ -12,8 +12,10 @@ use starlark::values::list_or_tuple::UnpackListOrTuple;
 use starlark::values::none::{NoneOr, NoneType};
 use starlark::values::{UnpackValue, Value};
 
-use super::interpreter::{keep, line_of};
-use super::{HIDDEN_SCRIPT, Lent, Suite, seed_from};
+use super::interpreter::keep;
+use super::room::Room;
+use super::source::line_of;
+use super::{HIDDEN_SCRIPT, Lent, Suite, meter, seed_from};
 use crate::test::Test;
 use crate::{ManualMark, Points};
 
@@ -95,6 +97,9 @@ pub(super) fn functions(builder: &mut GlobalsBuilder) {
         );
         let origin =
             evaluator.call_stack_top_location().context("`test` must be called directly")?;
+        for &value in settings.values() {
+            meter::charge(Room::of(evaluator).take_str(value)?);
+        }
         let declared = Declared::of(evaluator)?;
         declared.check_name(name)?;
         let mut test = Test {
@@ -122,6 +127,7 @@ pub(super) fn functions(builder: &mut GlobalsBuilder) {
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<NoneType> {
         let points = points.into_option();
+        points.map(|value| Room::of(evaluator).take_str(value)).transpose()?;
         let group = group.into_option();
         let declared = Declared::of(evaluator)?;
         declared.check_name(name)?;

@@ -15,6 +15,7 @@ use crate::trial::Trial;
 pub(super) fn methods(builder: &mut GlobalsBuilder) {
     fn r#type(text: &str, evaluator: &mut Evaluator) -> anyhow::Result<NoneType> {
         let trial = trial(evaluator)?;
+        super::meter::charge(text.len());
         trial.session.type_text(text.as_bytes());
         trial.story.tell(format!("Typed {}", quoted(text)));
         Ok(NoneType)

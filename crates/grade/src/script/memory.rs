@@ -9,7 +9,7 @@ use starlark::values::Value;
 use starlark::values::none::{NoneOr, NoneType};
 
 use super::numbers::{Reading, to_bits};
-use super::{Plain, trial};
+use super::{Plain, meter, trial};
 use crate::marks::Failure;
 use crate::trial::Trial;
 
@@ -73,6 +73,8 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
         let trial = trial(evaluator)?;
         let (place, value) = (locate(&trial.session, r#where)?, Plain::of(value)?);
         let bytes = encode(&trial.session, &value, size, place.element_bytes)?;
+        // The session keeps it, for going back.
+        meter::charge(bytes.len());
         trial
             .session
             .write_memory(place.address, &bytes)

@@ -64,7 +64,7 @@ pub(super) fn check_depth(file: &TextFile, tokens: &[Placed]) -> Result<(), Mist
             Token::ClosingRound | Token::ClosingSquare | Token::ClosingCurly => {
                 at_brackets.pop().unwrap_or(0) + 1
             }
-            Token::Comma | Token::Newline => {
+            Token::Comma | Token::Newline | Token::Dedent => {
                 at_brackets.last().map_or(0, |outside| outside + DEPTH_OF_BRACKET)
             }
             Token::Comment(_) => depth,

@@ -91,6 +91,7 @@ pub(super) fn methods(builder: &mut GlobalsBuilder) {
         let to = to.into_option();
         let (trial, given) = (networked(evaluator)?, Plain::of(data)?);
         let data = bytes_of(&given)?;
+        super::meter::charge(data.len());
         if serial {
             ensure!(to.is_none() && sender.is_empty(), "a serial port has no `to` or `sender`");
             let parts = data.chunks(LONGEST_DATAGRAM);

@@ -86,10 +86,13 @@ impl Plain {
                     .context("this number needs more than 64 bits")?,
             )
         } else {
-            bail!(
-                "a {} cannot be used here\nuse numbers, strings, and lists of them",
-                value.get_type()
-            )
+            let kind = value.get_type();
+            let advice = match kind {
+                "set" => "write `sorted(...)` around it",
+                "range" | "iterator" => "write `list(...)` around it",
+                _ => "use numbers, strings, and lists of them",
+            };
+            bail!("a {kind} cannot be used here\n{advice}")
         })
     }
 

@@ -1,36 +1,20 @@
-//! Scripts are written by people who know Python. This adds what they will reach for, and says what
-//! to write for the rest.
+//! What people who know Python will reach for, and Starlark lacks.
 
 use std::mem::discriminant;
 
-use anyhow::{Context, ensure};
+use anyhow::{anyhow, ensure};
 use starlark::codemap::CodeMap;
 use starlark::environment::GlobalsBuilder;
+use starlark::eval::Evaluator;
 use starlark::starlark_module;
 use starlark::syntax::Dialect;
 use starlark::values::float::UnpackFloat;
-use starlark::values::{Heap, Value};
+use starlark::values::{Heap, UnpackValue, Value};
 use starlark_syntax::lexer::{Lexer, Token};
 
-const NO_WIDTHS: &str = "formats take no width: use `%d`, `%x`, `%s` or `{}`, and pad with `+`";
-
-/// A part of one of Starlark's errors, and what to do about it.
-const ADVICE: [(&str, &str); 10] = [
-    ("keyword `while`", "write `for _ in range(1000):`, and leave it with `break`"),
-    ("keyword `is`", "write `==` or `!=`"),
-    ("keyword `assert`", "write `expect(actual, expected)`, or `fail(message)` under an `if`"),
-    ("keyword `import`", "there are no modules; `randint` and `choice` are built in"),
-    ("keyword `from`", "there are no modules; `randint` and `choice` are built in"),
-    ("unexpected symbol '**'", "write `pow(a, b)`"),
-    ("comparisons are not associative", "write `a < b and b < c`"),
-    ("Unsupported format character", NO_WIDTHS),
-    ("Key `:", NO_WIDTHS),
-    ("tabs are not allowed", "this file is indented with both tabs and spaces; use only one"),
-];
-
-pub(super) fn advice_for(error: &str) -> Option<&'static str> {
-    ADVICE.iter().find(|(part, _)| error.contains(part)).map(|&(_, advice)| advice)
-}
+use super::guards::made;
+use super::meter;
+use super::percent::percent;
 
 /// The text with spaces for the tabs between its tokens, which Starlark refuses. `None` if it has
 /// none, or if its blocks depend on how wide a tab is.
@@ -55,12 +39,60 @@ pub(super) fn without_tabs(text: &str, dialect: &Dialect) -> Option<String> {
 
 #[starlark_module]
 pub(super) fn functions(builder: &mut GlobalsBuilder) {
-    fn sum<'v>(items: Value<'v>, heap: Heap<'v>) -> starlark::Result<Value<'v>> {
-        items.iterate(heap)?.try_fold(heap.alloc(0), |total, item| total.add(item, heap))
+    fn sum<'v>(
+        items: Value<'v>,
+        start: Option<Value<'v>>,
+        evaluator: &mut Evaluator<'v, '_, '_>,
+    ) -> starlark::Result<Value<'v>> {
+        let heap = evaluator.heap();
+        items.iterate(heap)?.try_fold(start.unwrap_or(heap.alloc(0)), |total, item| {
+            let item = item.unpack_bool().map_or(item, |truth| heap.alloc(i32::from(truth)));
+            if item.unpack_i32().is_none() {
+                meter::check(evaluator)?;
+            }
+            made(total.add(item, heap)?)
+        })
     }
 
-    fn pow(base: i64, exponent: u32) -> anyhow::Result<i64> {
-        base.checked_pow(exponent).context("this number needs more than 64 bits")
+    /// Starlark's own takes out only `None` when it is given no function.
+    fn filter<'v>(
+        #[starlark(require = pos)] function: Value<'v>,
+        #[starlark(require = pos)] items: Value<'v>,
+        evaluator: &mut Evaluator<'v, '_, '_>,
+    ) -> starlark::Result<Vec<Value<'v>>> {
+        let mut kept = Vec::new();
+        for item in items.iterate(evaluator.heap())? {
+            let verdict = if function.is_none() {
+                item
+            } else {
+                evaluator.eval_function(function, &[item], &[])?
+            };
+            kept.extend(verdict.to_bool().then_some(item));
+            meter::check(evaluator)?;
+        }
+        Ok(kept)
+    }
+
+    fn pow<'v>(
+        base: Value<'v>,
+        exponent: Value<'v>,
+        modulus: Option<Value<'v>>,
+        heap: Heap<'v>,
+    ) -> starlark::Result<Value<'v>> {
+        let whole = u64::unpack_value(exponent).ok().flatten().filter(|_| base.get_type() == "int");
+        let Some(exponent) = whole else {
+            let [base, exponent] = [base, exponent].map(UnpackFloat::unpack_value_err);
+            return Ok(heap.alloc(fractional_power(base?.0, exponent?.0, modulus.is_some())?));
+        };
+        let reduced =
+            |value: Value<'v>| made(modulus.map_or(Ok(value), |by| value.percent(by, heap))?);
+        (0..u64::BITS - exponent.leading_zeros()).try_rfold(
+            reduced(heap.alloc(1))?,
+            |power, bit| {
+                let square = power.mul(power, heap)?;
+                reduced(if exponent >> bit & 1 == 1 { square.mul(base, heap)? } else { square })
+            },
+        )
     }
 
     fn divmod<'v>(
@@ -71,20 +103,61 @@ pub(super) fn functions(builder: &mut GlobalsBuilder) {
         Ok((a.floor_div(b, heap)?, a.percent(b, heap)?))
     }
 
-    fn round(number: UnpackFloat) -> anyhow::Result<i64> {
-        ensure!(number.0.abs() < i64::MAX as f64, "{} cannot be made a whole number", number.0);
-        Ok(number.0.round_ties_even() as i64)
+    fn round<'v>(
+        number: Value<'v>,
+        places: Option<u32>,
+        heap: Heap<'v>,
+    ) -> anyhow::Result<Value<'v>> {
+        let UnpackFloat(float) =
+            UnpackFloat::unpack_value_err(number).map_err(starlark::Error::into_anyhow)?;
+        Ok(match places {
+            _ if number.get_type() == "int" => number,
+            Some(places) => {
+                heap.alloc(format!("{float:.*}", places.min(400) as usize).parse::<f64>()?)
+            }
+            None => {
+                ensure!(float.abs() < i64::MAX as f64, "{float} cannot be made a whole number");
+                heap.alloc(float.round_ties_even() as i64)
+            }
+        })
     }
 
-    fn hex(number: i64) -> anyhow::Result<String> {
-        Ok(format!("{}{:#x}", sign_of(number), number.unsigned_abs()))
+    fn hex<'v>(
+        number: Value<'v>,
+        evaluator: &mut Evaluator<'v, '_, '_>,
+    ) -> starlark::Result<String> {
+        in_base("%#x", number, evaluator)
     }
 
-    fn bin(number: i64) -> anyhow::Result<String> {
-        Ok(format!("{}{:#b}", sign_of(number), number.unsigned_abs()))
+    fn oct<'v>(
+        number: Value<'v>,
+        evaluator: &mut Evaluator<'v, '_, '_>,
+    ) -> starlark::Result<String> {
+        in_base("%#o", number, evaluator)
+    }
+
+    fn bin<'v>(
+        number: Value<'v>,
+        evaluator: &mut Evaluator<'v, '_, '_>,
+    ) -> starlark::Result<String> {
+        in_base("%#b", number, evaluator)
     }
 }
 
-fn sign_of(number: i64) -> &'static str {
-    if number < 0 { "-" } else { "" }
+fn fractional_power(base: f64, exponent: f64, has_modulus: bool) -> anyhow::Result<f64> {
+    ensure!(!has_modulus, "with a modulus, `pow` takes whole numbers, and no negative exponent");
+    let power = libm::pow(base, exponent);
+    ensure!(power.is_finite(), "{base} to the power {exponent} is too large, or not a real number");
+    Ok(power)
+}
+
+fn in_base<'v>(
+    format: &str,
+    number: Value<'v>,
+    evaluator: &Evaluator<'v, '_, '_>,
+) -> starlark::Result<String> {
+    if !matches!(number.get_type(), "int" | "bool") {
+        return Err(anyhow!("this takes a whole number, not a {}", number.get_type()).into());
+    }
+    percent(format, number, evaluator)
 }

@@ -1,0 +1,34 @@
+//! Names the script that has used up the memory or the stack in a way that no guard foresaw.
+//!
+//! Rust answers either by aborting. It has no stable hook for that, and so this catches the signal.
+
+use std::io::{Cursor, Write, stderr};
+
+use signal_hook::consts::SIGABRT;
+use signal_hook::low_level;
+
+use crate::REQUEST_AT_FAULT;
+
+#[allow(unsafe_code, reason = "signal-hook has no safe way to print from a handler")]
+pub fn install() {
+    // SAFETY: the handler neither allocates nor locks. It reads this thread's own cells, and makes
+    // the calls `write` and `_exit`.
+    _ = unsafe { low_level::register(SIGABRT, || asmlab_grade::with_running_script(refuse)) };
+}
+
+fn refuse(script: &str, line: Option<usize>) {
+    // After an overflow there is little stack to spare.
+    let mut place = Cursor::new([0; 16]);
+    _ = line.map(|line| write!(place, ":{line}"));
+    let parts = [
+        b"error: ",
+        script.as_bytes(),
+        &place.get_ref()[..place.position() as usize],
+        b": this script used up the memory or the stack, and asmlab had to stop\n",
+        b"  = help: look for a value that is huge, or nested many thousands deep\n",
+    ];
+    for part in parts {
+        _ = nix::unistd::write(stderr(), part);
+    }
+    low_level::exit(REQUEST_AT_FAULT.into());
+}
