@@ -248,10 +248,9 @@ mod tests {
 
     #[test]
     fn the_reference_names_every_function_and_parameter_and_no_others() {
-        let standard =
-            signatures(&GlobalsBuilder::extended_by(&EXTENSIONS).build().documentation(), "");
+        let standard = GlobalsBuilder::extended_by(&EXTENSIONS).build();
         let mut ours = signatures(&GLOBALS.documentation(), "");
-        ours.retain(|(name, _)| standard.iter().all(|(other, _)| other != name));
+        ours.retain(|(name, _)| standard.names().all(|other| other.as_str() != name));
         let rows: Vec<&str> =
             REFERENCE.lines().filter_map(|line| line.strip_prefix("| `")).collect();
         for (name, parameters) in &ours {
