@@ -3,6 +3,7 @@
 use std::io::{Cursor, Write};
 
 use serde_json::{Value, json};
+use sevenz_rust2::{ArchiveEntry, ArchiveWriter, EncoderMethod, SourceReader};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -35,6 +36,27 @@ fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
         archive.write_all(bytes).unwrap();
     }
     archive.finish().unwrap().into_inner()
+}
+
+/// With all the files in one block, as 7-Zip packs them.
+fn seven_z(method: EncoderMethod, files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = ArchiveWriter::new(Cursor::new(Vec::new())).unwrap();
+    archive.set_content_methods(vec![method.into()]);
+    let entries = files.iter().map(|(name, _)| ArchiveEntry::new_file(name)).collect();
+    let contents = files.iter().map(|(_, bytes)| SourceReader::new(*bytes)).collect();
+    archive.push_archive_entries(entries, contents).unwrap();
+    archive.finish().unwrap().into_inner()
+}
+
+/// A 7z file that is nothing but this header.
+fn seven_z_header(header: &[u8]) -> Vec<u8> {
+    let checksum = |bytes: &[u8]| {
+        let mut sum = flate2::Crc::new();
+        sum.update(bytes);
+        sum.sum().to_le_bytes()
+    };
+    let place = [&[0; 8][..], &(header.len() as u64).to_le_bytes(), &checksum(header)].concat();
+    [&b"7z\xbc\xaf\x27\x1c\0\x04"[..], &checksum(&place), &place, header].concat()
 }
 
 #[track_caller]
@@ -199,8 +221,6 @@ fn an_archive_that_cannot_be_opened_is_told_what_to_change() {
     for (name, bytes, reason) in [
         ("a.zip", zip_with(FLAGS, 1), "it has a password"),
         ("a.zip", zip_with(METHOD, 14), "compressed with LZMA"),
-        ("a.zip", b"7z\xbc\xaf\x27\x1c".into(), "packed with 7z"),
-        ("a.7z", b"7z\xbc\xaf\x27\x1c".into(), "packed with 7z"),
         ("a.rar", b"Rar!\x1a\x07\x01\0".into(), "packed with RAR"),
         ("a.tar.xz", b"\xfd7zXZ\0".into(), "packed with xz"),
     ] {
@@ -249,5 +269,61 @@ fn a_bad_zip_is_refused_whole_with_the_reason() {
     for (bytes, reason) in zips {
         folder.write("ann.zip", bytes);
         assert_fails(&folder.marks("lab ann.zip", 1), "missing", &["ann.zip was not read", reason]);
+    }
+}
+
+#[test]
+fn a_7z_is_opened_as_a_zip_is() {
+    let files = [(".git/answer.s", WRONG.as_bytes()), ("作业/answer.s", RIGHT.as_bytes())];
+    let packed = seven_z(EncoderMethod::LZMA2, &files);
+    let folder = class(&[]);
+    for (name, bytes, within) in [
+        ("a.7z", packed.clone(), ""),
+        ("b.zip", seven_z(EncoderMethod::LZMA, &files), ""),
+        ("c.zip", zip(&[("hw.7z", &packed)]), "hw.7z/"),
+        ("d.7z", seven_z(EncoderMethod::COPY, &[("hw.zip", &zip(&files))]), "hw.zip/"),
+    ] {
+        folder.write(name, bytes);
+        let from = &folder.marks(&format!("lab {name}"), 0)["files"][0]["from"];
+        assert_eq!(*from, format!("{name}/{within}作业/answer.s"));
+    }
+}
+
+#[test]
+fn a_bad_7z_is_refused_whole_with_the_reason() {
+    let answer = ("answer.s", RIGHT.as_bytes());
+    let names: Vec<String> = (0..2000).map(|number| number.to_string()).collect();
+    let crowd: Vec<_> = names.iter().map(|name| (&**name, &b"."[..])).chain([answer]).collect();
+    let stored = |files: &[_]| seven_z(EncoderMethod::COPY, files);
+    let mut altered = stored(&[answer]);
+    altered[40] ^= 1;
+    // An empty stream, with the way that it is compressed and the size that it claims.
+    let stream = |coder: &[u8], size: &[u8]| {
+        [b"\x06\0\x01\x09\0\0\x07\x0b\x01\0\x01", coder, b"\x0c", size, b"\0"].concat()
+    };
+    let as_header = |coder, size| seven_z_header(&[b"\x17", &*stream(coder, size), b"\0"].concat());
+    let as_file = |coder, size| {
+        let named = b"\x08\0\0\x05\x01\x11\x05\0a\0\0\0\0\0";
+        seven_z_header(&[b"\x01\x04", &*stream(coder, size), named].concat())
+    };
+    let (usual, greedy) = (&b"\x21\x21\x01\x10"[..], &b"\x21\x21\x01\x28"[..]);
+    let (aes, ppmd) = (&b"\x04\x06\xf1\x07\x01"[..], &b"\x03\x03\x04\x01"[..]);
+    let (small, huge) = (&b"\x09"[..], &b"\xf0\0\0\0\x40"[..]);
+    let folder = class(&[]);
+    for (bytes, reason) in [
+        (stored(&[answer, ("../main.s", b".")]), "outside itself"),
+        (stored(&crowd), "at most 2000 files"),
+        (stored(&[answer])[..60].to_vec(), "damaged"),
+        (altered, "cannot be unzipped"),
+        (as_file(usual, huge), "more than 64 MB"),
+        (as_header(usual, huge), "list of files is larger than 2 MB"),
+        (as_file(greedy, small), "dictionary is larger than 64 MB"),
+        (as_header(greedy, small), "dictionary is larger than 64 MB"),
+        (as_file(aes, small), "password"),
+        (as_header(aes, small), "password"),
+        (as_file(ppmd, small), "compressed with PPMD"),
+    ] {
+        folder.write("ann.7z", bytes);
+        assert_fails(&folder.marks("lab ann.7z", 1), "missing", &["ann.7z was not read", reason]);
     }
 }

@@ -1,6 +1,9 @@
-//! Reading a zip or a tar file that cannot be trusted.
+//! Reading a zip, tar or 7z file that cannot be trusted.
+
+mod seven_z;
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt::Display;
 use std::io::{Read, Seek};
 use std::path::PathBuf;
@@ -14,6 +17,7 @@ use unicode_normalization::UnicodeNormalization;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
+pub(crate) use self::seven_z::read_7z;
 use crate::difference::visible;
 use crate::{HandIn, code_page};
 
@@ -21,8 +25,7 @@ use crate::{HandIn, code_page};
 const IS_UTF_8: u16 = 1 << 11;
 const GZIP: &[u8] = b"\x1f\x8b";
 /// How the archives start that cannot be opened.
-const OTHER_FORMATS: [(&[u8], &str); 5] = [
-    (b"7z\xbc\xaf\x27\x1c", "7z"),
+const OTHER_FORMATS: [(&[u8], &str); 4] = [
     (b"Rar!\x1a\x07", "RAR"),
     (b"\xfd7zXZ\0", "xz"),
     (b"BZh", "bzip2"),
@@ -32,11 +35,44 @@ const OTHER_FORMATS: [(&[u8], &str); 5] = [
 pub(crate) enum Format {
     Zip,
     Tar,
+    SevenZ,
+}
+
+/// Is shown a file in an archive, and a way to read it.
+type Visitor<'a> =
+    &'a mut dyn FnMut(&Listed, &mut dyn FnMut() -> Result<Vec<u8>, String>) -> Result<(), String>;
+
+/// Counts what a hand-in's tar and 7z files unpack to, since in those even what is passed over
+/// has to be uncompressed.
+pub(crate) struct Allowance {
+    pub spent: Cell<u64>,
+}
+
+impl Allowance {
+    fn left(&self) -> u64 {
+        2 * HandIn::MOST_BYTES - self.spent.get()
+    }
+
+    fn spend(&self, bytes: u64) -> Result<(), String> {
+        let result = self.check(bytes);
+        self.spent.set(self.spent.get() + bytes.min(self.left()));
+        result
+    }
+
+    fn check(&self, bytes: u64) -> Result<(), String> {
+        if bytes >= self.left() {
+            return Err(format!("it holds more than {} MB", HandIn::MOST_BYTES >> 20));
+        }
+        Ok(())
+    }
 }
 
 impl Format {
     /// By its content, since `tar -cf hw.zip` makes no zip, and sites take only certain names.
     pub fn of(bytes: &[u8]) -> Result<Format, String> {
+        if bytes.starts_with(seven_z::SIGNATURE) {
+            return Ok(Format::SevenZ);
+        }
         let is_tar = bytes.get(257..).is_some_and(|rest| rest.starts_with(b"ustar"));
         if is_tar || bytes.starts_with(GZIP) {
             return Ok(Format::Tar);
@@ -143,26 +179,17 @@ impl<R: Read + Seek> Archive<R> {
 }
 
 /// Shows `visit` each thing in a tar file, gzipped or not, that is not clutter, and a way to read it.
-pub(crate) fn read_tar(
-    bytes: &[u8],
-    visit: impl FnMut(&Listed, &mut dyn FnMut() -> Result<Vec<u8>, String>) -> Result<(), String>,
-) -> Result<(), String> {
+pub(crate) fn read_tar(bytes: &[u8], allowance: &Allowance, visit: Visitor) -> Result<(), String> {
     let is_gzipped = bytes.starts_with(GZIP);
     let reader: Box<dyn Read> =
         if is_gzipped { Box::new(MultiGzDecoder::new(bytes)) } else { Box::new(bytes) };
-    // Even what is passed over has to be uncompressed.
-    let mut reader = reader.take(2 * HandIn::MOST_BYTES);
+    let left = allowance.left();
+    let mut reader = reader.take(left);
     let result = visit_entries(tar::Archive::new(&mut reader), visit);
-    if reader.limit() == 0 {
-        return Err(format!("it holds more than {} MB", HandIn::MOST_BYTES >> 20));
-    }
-    result
+    allowance.spend(left - reader.limit()).and(result)
 }
 
-fn visit_entries(
-    mut archive: tar::Archive<impl Read>,
-    mut visit: impl FnMut(&Listed, &mut dyn FnMut() -> Result<Vec<u8>, String>) -> Result<(), String>,
-) -> Result<(), String> {
+fn visit_entries(mut archive: tar::Archive<impl Read>, visit: Visitor) -> Result<(), String> {
     for (index, entry) in archive.entries().map_err(damaged)?.enumerate() {
         let mut entry = entry.map_err(damaged)?;
         let kind = match entry.header().entry_type() {

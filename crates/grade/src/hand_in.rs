@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use asmlab_session::MAX_FILE_BYTES;
 use regex::Regex;
 
-use crate::archive::{Format, read_tar};
+use crate::archive::{Allowance, Format, read_7z, read_tar};
 use crate::difference::visible_path;
 use crate::{Archive, Kind, Listed};
 
@@ -28,6 +28,7 @@ pub struct HandIn {
     /// Everything taken in so far, archives and refused contents included.
     file_count: usize,
     byte_count: u64,
+    allowance_spent: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -45,7 +46,11 @@ impl HandIn {
     /// Adds the file at `path` within the hand-in, which was found at `origin`.
     pub fn add(&mut self, path: &Path, origin: &Path, bytes: Vec<u8>) {
         match self.make_room(bytes.len() as u64) {
-            Ok(()) => self.add_within(0, path, origin, bytes),
+            Ok(()) => {
+                let allowance = Allowance { spent: self.allowance_spent.into() };
+                self.add_within(0, &allowance, path, origin, bytes);
+                self.allowance_spent = allowance.spent.get();
+            }
             Err(reason) => self.skip(origin, reason),
         }
     }
@@ -92,7 +97,14 @@ impl HandIn {
         Ok(())
     }
 
-    fn add_within(&mut self, archive_depth: usize, path: &Path, origin: &Path, bytes: Vec<u8>) {
+    fn add_within(
+        &mut self,
+        archive_depth: usize,
+        allowance: &Allowance,
+        path: &Path,
+        origin: &Path,
+        bytes: Vec<u8>,
+    ) {
         if !is_archive(path) || archive_depth == DEEPEST_ARCHIVE {
             return self.files.push(HandedFile {
                 path: path.to_owned(),
@@ -101,7 +113,7 @@ impl HandIn {
             });
         }
         let (files, skipped) = (self.files.len(), self.skipped.len());
-        if let Err(reason) = self.add_archive(archive_depth + 1, path, origin, &bytes) {
+        if let Err(reason) = self.add_archive(archive_depth + 1, allowance, path, origin, &bytes) {
             self.files.truncate(files);
             self.skipped.truncate(skipped);
             self.skip(origin, reason);
@@ -111,6 +123,7 @@ impl HandIn {
     fn add_archive(
         &mut self,
         depth: usize,
+        allowance: &Allowance,
         path: &Path,
         origin: &Path,
         bytes: &[u8],
@@ -120,14 +133,15 @@ impl HandIn {
             self.make_room(if refusal.is_some() { 0 } else { file.size })?;
             match refusal {
                 Some(reason) => self.skip(&origin, reason),
-                None => self.add_within(depth, &path.join(&file.path), &origin, read()?),
+                None => self.add_within(depth, allowance, &path.join(&file.path), &origin, read()?),
             }
             Ok(())
         };
-        if let Format::Tar = Format::of(bytes)? {
-            return read_tar(bytes, add);
-        }
-        let mut archive = Archive::new(Cursor::new(bytes))?;
+        let mut archive = match Format::of(bytes)? {
+            Format::Tar => return read_tar(bytes, allowance, &mut add),
+            Format::SevenZ => return read_7z(bytes, allowance, &mut add),
+            Format::Zip => Archive::new(Cursor::new(bytes))?,
+        };
         let listed = archive.list()?;
         let mut files = listed.iter().filter(|file| file.kind != Kind::Folder);
         files.try_for_each(|file| add(file, &mut || archive.read(file)))
