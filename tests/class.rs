@@ -62,6 +62,27 @@ fn graded(files: &[(&str, &str)], options: &str) -> Value {
 }
 
 #[test]
+fn earlier_results_in_the_class_are_not_a_student() {
+    let folder = course(&[("ann/main.asm", RIGHT), ("bo/main.asm", WRONG)]);
+    for earlier in ["first", "ann", "stopped"] {
+        folder.asmlab(&format!("grade lab class -o class/{earlier}")).expect(0, &[]);
+    }
+    folder.write("class/first/to do.txt", "");
+    fs::remove_file(folder.path("class/stopped/results.json")).unwrap();
+    let results = ["index.html", "grades.csv", "results.json", "students/bo.html"];
+    let results = results.map(|name| format!("first/{name}"));
+    let files = results.iter().map(|name| (&**name, ""));
+    let files = files.chain([("ann/main.asm", RIGHT), ("bo/main.asm", WRONG)]);
+    folder.write("class.zip", zip(&Vec::from_iter(files)));
+    for class in ["class", "class.zip"] {
+        folder.asmlab(&format!("grade lab {class} -o out")).expect(0, &["earlier results"]);
+        let brief = |one: &Value| json!([one["id"], one["score"]]);
+        let marked: Value = students(&folder).iter().map(brief).collect();
+        assert_eq!(marked, json!([["ann", 3], ["bo", 1]]));
+    }
+}
+
+#[test]
 fn a_canvas_download_has_its_names_restored() {
     let files = [
         ("leeann_11_501_main.asm", WRONG),

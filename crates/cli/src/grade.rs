@@ -1,5 +1,6 @@
 //! `asmlab grade`.
 
+mod earlier_results;
 mod marking;
 mod results_folder;
 mod source;
@@ -143,9 +144,11 @@ fn read_table(path: &Path) -> Result<Vec<u8>, Mistake> {
 
 fn read_class(options: &Options, assignment: &Assignment) -> Result<(Source, Download), Mistake> {
     let others = [&options.assignment, &options.output].into_iter().chain(&options.gradebook);
-    let (source, listed) = Source::open(&options.class, others)?;
+    let (source, mut listed) = Source::open(&options.class, others)?;
+    let notes = earlier_results::set_aside(&options.class, &mut listed, assignment.manifest());
     let read = |file: &_| source.read(file);
     let mut download = Download::sort(&listed, &read, assignment.manifest(), options.layout)?;
+    download.notes.extend(notes);
     if download.students.is_empty() {
         return Err(Mistake::new(format!("there are no hand-ins in {}", options.class.display())));
     }

@@ -21,7 +21,7 @@ const REPLACED: [&str; 8] =
     [GRADES, GRADEBOOKS[0], GRADEBOOKS[1], GRADEBOOKS[2], RESULTS, STUDENTS, STAFF, INDEX];
 
 /// Marks the folder as ours. It holds a lock, the work in progress, and the tables as last written.
-const OWN: &str = ".asmlab-grade";
+pub const OWN: &str = ".asmlab-grade";
 const NEW: &str = "new";
 const OLD: &str = "old";
 
@@ -50,6 +50,11 @@ fn check_no_workbook(table: &Path) -> Result<(), Mistake> {
         ))
         .help("save it as CSV over that file, or move it away")),
     }
+}
+
+/// Whether a results folder has a file or folder of this name.
+pub fn is_written_by_us(name: &str) -> bool {
+    REPLACED.contains(&name) || name == Entered::FILE_NAME
 }
 
 fn is_table(name: &str) -> bool {
