@@ -50,6 +50,68 @@ fn memory_can_be_had_once_the_program_has_given_some_up() {
 }
 
 #[test]
+fn the_strategy_chooses_among_gaps_and_there_is_no_upper_memory() {
+    prints(
+        "dos 5800h| show ax| mov bx, 1000h| dos 4A00h| mov bx, 82h| dos 5801h| dos 5800h| show ax
+        mov bx, 100h| dos 4800h| show ax| mov es, ax| dos 4800h| show ax| dos 4900h
+        mov bx, 1| dos 5801h| mov bx, 80h| dos 4800h| show ax
+        xor bx, bx| dos 5801h| mov bx, 10h| dos 4800h| show ax
+        mov bx, 3| dos 5801h| carry| dos 5802h| carry| show ax| mov bx, 1| dos 5803h| carry| show ax
+        ret",
+        "0000 0082 9F00 9DFF 9F00 1801 cn5800 c0001",
+    );
+}
+
+#[test]
+fn a_call_for_linux_or_protected_mode_is_named() {
+    for (lines, phrases) in [
+        ("mov eax, 4| int 0x80", ["Linux system call", "`write` (EAX = 4) is AH = 40h"]),
+        ("mov eax, 1| int 0x80", ["Linux system call", "AH = 4Ch"]),
+        ("mov ax, 999| int 80h", ["`int 21h`", "set its vector"]),
+        ("int 31h", ["DPMI", "only real-mode"]),
+        ("db 0Fh, 20h, 0C0h| ret", ["for protected mode", "only real-mode"]),
+    ] {
+        run_in(&Folder::with(&[]), lines, "").expect(1, &phrases);
+    }
+}
+
+#[test]
+fn a_program_for_another_system_is_named() {
+    let folder = Folder::with(&[]);
+    // A DOS program of 128 bytes that only exits, with a text in it, and more after it.
+    let exe = |text: &str, appended: &[u8]| {
+        let mut file = vec![0; 128];
+        file[..10].copy_from_slice(b"MZ\x80\0\x01\0\0\0\x04\0");
+        file[0x3c] = 128;
+        file[64..69].copy_from_slice(b"\xb8\0\x4c\xcd\x21");
+        file[80..][..text.len()].copy_from_slice(text.as_bytes());
+        [&file, appended].concat()
+    };
+    let new_executable = |system| [&b"NE"[..], &[0; 0x34], &[system]].concat();
+    let mut elf = vec![0; 64];
+    elf[..7].copy_from_slice(b"\x7fELF\x02\x01\x01");
+    elf[18] = 62;
+    for (name, bytes, phrase) in [
+        ("a.exe", exe("go32stub", b"\x4c\x01"), "protected-mode program, made with DJGPP"),
+        ("a.exe", exe("", b"LE\0\0\0\0\0\0\x02\0\x01\0"), "DOS/4GW"),
+        ("a.exe", exe("DOS/16M", b"BW"), "DOS/4GW"),
+        ("a.exe", exe("Phar Lap", b"P3"), "Phar Lap"),
+        ("a.exe", exe("", b"PE\0\0"), "Windows program"),
+        ("a.exe", exe("", &new_executable(2)), "Windows program"),
+        ("a.obj", b"\x4c\x01\x02\0".into(), "not in OMF"),
+        ("a.out", elf, "ELF file for 64-bit x86"),
+    ] {
+        folder.write(name, bytes);
+        let finished = folder.asmlab(&format!("run {name}"));
+        assert_holds(&finished.stderr, &[phrase]);
+    }
+    for appended in [&b"P3 a picture"[..], b"\x4c\x01", b"LEVEL 1", &new_executable(1)] {
+        folder.write("a.exe", exe("", appended));
+        folder.asmlab("run a.exe").expect(0, &[]);
+    }
+}
+
+#[test]
 fn a_file_is_written_sought_cut_and_read() {
     prints(
         "mov dx, name| xor cx, cx| dos 3C00h| show ax| mov bx, ax| mov cx, 8| dos 4000h

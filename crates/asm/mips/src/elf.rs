@@ -132,6 +132,17 @@ fn allocate(free: &mut Range<u32>, size: u64, alignment: u64) -> Option<u32> {
     Some(start as u32)
 }
 
+fn other_processor(bytes: &[u8]) -> Option<&'static str> {
+    match object::File::parse(bytes).ok()?.architecture() {
+        Architecture::I386 => Some("32-bit x86"),
+        Architecture::X86_64 => Some("64-bit x86"),
+        Architecture::Arm | Architecture::Aarch64 => Some("ARM"),
+        Architecture::Riscv32 | Architecture::Riscv64 => Some("RISC-V"),
+        Architecture::Mips64 | Architecture::Mips64_N32 => Some("64-bit MIPS"),
+        _ => None,
+    }
+}
+
 impl<'a> Module<'a> {
     fn read(
         path: &'a Path,
@@ -144,8 +155,11 @@ impl<'a> Module<'a> {
         }
         let file =
             ElfFile32::parse(bytes).ok().filter(|file| file.architecture() == Architecture::Mips);
-        let file =
-            file.ok_or_else(|| refuse(path, "is not an ELF file for 32-bit MIPS, or is damaged"))?;
+        let file = file.ok_or_else(|| match other_processor(bytes) {
+            Some(name) => refuse(path, &format!("is an ELF file for {name}, as on Linux"))
+                .help("asmlab runs ELF files only for 32-bit MIPS, and x86 programs only for DOS"),
+            None => refuse(path, "is not an ELF file for 32-bit MIPS, or is damaged"),
+        })?;
         if file.section_by_name(".dynamic").is_some() {
             return Err(
                 refuse(path, "needs shared libraries").help("link it with `-static -nostdlib`")

@@ -8,6 +8,8 @@ use nom::multi::{count, fill};
 use nom::number::complete::le_u16;
 use nom::{IResult, Parser, branch::alt};
 
+use crate::executable_kind;
+
 pub const SEGMENT_BYTES: usize = 0x1_0000;
 /// What is left of 640 KB once DOS has its share.
 pub const MAX_PROGRAM_BYTES: usize = 600 << 10;
@@ -102,11 +104,11 @@ impl Executable {
             table,
             _,
         ] = header;
-        if is_for_windows(file).is_ok() {
-            return Err("is a Windows program, and only DOS programs can be run".into());
-        }
         let unused = (PAGE_BYTES - usize::from(last_page) % PAGE_BYTES) % PAGE_BYTES;
         let end = (usize::from(pages) * PAGE_BYTES).saturating_sub(unused);
+        if let Some(refusal) = executable_kind::refusal(file, end) {
+            return Err(refusal);
+        }
         let start = usize::from(header_paragraphs) * 16;
         if end > file.len() {
             return Err(damaged(&format!("it should have {end} bytes, but has {}", file.len())));
@@ -280,10 +282,4 @@ fn relocations(file: &[u8], table: u16, length: u16) -> Read<'_, Vec<u32>> {
     let address =
         (le_u16, le_u16).map(|(offset, segment)| u32::from(segment) * 16 + u32::from(offset));
     (take(table), count(address, length.into())).map(|(_, addresses)| addresses).parse(file)
-}
-
-/// Such a file has a second header, whose place is given at 3Ch.
-fn is_for_windows(file: &[u8]) -> Read<'_, ()> {
-    let (_, (_, second)) = (take(0x3cusize), nom::number::complete::le_u32).parse(file)?;
-    (take(second), tag("PE\0\0")).map(drop).parse(file)
 }

@@ -12,6 +12,7 @@ mod bundled;
 mod dialect;
 mod encode;
 mod executable;
+mod executable_kind;
 mod front;
 mod libmp3;
 mod link;

@@ -140,6 +140,7 @@ impl Dos {
             0x48 => self.blocks.allocate(call),
             0x49 => self.blocks.free(call),
             0x4a => self.blocks.resize(call),
+            0x58 => self.blocks.strategy(call),
             _ => Err(call.unsupported().into()),
         };
         match outcome {

@@ -13,7 +13,7 @@ pub const HOW_TO_EXIT: &str = "a program ends with `mov ah, 4Ch` and then `int 2
 /// For an interrupt that has no handler.
 pub fn unhandled(call: &mut Call) -> Stop {
     if !call.is_exception() {
-        return unsupported::interrupt(call.vector);
+        return unsupported::interrupt(call.vector, call.word(AX));
     }
     match call.vector {
         exception::DIVIDE => bad_division(call),
@@ -24,7 +24,12 @@ pub fn unhandled(call: &mut Call) -> Stop {
     }
 }
 
-pub fn invalid_instruction() -> Stop {
+pub fn invalid_instruction(core: &Core) -> Stop {
+    // Those that use the control registers or the tables of descriptors, as LGDT and SMSW do.
+    if let [0x0f, 0x01 | 0x20 | 0x22, ..] | [0x2e | 0x66, 0x0f, 0x01, ..] = last_bytes(core)[..] {
+        let advice = unsupported::ONLY_REAL_MODE;
+        return Stop::Fault(format!("this instruction is for protected mode\n{advice}"));
+    }
     Stop::Fault(format!(
         "these bytes are not an instruction\nthe program may have run on into its data, or returned to the wrong place\n{HOW_TO_EXIT}"
     ))

@@ -52,7 +52,7 @@ impl Board for Pc {
             HALT_SERVICE => return self.halt(core),
             LAST_RETURN_SERVICE => return Err(self.outline.last_return(core)),
             _ if core.current != rom::stub(number as u8) => {
-                return Err(faults::invalid_instruction());
+                return Err(faults::invalid_instruction(core));
             }
             _ => {}
         }
@@ -100,7 +100,7 @@ impl Board for Pc {
             0x01 | 0x04 | 0x1b | 0x1c | 0x23 | 0x28 | 0x2f => Ok(()),
             exception::INVALID_OPCODE if call.is_exception() => {
                 call.unwind();
-                return Err(self.outline.find_cause(faults::invalid_instruction(), core));
+                return Err(self.outline.find_cause(faults::invalid_instruction(core), core));
             }
             _ => Err(faults::unhandled(call)),
         };

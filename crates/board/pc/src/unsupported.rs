@@ -7,8 +7,10 @@ const NO_PRINTER: &str = "to show a character, use INT 21h with AH = 02h";
 const CHECK_AH: &str = "AH chooses the function: check that it is set just before the INT";
 const CHECK_AX: &str =
     "all of AX chooses the function, and not only AH: check that it is set just before the INT";
+const SET_VECTOR: &str = "to answer it yourself, first set its vector with INT 21h function 25h";
+pub const ONLY_REAL_MODE: &str = "this machine runs only real-mode DOS programs";
 
-pub fn interrupt(vector: u8) -> Stop {
+pub fn interrupt(vector: u8, ax: u32) -> Stop {
     let (purpose, advice) = match vector {
         0x00 => (
             ", which reports a division that overflows",
@@ -20,9 +22,41 @@ pub fn interrupt(vector: u8) -> Stop {
         }
         0x13 | 0x25 | 0x26 => (", which reads and writes disk sectors", NO_DISKS.into()),
         0x17 => (", which is the printer's", NO_PRINTER.into()),
-        _ => ("", "to answer it yourself, first set its vector with INT 21h function 25h".into()),
+        0x31 => {
+            (", which is DPMI's, for protected mode", format!("{ONLY_REAL_MODE}\n{SET_VECTOR}"))
+        }
+        0x80 => (", which is a Linux system call", instead_of_linux(ax)),
+        _ => ("", SET_VECTOR.into()),
     };
     Stop::Fault(format!("nothing on this machine answers INT {vector:02X}h{purpose}\n{advice}"))
+}
+
+fn instead_of_linux(number: u32) -> String {
+    const DOS: &str = "this machine runs DOS, whose calls are `int 21h` with the function in AH";
+    let (name, function, rest) = match number {
+        1 | 252 => ("exit", 0x4c, "the status in AL"),
+        3 => (
+            "read",
+            0x3f,
+            "the handle in BX (0 is the keyboard), the buffer at DS:DX and its size in CX",
+        ),
+        4 => (
+            "write",
+            0x40,
+            "the handle in BX (1 is the screen), the text at DS:DX and its length in CX",
+        ),
+        5 => ("open", 0x3d, "the name at DS:DX, and AL = 0 to read or 1 to write"),
+        6 => ("close", 0x3e, "the handle in BX"),
+        8 => ("creat", 0x3c, "the name at DS:DX and CX = 0"),
+        10 => ("unlink", 0x41, "the name at DS:DX"),
+        13 | 78 => ("time", 0x2c, "the time comes back in CH, CL and DH"),
+        19 => {
+            ("lseek", 0x42, "the handle in BX, the offset in CX:DX and where it counts from in AL")
+        }
+        45 => ("brk", 0x48, "the number of 16-byte paragraphs in BX, once 4Ah has freed some"),
+        _ => return format!("{DOS}\nif INT 80h is your own: {SET_VECTOR}"),
+    };
+    format!("{DOS}\nLinux's `{name}` (EAX = {number}) is AH = {function:02X}h there: {rest}")
 }
 
 pub fn function(vector: u8, function: u8) -> Stop {

@@ -35,7 +35,12 @@ pub(super) const PLATFORM: Platform = Platform {
 };
 
 fn is_binary(input: &Input) -> bool {
-    is_program(input) || is_object_code(input)
+    is_program(input) || is_object_code(input) || is_windows_object(input)
+}
+
+/// COFF, for the 386 or for x86-64. It is ours to refuse.
+fn is_windows_object(input: &Input) -> bool {
+    input.has_extension("obj") && matches!(input.bytes[..], [0x4c, 0x01, ..] | [0x64, 0x86, ..])
 }
 
 /// A .com file has no signature: any bytes at all are a program.
