@@ -1,4 +1,4 @@
-//! Names the script that has used up the memory or the stack in a way that no guard foresaw.
+//! Names the script that was running when the memory or the stack ran out.
 //!
 //! Rust answers either by aborting. It has no stable hook for that, and so this catches the signal.
 
@@ -12,10 +12,17 @@ use crate::REQUEST_AT_FAULT;
 #[allow(unsafe_code, reason = "signal-hook has no safe way to print from a handler")]
 pub fn install() {
     // SAFETY: the handler neither allocates nor locks. It reads this thread's own cells, and makes
-    // the calls `write` and `_exit`.
-    _ = unsafe { low_level::register(SIGABRT, || asmlab_grade::with_running_script(refuse)) };
+    // only calls that are safe in a handler, such as `write`, `_exit` and `raise`.
+    _ = unsafe { low_level::register(SIGABRT, handle) };
 }
 
+fn handle() {
+    asmlab_grade::with_running_script(refuse);
+    // Or one that another process sent would be ignored.
+    _ = low_level::emulate_default_handler(SIGABRT);
+}
+
+/// The script may be blameless, since the machine also runs within its calls.
 fn refuse(script: &str, line: Option<usize>) {
     // After an overflow there is little stack to spare.
     let mut place = Cursor::new([0; 16]);
@@ -24,8 +31,8 @@ fn refuse(script: &str, line: Option<usize>) {
         b"error: ",
         script.as_bytes(),
         &place.get_ref()[..place.position() as usize],
-        b": this script used up the memory or the stack, and asmlab had to stop\n",
-        b"  = help: look for a value that is huge, or nested many thousands deep\n",
+        b": asmlab had to stop while it was running this script\n",
+        b"  = help: the usual cause is a value that is huge, or nested many thousands deep\n",
     ];
     for part in parts {
         _ = nix::unistd::write(stderr(), part);
