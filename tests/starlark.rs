@@ -106,6 +106,8 @@ fn what_starlark_lacks_is_explained() {
         ("a = b = 0", "a line of its own"),
         ("a, *b = [1]", "only in a call"),
         ("a = [1]; a[:1] = []", "to replace a slice"),
+        ("d = {}; d[1, 2] = 3", "`grid[(x, y)]`"),
+        ("print({}[1, 2])", "`grid[(x, y)]`"),
         ("n: int = 1", "leave out the type"),
         ("def f() -> int: pass", "leave out the type"),
         ("print('a' 'b')", "put `+` between"),
@@ -155,6 +157,47 @@ fn guards_change_no_result() {
 }
 
 #[test]
+fn an_item_is_read_before_what_changes_it_is_worked_out() {
+    let body = "x = [1, 2, 10, 3]; x[-2] -= x.pop(); expect(x, [1, 7, 10])\n\
+                if x: x[-1] *= x.pop(); expect(x, [1, 100])\n\
+                ((x)[ # first\n0]) ^= x.pop(); expect(x, [101])\n\
+                d = {(1, 2): 3}; d[(1, 2)] *= d.pop((1, 2)); expect(d[(1, 2)], 9)";
+    run(body).expect(0, &[]);
+    run("x = [1]\nx[3] *= 2").expect(2, &["a.star:3:8", "out of bound"]);
+}
+
+#[test]
+fn a_shift_does_not_wrap_at_32_bits() {
+    assert_values(&[
+        ("[1 << 31, 255 << 24, -3 << 30]", "[2147483648, 4278190080, -3221225472]"),
+        ("[f'{1 << 31}', (lambda n = 1 << 31: n)()]", r#"["2147483648", 2147483648]"#),
+    ]);
+    run("n = 1; x = [1, 1]; n <<= 31; x[0] <<= 31; (x[1]) <<= 31; expect(x + [n], [0x80000000] * 3)")
+        .expect(0, &[]);
+}
+
+#[test]
+fn no_name_of_a_script_stands_in_for_a_guard() {
+    let body = "def _percent(a, b): return 100 * a // b\n_made, _shown, _multiply = 1, 2, 3\n\
+                expect(f'{17 % 5 + _percent(1, 4)}', '27')";
+    run(body).expect(0, &[]);
+    run("_asmlab_made = 1").expect(2, &["a.star:2:3", "cannot start with `_asmlab`"]);
+}
+
+#[test]
+fn a_long_loop_may_make_small_values() {
+    run("for i in range(500000): n = {0: 1, 1: 2, 2: 3, 3: i}[i & 3]").expect(0, &[]);
+    run("for i in range(700000): words = 'a b'.split()").expect(0, &[]);
+}
+
+#[test]
+fn an_abort_with_no_script_running_is_left_alone() {
+    let folder = Folder::with(&[("a.s", &MIPS.next_key())]);
+    let abort = "ulimit -c 0; sleep 2 | timeout --preserve-status -s ABRT 1 asmlab run a.s";
+    folder.shell(abort).expect(134, &[]);
+}
+
+#[test]
 fn an_error_shows_the_line_as_it_was_written() {
     let line = "x = 'é'[:] + ','.join([]); x *= 2; x[:] + 1 + m.output()";
     run(line).expect(2, &["a.star:2:38", line]);
@@ -195,7 +238,7 @@ fn no_one_operation_may_take_all_the_memory() {
         "map(list, [[0] * 1000000] * 5000)",
         "zip(*[[0] * 1000000] * 5000)",
         "sum([[0] * 1000000] * 5000, [])",
-        "list((s * 4 + s * 4 + s * 4).elems())",
+        "list(''.join([s] * 20).elems())",
     ] {
         run(&format!("{text}\n{line}")).expect(2, &["a.star:3:", TOO_MUCH]);
     }
@@ -233,7 +276,7 @@ fn a_deep_value_is_refused_where_it_would_overflow_the_stack() {
     run_file("a = []\nfor _ in range(999): a = [a]\ndef main(m): print(len(str(a)))")
         .expect(0, &["2000"]);
     // No guard sees this, since it is Starlark that writes the list out, for an error of its own.
-    run(&format!("{deep}m.type(_a)")).expect(2, &["a.star:4: this script used up"]);
+    run(&format!("{deep}m.type(_a)")).expect(2, &["a.star:4: asmlab had to stop"]);
 }
 
 #[test]

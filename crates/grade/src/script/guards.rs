@@ -1,5 +1,5 @@
 //! Operators and functions that could, all at once, ask for more memory than there is. Those whose
-//! names begin with `_` are not for scripts' authors, and the rest replace Starlark's.
+//! names begin with `_asmlab` are called by `rewrite`, and the rest replace Starlark's.
 
 use std::num::NonZeroI32;
 
@@ -9,7 +9,7 @@ use starlark::eval::Evaluator;
 use starlark::starlark_module;
 use starlark::values::dict::DictRef;
 use starlark::values::float::UnpackFloat;
-use starlark::values::none::{NoneOr, NoneType};
+use starlark::values::none::NoneOr;
 use starlark::values::range::Range;
 use starlark::values::structs::StructRef;
 use starlark::values::tuple::{AllocTuple, UnpackTuple};
@@ -25,12 +25,11 @@ pub(super) const MOST_ITEMS: usize = 1 << 22;
 pub(super) const BYTES_PER_ITEM: usize = size_of::<Value>();
 /// Of a dictionary, set or struct.
 pub(super) const BYTES_PER_ENTRY: usize = 32;
-pub(super) const NOT_FOR_SCRIPTS: &str = "this is not for scripts to call";
 const MOST_DIGITS: i32 = 300;
 /// However many of these an f-string has, they come to little.
 const SHORT_TEXT: usize = 1 << 10;
 
-/// The guarded ones, which `_modified` knows by position.
+/// The guarded ones, which `_asmlab_modified` knows by position.
 pub(super) const ASSIGNMENTS: [AssignOp; 7] = [
     AssignOp::Multiply,
     AssignOp::LeftShift,
@@ -103,13 +102,15 @@ pub(super) fn functions(builder: &mut GlobalsBuilder) {
         })
     }
 
-    fn _made<'v>(#[starlark(require = pos)] value: Value<'v>) -> starlark::Result<Value<'v>> {
+    fn _asmlab_made<'v>(
+        #[starlark(require = pos)] value: Value<'v>,
+    ) -> starlark::Result<Value<'v>> {
         refund_tick();
         made(value)
     }
 
     /// The first top-level name whose value cannot be frozen. Starlark lists them all only in a call.
-    fn _too_deep(evaluator: &mut Evaluator) -> anyhow::Result<NoneOr<String>> {
+    fn _asmlab_too_deep(evaluator: &mut Evaluator) -> anyhow::Result<NoneOr<String>> {
         let mut heights = Heights::default();
         let mut variables = evaluator.local_variables().into_iter();
         let found = variables.find(|&(_, value)| heights.of(value, 0, evaluator.heap()).is_none());
@@ -117,7 +118,7 @@ pub(super) fn functions(builder: &mut GlobalsBuilder) {
     }
 
     /// A part of an f-string.
-    fn _shown<'v>(
+    fn _asmlab_shown<'v>(
         #[starlark(require = pos)] value: Value<'v>,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> anyhow::Result<Value<'v>> {
@@ -126,7 +127,7 @@ pub(super) fn functions(builder: &mut GlobalsBuilder) {
         Ok(value)
     }
 
-    fn _multiply<'v>(
+    fn _asmlab_multiply<'v>(
         #[starlark(require = pos)] left: Value<'v>,
         #[starlark(require = pos)] right: Value<'v>,
         evaluator: &mut Evaluator<'v, '_, '_>,
@@ -134,7 +135,7 @@ pub(super) fn functions(builder: &mut GlobalsBuilder) {
         operate(left, AssignOp::Multiply, right, evaluator)
     }
 
-    fn _shift_left<'v>(
+    fn _asmlab_shift_left<'v>(
         #[starlark(require = pos)] left: Value<'v>,
         #[starlark(require = pos)] right: Value<'v>,
         evaluator: &mut Evaluator<'v, '_, '_>,
@@ -142,7 +143,7 @@ pub(super) fn functions(builder: &mut GlobalsBuilder) {
         operate(left, AssignOp::LeftShift, right, evaluator)
     }
 
-    fn _percent<'v>(
+    fn _asmlab_percent<'v>(
         #[starlark(require = pos)] left: Value<'v>,
         #[starlark(require = pos)] right: Value<'v>,
         evaluator: &mut Evaluator<'v, '_, '_>,
@@ -150,30 +151,14 @@ pub(super) fn functions(builder: &mut GlobalsBuilder) {
         operate(left, AssignOp::Percent, right, evaluator)
     }
 
-    fn _modified<'v>(
+    fn _asmlab_modified<'v>(
         #[starlark(require = pos)] which: usize,
         #[starlark(require = pos)] left: Value<'v>,
         #[starlark(require = pos)] right: Value<'v>,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> starlark::Result<Value<'v>> {
-        operate(left, assignment(which)?, right, evaluator)
+        operate(left, ASSIGNMENTS[which], right, evaluator)
     }
-
-    fn _modify_item<'v>(
-        #[starlark(require = pos)] which: usize,
-        #[starlark(require = pos)] items: Value<'v>,
-        #[starlark(require = pos)] index: Value<'v>,
-        #[starlark(require = pos)] right: Value<'v>,
-        evaluator: &mut Evaluator<'v, '_, '_>,
-    ) -> starlark::Result<NoneType> {
-        let left = items.at(index, evaluator.heap())?;
-        items.set_at(index, operate(left, assignment(which)?, right, evaluator)?)?;
-        Ok(NoneType)
-    }
-}
-
-fn assignment(which: usize) -> anyhow::Result<AssignOp> {
-    ASSIGNMENTS.get(which).copied().context(NOT_FOR_SCRIPTS)
 }
 
 /// As the specification says, a dictionary or a set is changed in place.
@@ -199,7 +184,11 @@ fn operate<'v>(
         AssignOp::BitOr if are_both("dict") || are_both("set") => {
             return call_method(left, "update", &[right], &[], evaluator).map(|_| left);
         }
-        AssignOp::LeftShift => left.left_shift(right, heap)?,
+        AssignOp::LeftShift => match (left.unpack_i32(), right.unpack_i32()) {
+            // Starlark's own wraps at 32 bits here, so that `1 << 31` is negative.
+            (Some(number), Some(places @ 0..32)) => heap.alloc(i64::from(number) << places),
+            _ => left.left_shift(right, heap)?,
+        },
         AssignOp::Subtract => left.sub(right, heap)?,
         AssignOp::BitAnd => left.bit_and(right, heap)?,
         AssignOp::BitOr => left.bit_or(right, heap)?,

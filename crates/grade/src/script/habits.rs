@@ -47,7 +47,8 @@ const ADVICE: &[(&[&str], &str)] = &[
     ),
     (
         &["Immutable"],
-        "a file's top-level values cannot change once tests start; copy one with `list(x)` or `dict(x)`",
+        "a tuple cannot change, nor can a file's top-level values once tests start; copy one with \
+         `list(x)`, `dict(x)` or `set(x)`",
     ),
     (&["mutates an iterable"], "loop over a copy, as in `for item in list(items):`"),
     (
@@ -82,7 +83,11 @@ const ADVICE: &[(&[&str], &str)] = &[
         "`*` unpacks only in a call, so use `+` or a slice; and a tuple of one is written `(x,)`",
     ),
     (&["keyword 'else', expected expression"], "`else` must line up with an `if`; a loop has none"),
-    (&["left-hand-side of assignment"], "to replace a slice, write `x = x[:i] + new + x[j:]`"),
+    (&["Operation `[,]`"], "put a pair in brackets, as in `grid[(x, y)]`"),
+    (
+        &["left-hand-side of assignment"],
+        "to replace a slice, write `x = x[:i] + new + x[j:]`; for a pair as a key, `grid[(x, y)]`",
+    ),
     (&["type annotations", "return types"], "leave out the type"),
     (&["`(iter)` not supported on type `string`"], "for its characters, write `text.elems()`"),
     (&["types `bool` and `int`", "types `int` and `bool`"], "write `int(x)` to make `True` 1"),

@@ -61,7 +61,8 @@ impl Loaded {
             module.set_extra_value(module.heap().alloc(AllocDict::EMPTY));
             let too_deep = evaluate(&meter, &module, context, |evaluator| {
                 evaluator.eval_module(script, &GLOBALS)?;
-                let name = evaluator.eval_function(global(&GLOBALS, "_too_deep"), &[], &[])?;
+                let name =
+                    evaluator.eval_function(global(&GLOBALS, "_asmlab_too_deep"), &[], &[])?;
                 Ok(name.unpack_str().map(str::to_owned))
             });
             if let Some(name) = too_deep.map_err(|error| error.mistake)? {
@@ -148,6 +149,7 @@ fn parse_with_guards(source: &mut Source, tokens: &[Placed]) -> Result<AstModule
             .map_err(|error| source.explain(error, None).mistake)
     };
     let written = parse(source, source.file.text().to_owned())?;
+    rewrite::check_names(&source.file, tokens)?;
     habits::check_type_tests(&source.file, &written)?;
     let text;
     (text, source.edits) = rewrite::with_guards(source.file.text(), tokens, &written);

@@ -14,12 +14,14 @@ const MOST_TICKS: u64 = 2_000_000;
 /// Starlark's own count, which includes the guards' calls. It is all that stops a comprehension that
 /// calls nothing and keeps nothing.
 const MOST_TICKS_WITH_GUARDS: u64 = 20 * MOST_TICKS;
-const MOST_BYTES: usize = 64 << 20;
+const MOST_BYTES: usize = 128 << 20;
 /// A statement that is not charged adds at most an entry to a dictionary or a set.
 const LOOKS_PER_CENSUS: u64 = 1 << 21;
 const DEEPEST_CALL: usize = 500;
 
 thread_local! {
+    /// A thread's first use of the two below allocates, which a signal's handler must not.
+    static IS_RUNNING: Cell<bool> = const { Cell::new(false) };
     static SOURCE: RefCell<Option<Arc<Source>>> = const { RefCell::new(None) };
     static STATEMENT: RefCell<Option<FileSpan>> = const { RefCell::new(None) };
     static BYTES_OFF_HEAP: Cell<usize> = const { Cell::new(0) };
@@ -32,6 +34,8 @@ pub(super) struct Meter(());
 impl Meter {
     pub fn start(source: &Arc<Source>) -> Meter {
         SOURCE.set(Some(source.clone()));
+        STATEMENT.set(None);
+        IS_RUNNING.set(true);
         BYTES_OFF_HEAP.set(0);
         FREE_TICKS.set(0);
         Meter(())
@@ -54,6 +58,7 @@ impl Meter {
 
 impl Drop for Meter {
     fn drop(&mut self) {
+        IS_RUNNING.set(false);
         SOURCE.take();
         STATEMENT.take();
     }
@@ -136,8 +141,11 @@ pub(super) fn source() -> Arc<Source> {
 /// Gives `tell` the name of the script that this thread is running, if any, and the line if it is
 /// known. It allocates nothing, so it still works when memory has run out.
 pub fn with_running_script(tell: impl FnOnce(&str, Option<usize>)) {
-    let statement = STATEMENT.try_with(|at| at.try_borrow().ok()?.clone()).ok().flatten();
-    let source = SOURCE.try_with(|source| source.try_borrow().ok()?.clone()).ok().flatten();
+    if !IS_RUNNING.get() {
+        return;
+    }
+    let statement = STATEMENT.with(|at| at.try_borrow().ok()?.clone());
+    let source = SOURCE.with(|source| source.try_borrow().ok()?.clone());
     match (statement, source) {
         (Some(at), _) => tell(at.filename(), Some(at.file.find_line(at.span.begin()) + 1)),
         (None, Some(source)) => tell(&source.name, None),

@@ -3,22 +3,20 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 use starlark::environment::{Globals, GlobalsBuilder, LibraryExtension};
 use starlark::eval::{Arguments, Evaluator};
 use starlark::starlark_module;
 use starlark::values::{UnpackValue, Value};
 use starlark_syntax::dot_format_parser::{FormatConv, FormatParser, FormatToken};
 
-use super::guards::{
-    BYTES_PER_ENTRY, BYTES_PER_ITEM, MOST_ITEMS, NOT_FOR_SCRIPTS, entry_count, made,
-};
+use super::guards::{BYTES_PER_ENTRY, BYTES_PER_ITEM, MOST_ITEMS, entry_count, made};
 use super::habits::USE_PERCENT;
 use super::meter::{charge, refund_tick};
 use super::room::Room;
 use super::{GLOBALS, global};
 
-/// `_method` knows them by position.
+/// `_asmlab_method` knows them by position.
 pub(super) const METHODS: [&str; 13] = [
     "join",
     "replace",
@@ -55,31 +53,27 @@ pub(super) fn functions(builder: &mut GlobalsBuilder) {
         }
     }
 
-    fn _method<'v>(
+    fn _asmlab_method<'v>(
         #[starlark(require = pos)] object: Value<'v>,
         #[starlark(require = pos)] which: usize,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> starlark::Result<Value<'v>> {
         refund_tick();
-        attribute(object, method_name(which)?, evaluator)
+        attribute(object, METHODS[which], evaluator)
     }
 
     /// Takes the object and the method's position, and then the method's own arguments.
-    fn _call_method<'v>(
+    fn _asmlab_call_method<'v>(
         arguments: &Arguments<'v, '_>,
         evaluator: &mut Evaluator<'v, '_, '_>,
     ) -> starlark::Result<Value<'v>> {
         let all: Vec<Value> = arguments.positions(evaluator.heap())?.collect();
-        let (&[object, which], given) = all.split_first_chunk().context(NOT_FOR_SCRIPTS)?;
-        let name = method_name(usize::unpack_value_err(which)?)?;
+        let (&[object, which], given) = all.split_first_chunk().expect("only guards call this");
+        let name = METHODS[usize::unpack_value_err(which)?];
         let named = arguments.names_map()?;
         let named: Vec<_> = named.into_iter().map(|(name, value)| (name.as_str(), value)).collect();
         call_method(object, name, given, &named, evaluator)
     }
-}
-
-fn method_name(which: usize) -> anyhow::Result<&'static str> {
-    METHODS.get(which).copied().context(NOT_FOR_SCRIPTS)
 }
 
 /// `object.name`, which if it is one of the methods is measured whenever it is called.
@@ -91,7 +85,8 @@ fn attribute<'v>(
     let plain = object.get_attr_error(name, evaluator.heap())?;
     match METHODS.iter().position(|own| *own == name) {
         Some(which) if object.get_type() != "struct" => {
-            let parts = [global(&GLOBALS, "_call_method"), object, evaluator.heap().alloc(which)];
+            let parts =
+                [global(&GLOBALS, "_asmlab_call_method"), object, evaluator.heap().alloc(which)];
             evaluator.eval_function(global(&PARTIAL, "partial"), &parts, &[])
         }
         _ => Ok(plain),

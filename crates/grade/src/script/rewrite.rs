@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use asmlab_session::{Mistake, TextFile};
 use starlark::codemap::Span;
 use starlark::syntax::AstModule;
 use starlark_syntax::lexer::Token;
@@ -22,14 +23,32 @@ use super::source::range;
 pub(super) struct Edits(Vec<(Range<usize>, Range<usize>)>);
 
 impl Edits {
-    /// Where an offset in the edited text is in the text as written.
-    pub fn undo(&self, offset: usize) -> usize {
-        match self.0[..self.0.partition_point(|(_, new)| new.start <= offset)].last() {
-            None => offset,
-            Some((old, new)) => {
-                offset.checked_sub(new.end).map_or(old.start, |past| old.end + past)
-            }
+    /// Where a piece of the edited text is in the text as written.
+    pub fn undo(&self, edited: Range<usize>) -> Range<usize> {
+        self.bounds(edited.start).start..self.bounds(edited.end).end
+    }
+
+    /// An offset that is within an edit could be anywhere in what that replaced.
+    fn bounds(&self, offset: usize) -> Range<usize> {
+        match self.0[..self.0.partition_point(|(_, new)| new.start < offset)].last() {
+            None => offset..offset,
+            Some((old, new)) => match offset.checked_sub(new.end) {
+                Some(past) => old.end + past..old.end + past,
+                None => old.clone(),
+            },
         }
+    }
+}
+
+/// Refuses a name that could stand in for a guard.
+pub(super) fn check_names(file: &TextFile, tokens: &[Placed]) -> Result<(), Mistake> {
+    let is_ours =
+        |token: &Token| matches!(token, Token::Identifier(name) if name.starts_with("_asmlab"));
+    match tokens.iter().find(|(_, token, _)| is_ours(token)) {
+        Some(&(start, _, end)) => {
+            Err(file.mistake(start..end, "a name cannot start with `_asmlab`"))
+        }
+        None => Ok(()),
     }
 }
 
@@ -52,7 +71,7 @@ pub(super) fn with_guards(text: &str, tokens: &[Placed], script: &AstModule) -> 
 
 /// This much Starlark can do in the tree.
 pub(super) fn guard_operators(script: &mut AstModule) {
-    let calls = [("*", "_multiply"), ("<<", "_shift_left"), ("%", "_percent")];
+    let calls = [("*", "_asmlab_multiply"), ("<<", "_asmlab_shift_left"), ("%", "_asmlab_percent")];
     script.replace_binary_operators(&HashMap::from(
         calls.map(|(sign, name)| (sign.into(), name.into())),
     ));
@@ -78,7 +97,7 @@ impl Editor<'_> {
             Visit::Expr(inner) => self.expression(inner),
         });
         if let Some(closing) = closing {
-            self.insert(self.whole(statement.span).end, closing);
+            self.insert(self.whole(range(statement.span)).end, closing);
         }
     }
 
@@ -98,24 +117,40 @@ impl Editor<'_> {
         let index = (self.first_from(range(target.span).end)..self.tokens.len()).find(is_sign)?;
         let sign = self.place(index);
         if operator == Add {
-            self.insert(sign.end, "_made((");
+            self.insert(sign.end, "_asmlab_made((");
             return Some("))");
         }
         let which = ASSIGNMENTS.iter().position(|&own| own == operator)?;
-        match &target.node {
+        let guarded = match &target.node {
             AssignTarget::Identifier(name) => {
-                self.changes.push((sign, format!("= _modified({which}, {}, (", name.ident)));
+                format!("= _asmlab_modified({which}, {}, (", name.ident)
             }
-            AssignTarget::Index(_) if self.tokens[index - 1].1 == Token::ClosingSquare => {
-                let opening = self.opening(index, Token::OpeningSquare, Token::ClosingSquare)?;
-                self.open(self.whole(target.span).start, &format!("_modify_item({which}, "));
-                self.changes.push((self.place(opening), ", (".into()));
-                self.changes.push((self.place(index - 1), ")".into()));
-                self.changes.push((sign, ", (".into()));
+            AssignTarget::Index(_) => {
+                self.keep_list_and_index(target, index)?;
+                let item = "_asmlab_items[_asmlab_index]";
+                format!("; {item} = _asmlab_modified({which}, {item}, (")
             }
             _ => return None,
-        }
+        };
+        self.changes.push((sign, guarded));
         Some("))")
+    }
+
+    /// Writes `a[i]`, which comes before the token `sign`, as two assignments. So each part is worked
+    /// out once, and the item is read before the value that changes it is worked out.
+    fn keep_list_and_index(&mut self, target: &AstAssignTarget, sign: usize) -> Option<()> {
+        let is_closing = |(_, token, _): &&Placed| *token == Token::ClosingSquare;
+        let closing = self.tokens[..sign].iter().rposition(is_closing)?;
+        let opening = self.opening(closing + 1, Token::OpeningSquare, Token::ClosingSquare)?;
+        // The whole may be in brackets, as in `(a[i]) *= 2`.
+        let after = self.tokens[closing..sign].iter();
+        let depth = after.filter(|(_, token, _)| *token == Token::ClosingRound).count();
+        let start = range(target.span).start;
+        self.open(self.whole(start..self.place(sign).start).start, "_asmlab_items = ");
+        let between = format!("{}; _asmlab_index = ({}", ")".repeat(depth), "(".repeat(depth));
+        self.changes.push((self.place(opening), between));
+        self.changes.push((self.place(closing), ")".into()));
+        Some(())
     }
 
     fn expression(&mut self, expression: &AstExpr) {
@@ -127,21 +162,35 @@ impl Editor<'_> {
                     && let next = self.first_from(range(name.span).end)
                     && self.tokens[next].1 == Token::OpeningRound =>
             {
-                self.method(function.span, "_call_method(", object, name.span, which.to_string());
+                self.method(
+                    function.span,
+                    "_asmlab_call_method(",
+                    object,
+                    name.span,
+                    which.to_string(),
+                );
                 self.changes.push((self.place(next), ", ".into()));
                 arguments.args.iter().for_each(|argument| self.expression(argument.expr()));
             }
             Expr::Dot(object, name) if let Some(which) = method_number(name) => {
-                self.method(expression.span, "_method(", object, name.span, format!("{which})"));
+                self.method(
+                    expression.span,
+                    "_asmlab_method(",
+                    object,
+                    name.span,
+                    format!("{which})"),
+                );
             }
             Expr::FString(text) => {
                 for part in &text.expressions {
-                    self.wrap(part.span, "_shown((", "))", |editor| editor.expression(part));
+                    self.wrap(part.span, "_asmlab_shown((", "))", |editor| editor.expression(part));
                 }
             }
-            node if can_be_large(node) => self.wrap(expression.span, "_made(", ")", |editor| {
-                node.visit_expr(|inner| editor.expression(inner));
-            }),
+            node if can_be_large(node) => {
+                self.wrap(expression.span, "_asmlab_made(", ")", |editor| {
+                    node.visit_expr(|inner| editor.expression(inner));
+                })
+            }
             node => node.visit_expr(|inner| self.expression(inner)),
         }
     }
@@ -150,14 +199,14 @@ impl Editor<'_> {
     fn method(&mut self, span: Span, call: &str, object: &AstExpr, name: Span, which: String) {
         let before = &self.tokens[..self.first_from(range(name).start)];
         let dot = before.iter().rposition(|(_, token, _)| *token == Token::Dot);
-        self.open(self.whole(span).start, call);
+        self.open(self.whole(range(span)).start, call);
         self.expression(object);
         self.changes.push((self.place(dot.expect("a dot comes before it")), ",".into()));
         self.changes.push((range(name), which));
     }
 
     fn wrap(&mut self, span: Span, before: &str, after: &str, within: impl FnOnce(&mut Self)) {
-        let whole = self.whole(span);
+        let whole = self.whole(range(span));
         self.open(whole.start, before);
         within(self);
         self.insert(whole.end, after);
@@ -174,8 +223,7 @@ impl Editor<'_> {
     }
 
     /// A span may leave out brackets at its ends, as in `a) + (b`.
-    fn whole(&self, span: Span) -> Range<usize> {
-        let span = range(span);
+    fn whole(&self, span: Range<usize>) -> Range<usize> {
         let (mut first, mut end) = (self.first_from(span.start), self.first_from(span.end));
         let (mut at, mut depth) = (first, 0);
         while at < end || depth > 0 {

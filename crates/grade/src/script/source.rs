@@ -63,8 +63,8 @@ impl Source {
     fn as_written(&self, at: &FileSpan) -> (&TextFile, Range<usize>) {
         let earlier = self.earlier.as_deref().filter(|_| at.filename() != self.name);
         let Source { file, edits, .. } = earlier.unwrap_or(self);
-        let Range { start, end } = range(at.span);
-        let written = |offset| file.text().floor_char_boundary(edits.undo(offset));
+        let Range { start, end } = edits.undo(range(at.span));
+        let written = |offset| file.text().floor_char_boundary(offset);
         (file, written(start)..written(end))
     }
 }
