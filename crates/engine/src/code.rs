@@ -12,6 +12,7 @@ pub type SlotId = usize;
 pub const NO_SLOT: SlotId = 0;
 
 const MAX_SUCCESSORS: usize = 256;
+const REWRITES_BEFORE_LOOSENING: u32 = 2;
 const REMEMBERED_JUMPS: usize = 1024;
 
 /// What the interpreter needs on every step.
@@ -153,16 +154,21 @@ impl<C: Cpu> Code<C> {
                 format!("the program went to address {address:#x}, where there is no code");
             return Err(Stop::Fault(message));
         };
-        let mut decoded = C::decode(pc, &memory.padded_bytes(address, C::MAX_LENGTH));
+        let bytes = memory.padded_bytes(address, C::MAX_LENGTH);
+        let mut decoded = C::decode(pc, &bytes);
+        let known = self.by_pc.get(&pc).copied();
+        if known.is_some_and(|id| self.profiles[id].rewrites >= REWRITES_BEFORE_LOOSENING)
+            && memory.offset_of(address, decoded.byte_count.into()).is_some()
+            && let Some(loose) = C::loosen(pc, &bytes)
+        {
+            (decoded.instruction, decoded.byte_count) = loose;
+        }
         if let Some(operand) = machine.board.far_operand(pc) {
             decoded.instruction = C::with_operand(decoded.instruction, operand);
         }
         memory.mark_code(offset, decoded.byte_count.into());
 
-        let id = match self.by_pc.get(&pc) {
-            Some(&id) => id,
-            None => self.add_dead_slot(decoded.instruction),
-        };
+        let id = known.unwrap_or_else(|| self.add_dead_slot(decoded.instruction));
         self.by_pc.insert(pc, id);
         self.by_address.insert((address, id));
         self.by_offset.insert((offset, id));

@@ -7,10 +7,12 @@ mod emit;
 mod graph;
 mod native;
 mod plan;
+mod proof;
 mod region;
 mod trace;
 mod tracer;
 
+use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 use asmlab_machine::{Core, Cpu, MAX_CELLS, Register};
@@ -30,6 +32,7 @@ const COST_PER_INSTRUCTION: u64 = 8_000;
 const SHARE_OF_TIME: u64 = 5;
 /// How often an instruction asks to be reviewed, and how much work there is between reviews.
 const RUNS_BETWEEN_ALARMS: u64 = 128;
+const SHARE_OF_RUNS: u64 = 64;
 const EFFORT_BETWEEN_REVIEWS: u64 = 30_000;
 /// Reviewing a large region takes longer, so it is done less often.
 const EFFORT_PER_INSTRUCTION_REVIEWED: u64 = 500;
@@ -46,7 +49,6 @@ pub struct Compiler {
     eager_after: Option<u64>,
     is_in_background: bool,
     under_way: Option<Job>,
-    regions: Vec<Option<Compiled>>,
     records: Vec<Record>,
     /// Steady registers that turned out not to be.
     unsteady: RegisterSet,
@@ -56,12 +58,11 @@ pub struct Compiler {
     pub steps: u64,
 }
 
+/// It lasts while any slot hands over to it.
 struct Compiled {
     native: Native,
+    /// Sorted.
     members: Vec<SlotId>,
-    reserve: u64,
-    /// How many slots still hand over to it.
-    entry_count: usize,
 }
 
 /// A region that another thread is compiling.
@@ -72,9 +73,8 @@ struct Job {
 
 struct Product {
     native: Native,
-    reserve: u64,
-    /// In the order of their numbers.
-    entries: Vec<(SlotId, Facts)>,
+    /// In the order of their numbers, each with its reserve and guards.
+    entries: Vec<(SlotId, u32, Facts)>,
 }
 
 /// What the compiler keeps about a slot.
@@ -87,8 +87,9 @@ struct Record {
 }
 
 struct Entry {
-    region: usize,
+    region: Arc<Compiled>,
     number: u32,
+    reserve: u32,
     guards: Facts,
     /// Steps run from here, less the effort of entering.
     saved: i64,
@@ -104,7 +105,6 @@ impl Compiler {
             },
             is_in_background: back_end == BackEnd::Background,
             under_way: None,
-            regions: Vec::new(),
             records: Vec::new(),
             unsteady: 0,
             spent: 0,
@@ -138,9 +138,11 @@ impl Compiler {
                 Some(_) => self.collect(code),
             }
         }
-        let slot = &mut code.slots[id];
-        let always = self.records[id].entry.is_some() || self.eager_after.is_some();
-        slot.alarm = if always { 0 } else { slot.runs + RUNS_BETWEEN_ALARMS };
+        let (slot, record) = (&mut code.slots[id], &self.records[id]);
+        let always = record.entry.is_some() || self.eager_after.is_some();
+        // What has been reviewed for so long to no purpose need not be asked about so often.
+        let wait = (slot.runs / SHARE_OF_RUNS).clamp(RUNS_BETWEEN_ALARMS, EFFORT_BETWEEN_REVIEWS);
+        slot.alarm = if always { 0 } else { slot.runs + wait };
     }
 
     #[inline]
@@ -148,32 +150,40 @@ impl Compiler {
         self.records.get(id).is_some_and(|record| record.entry.is_some())
     }
 
-    /// Runs compiled code from this slot, if it has any that fits the registers and the deadline.
+    /// Whether this is an entry that cannot be used with so few steps left.
     #[inline]
+    pub fn needs_more_than(&self, id: SlotId, steps: u64) -> bool {
+        let entry = self.records.get(id).and_then(|record| record.entry.as_ref());
+        entry.is_some_and(|entry| steps < entry.reserve.into())
+    }
+
+    /// Runs compiled code from this slot, if it has any that fits the registers and the deadline.
+    #[inline(always)]
     pub fn enter<C: Cpu>(
         &mut self,
         code: &mut Code<C>,
         core: &mut Core,
         id: SlotId,
     ) -> Option<Place> {
-        let entry = self.records[id].entry.as_mut()?;
-        let region = self.regions[entry.region].as_ref().expect("an entry keeps its region");
-        let left = core.bus.deadline - core.bus.clock.steps;
-        let fuel = left.checked_sub(region.reserve)?.min(i64::MAX as u64) as i64;
+        let entry = self.records.get_mut(id)?.entry.as_mut()?;
+        let fuel = (core.bus.deadline - core.bus.clock.steps).min(i64::MAX as u64) as i64;
+        if fuel < entry.reserve.into() {
+            return None;
+        }
         if let Some(&(register, _)) =
             entry.guards.iter().find(|&&(register, n)| core.register(register) != n)
         {
             self.unsteady |= set_of(register);
             return None;
         }
-        let (place, steps) = region.native.call(core, fuel, entry.number);
+        let (place, steps) = entry.region.native.call(core, fuel, entry.number);
         core.bus.clock.steps += steps;
         self.steps += steps;
         self.entries_made += 1;
         code.slots[id].runs += 1;
         entry.saved += steps as i64 - EFFORT_OF_ENTERING as i64;
         if entry.saved < -MOST_LOST_BY_ENTRY && self.eager_after.is_none() {
-            self.remove_entry(id);
+            self.records[id].entry = None;
         }
         Some(place)
     }
@@ -184,17 +194,13 @@ impl Compiler {
             return;
         }
         self.under_way.take_if(|job| job.members.contains(&id));
-        for region in &mut self.regions {
-            region.take_if(|region| region.members.contains(&id));
-        }
         for record in &mut self.records {
-            record.entry.take_if(|entry| self.regions[entry.region].is_none());
+            record.entry.take_if(|entry| entry.region.members.binary_search(&id).is_ok());
         }
     }
 
     pub fn forget_all(&mut self) {
         self.under_way = None;
-        self.regions.clear();
         self.records.iter_mut().for_each(|record| (record.entry, record.in_region) = (None, false));
     }
 
@@ -240,16 +246,20 @@ impl Compiler {
             record.in_region = true;
         }
         let registers = (0..MAX_CELLS as u8).map(Register);
-        let steady = registers
-            .filter(|&register| C::cell(register).steady && self.unsteady & set_of(register) == 0);
+        let steady = registers.filter(|&register| {
+            C::cell(register).is_steady() && self.unsteady & set_of(register) == 0
+        });
         let assumptions: Facts =
             steady.map(|register| (register, region.registers[register.index()])).collect();
         let members = region.order.clone();
         let make = move || {
             let plan = Plan::new(&region, &assumptions);
             let native = Native::compile(&plan, &region.memory, C::cell)?;
-            let entries = plan.heads.into_iter().filter_map(|head| Some((head.slot, head.guards?)));
-            Some(Product { native, reserve: plan.reserve.into(), entries: entries.collect() })
+            let entries = plan
+                .heads
+                .into_iter()
+                .filter_map(|head| Some((head.slot, head.reserve, head.guards?)));
+            Some(Product { native, entries: entries.collect() })
         };
         if self.is_in_background {
             let thread = thread::Builder::new().spawn(make).ok();
@@ -273,23 +283,14 @@ impl Compiler {
         }
     }
 
-    fn install<C: Cpu>(&mut self, code: &mut Code<C>, members: Vec<SlotId>, product: Product) {
-        let Product { native, reserve, entries } = product;
-        members.iter().for_each(|&id| self.remove_entry(id));
-        let (region, entry_count) = (self.regions.len(), entries.len());
-        for (number, (id, guards)) in (0..).zip(entries) {
-            self.records[id].entry = Some(Entry { region, number, guards, saved: 0 });
+    fn install<C: Cpu>(&mut self, code: &mut Code<C>, mut members: Vec<SlotId>, product: Product) {
+        members.iter().for_each(|&id| self.records[id].entry = None);
+        members.sort_unstable();
+        let region = Arc::new(Compiled { native: product.native, members });
+        for (number, (id, reserve, guards)) in (0..).zip(product.entries) {
+            let region = region.clone();
+            self.records[id].entry = Some(Entry { region, number, reserve, guards, saved: 0 });
             code.slots[id].alarm = 0;
-        }
-        self.regions.push(Some(Compiled { native, members, reserve, entry_count }));
-    }
-
-    fn remove_entry(&mut self, id: SlotId) {
-        if let Some(entry) = self.records[id].entry.take() {
-            self.regions[entry.region].take_if(|region| {
-                region.entry_count -= 1;
-                region.entry_count == 0
-            });
         }
     }
 }

@@ -3,7 +3,7 @@ mod following;
 use std::hint::cold_path;
 use std::ops::Range;
 
-use asmlab_machine::{Cpu, KeyWait, Machine, Stop, Trap};
+use asmlab_machine::{Core, Cpu, KeyWait, Machine, Stop, Trap};
 use rustc_hash::FxHashSet;
 
 pub use self::following::Tally;
@@ -252,12 +252,16 @@ impl<C: Cpu> Engine<C> {
             self.note_stop(id);
         }
         loop {
-            self.last = match self.try_compiled(machine, id) {
+            let place = match self.may_be_compiled(&machine.core, id) {
+                true => self.run_compiled(machine, id)?,
+                false => Place::Before(id),
+            };
+            self.last = match place {
                 Place::After(last) => {
                     machine.core.current = self.code.slots[last].pc;
                     last
                 }
-                Place::Before(next) => {
+                Place::Before(next) | Place::Trap(next, _) => {
                     let before = machine.core.bus.clock.steps;
                     let last = match self.attention.calls {
                         None => self.interpret(machine, next),
@@ -283,27 +287,49 @@ impl<C: Cpu> Engine<C> {
     }
 
     #[inline]
-    fn try_compiled(&mut self, machine: &mut Machine, id: SlotId) -> Place {
+    fn may_be_compiled(&mut self, core: &Core, id: SlotId) -> bool {
         let slot = &self.code.slots[id];
         // A slot that becomes a stop loses its entry.
         let is_entry = || self.compiler.as_ref().is_some_and(|compiler| compiler.is_entry(id));
-        if slot.runs < slot.alarm
-            || !is_entry() && self.note_stop(id)
-            || machine.core.bus.is_watched()
-        {
-            return Place::Before(id);
+        if slot.runs < slot.alarm || !is_entry() && self.note_stop(id) || core.bus.is_watched() {
+            return false;
         }
         if self.attention.calls.is_some() {
             // That loop counts no runs, and looks up only where the alarm is zero.
             self.code.slots[id].alarm = self.code.slots[id].runs + 1;
-            return Place::Before(id);
+            return false;
         }
         let Some(compiler) = &mut self.compiler else {
             self.code.slots[id].alarm = u64::MAX;
-            return Place::Before(id);
+            return false;
         };
-        compiler.attend(&mut self.code, &machine.core, id, self.interpreted_steps);
-        compiler.enter(&mut self.code, &mut machine.core, id).unwrap_or(Place::Before(id))
+        compiler.attend(&mut self.code, core, id, self.interpreted_steps);
+        compiler.is_entry(id)
+    }
+
+    /// Finishes the instructions that compiled code traps on, while it can go straight back in.
+    #[inline(never)]
+    fn run_compiled(&mut self, machine: &mut Machine, mut id: SlotId) -> Result<Place, Stop> {
+        let compiler = self.compiler.as_mut().expect("it has an entry");
+        loop {
+            let (trapped, service) = match compiler.enter(&mut self.code, &mut machine.core, id) {
+                Some(Place::Trap(trapped, service)) => (trapped, service),
+                place => return Ok(place.unwrap_or(Place::Before(id))),
+            };
+            let slot = &self.code.slots[trapped];
+            (machine.core.pc, machine.core.current) = (slot.next, slot.pc);
+            match service {
+                Some(number) => serve(machine, number)?,
+                None => finish::<C>(machine, &slot.instruction, Trap::Native)?,
+            }
+            let Core { bus, pc, .. } = &mut machine.core;
+            bus.clock.steps += 1;
+            self.interpreted_steps += 1;
+            id = slot.links[0] as SlotId;
+            if bus.clock.steps >= bus.deadline || *pc != slot.next || !compiler.is_entry(id) {
+                return Ok(Place::After(trapped));
+            }
+        }
     }
 
     /// Runs from `id` until the deadline, or until the next slot's alarm is ringing. Returns the
@@ -327,10 +353,15 @@ impl<C: Cpu> Engine<C> {
             if bus.clock.steps >= bus.deadline {
                 return Ok(id);
             }
-            match ways.to(machine.core.pc, slots, jumps) {
-                Some(next) if slots[next].runs < slots[next].alarm => id = next,
-                _ => return Ok(id),
+            let left = bus.deadline - bus.clock.steps;
+            let Some(next) = ways.to(machine.core.pc, slots, jumps) else { return Ok(id) };
+            if slots[next].runs >= slots[next].alarm {
+                cold_path();
+                if !self.compiler.as_ref().is_some_and(|own| own.needs_more_than(next, left)) {
+                    return Ok(id);
+                }
             }
+            id = next;
         }
     }
 }
@@ -344,27 +375,36 @@ pub(crate) fn finish<C: Cpu>(
 ) -> Result<(), Stop> {
     let core = &mut machine.core;
     let result = match trap {
+        Trap::Service(number) => return serve(machine, number),
         Trap::Stopped => Err(core.bus.take_stop()),
-        Trap::Service(number) => {
-            core.bus.activity += 1;
-            let result = machine.board.service(number, core);
-            let bus = &mut core.bus;
-            if bus.is_disturbed || bus.memory.has_watch_hit() || !bus.may_run(u64::MAX) {
-                bus.deadline = 0;
-            }
-            result
-        }
         _ => match C::finish(core, instruction, trap) {
             Err(Stop::Fault(fault)) if machine.board.carry_on(core, &fault) => Ok(()),
             result => result,
         },
     };
+    conclude(core, result)
+}
+
+#[inline(always)]
+fn serve(machine: &mut Machine, number: u32) -> Result<(), Stop> {
+    let core = &mut machine.core;
+    core.bus.activity += 1;
+    let result = machine.board.service(number, core);
+    let bus = &mut core.bus;
+    if bus.is_disturbed || bus.memory.has_watch_hit() || !bus.may_run(u64::MAX) {
+        bus.deadline = 0;
+    }
+    conclude(core, result)
+}
+
+#[inline(always)]
+fn conclude(core: &mut Core, result: Result<(), Stop>) -> Result<(), Stop> {
     if core.bus.memory.has_changed_code() {
         core.bus.deadline = 0;
     }
-    if let Err(stop) = &result {
-        core.pc = core.current;
-        core.bus.clock.steps += u64::from(matches!(stop, Stop::Exited(_) | Stop::Ended { .. }));
-    }
-    result
+    let Err(stop) = result else { return Ok(()) };
+    cold_path();
+    core.pc = core.current;
+    core.bus.clock.steps += u64::from(matches!(stop, Stop::Exited(_) | Stop::Ended { .. }));
+    Err(stop)
 }

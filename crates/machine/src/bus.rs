@@ -1,6 +1,8 @@
 use std::ops::RangeInclusive;
 
-use crate::{Access, BadAccess, Clock, Device, Devices, Flow, Layout, Memory, Stop, Trap, Width};
+use crate::{
+    Access, BadAccess, Clock, Contents, Device, Devices, Flow, Layout, Memory, Stop, Trap, Width,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Space {
@@ -168,7 +170,22 @@ impl Bus {
 
     /// Stores `count` elements side by side, as fast as may be. `None`, with nothing changed, if they
     /// have to be stored one by one.
-    pub fn fill(&mut self, address: u32, count: u32, width: Width, value: u32) -> Option<()> {
+    #[inline]
+    pub fn store_block(
+        &mut self,
+        width: Width,
+        address: u32,
+        count: u32,
+        contents: Contents<u32>,
+    ) -> Option<()> {
+        match contents {
+            _ if count == 0 => Some(()),
+            Contents::AllOf(value) => self.fill(address, count, width, value),
+            Contents::From(from) => self.copy(from, address, count, width),
+        }
+    }
+
+    fn fill(&mut self, address: u32, count: u32, width: Width, value: u32) -> Option<()> {
         let (byte_count, value) = (count * width.bytes(), value.to_le_bytes());
         let fill = |target: &mut [u8]| match width {
             Width::W8 => target.fill(value[0]),
@@ -183,30 +200,31 @@ impl Bus {
         self.devices.at_mut(device).write_block_quietly(address, &bytes).then_some(())
     }
 
-    /// Likewise, for elements that are loaded in turn from `from`.
-    pub fn copy(&mut self, from: u32, to: u32, count: u32, width: Width) -> Option<()> {
+    #[inline]
+    fn copy(&mut self, from: u32, to: u32, count: u32, width: Width) -> Option<()> {
         let byte_count = count * width.bytes();
-        let is_done = match [from, to].map(|address| self.device_in_hole(address, byte_count)) {
-            [None, Some(device)] => {
-                let bytes = self.memory.data(from, byte_count as usize)?;
-                self.devices.at_mut(device).write_block_quietly(to, bytes)
-            }
-            [Some(_), Some(device)] if width == Width::W8 => {
-                self.devices.at_mut(device).copy_quietly(from, to, count)
-            }
-            // Copying forwards onto its own source repeats a pattern.
-            _ if (from + 1..from + byte_count).contains(&to) => false,
-            _ => return self.memory.copy_data(from, to, byte_count as usize),
-        };
+        let is_done =
+            match [self.device_in_hole(from, byte_count), self.device_in_hole(to, byte_count)] {
+                [None, Some(device)] => {
+                    let bytes = self.memory.data(from, byte_count as usize)?;
+                    self.devices.at_mut(device).write_block_quietly(to, bytes)
+                }
+                [Some(_), Some(device)] if width == Width::W8 => {
+                    self.devices.at_mut(device).copy_quietly(from, to, count)
+                }
+                // Copying forwards onto its own source repeats a pattern.
+                _ if (from + 1..from + byte_count).contains(&to) => false,
+                _ => return self.memory.copy_data(from, to, byte_count as usize),
+            };
         is_done.then_some(())
     }
 
     /// The one that answers for all these bytes, if nobody needs to see each access.
-    #[inline]
+    #[inline(always)]
     fn device_in_hole(&self, address: u32, byte_count: u32) -> Option<usize> {
         let hole = self.memory.geometry().hole.as_ref()?;
         let is_inside = address >= hole.start && address + byte_count <= hole.end;
-        self.device_at(Space::Memory, address).filter(|_| is_inside && !self.is_watched())
+        if is_inside && !self.is_watched() { self.device_at(Space::Memory, address) } else { None }
     }
 
     #[inline(never)]

@@ -21,17 +21,42 @@ impl Register {
 pub struct Cell {
     /// The only bits that are ever set.
     pub mask: u32,
+    pub nature: Nature,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nature {
+    Plain,
     /// It seldom changes (a segment, a mode), so code is compiled for its present value.
-    pub steady: bool,
+    Steady,
+    /// It is moved about more than it is worked on, so it is not worth a register of the host's.
+    Bulky,
+    /// An [`Assist`](crate::Assist) may use it, so every get and put happens at once and in place.
+    /// If a meaning may still give up after a put, a second one must change nothing more.
+    Shared,
 }
 
 impl Cell {
+    pub const UNUSED: Cell = Cell { mask: 0, nature: Nature::Plain };
+
     pub const fn bits(count: u32) -> Cell {
-        Cell { mask: u32::MAX >> (32 - count), steady: false }
+        Cell { mask: u32::MAX >> (32 - count), nature: Nature::Plain }
     }
 
     pub const fn steady(self) -> Cell {
-        Cell { steady: true, ..self }
+        Cell { nature: Nature::Steady, ..self }
+    }
+
+    pub const fn bulky(self) -> Cell {
+        Cell { nature: Nature::Bulky, ..self }
+    }
+
+    pub const fn shared(self) -> Cell {
+        Cell { nature: Nature::Shared, ..self }
+    }
+
+    pub fn is_steady(self) -> bool {
+        self.nature == Nature::Steady
     }
 }
 
@@ -79,6 +104,12 @@ pub trait Cpu: 'static {
     /// See [`Board::far_operand`](crate::Board::far_operand).
     fn with_operand(instruction: Self::Instruction, _address: u32) -> Self::Instruction {
         instruction
+    }
+
+    /// For an instruction that keeps being rewritten: a form that [fetches](Domain::fetch) the
+    /// numbers at its end each time that it runs, and how many bytes come before those.
+    fn loosen(_pc: u32, _bytes: &[u8]) -> Option<(Self::Instruction, u8)> {
+        None
     }
 
     /// The instruction's meaning.

@@ -62,8 +62,16 @@ pub enum BadAccess {
 pub type Flow<T = ()> = Result<T, Trap>;
 
 /// Plain Rust that works on two numbers, and that compiled code can call. The only cells that it may
-/// use are those that no meaning gets or puts.
+/// use are the [shared](crate::Nature::Shared) ones.
 pub type Assist = fn(&mut Cells, u64, u64) -> u64;
+
+/// Where the elements of a block come from.
+#[derive(Clone, Copy, Debug)]
+pub enum Contents<V> {
+    AllOf(V),
+    /// Loaded in turn, from this address up.
+    From(V),
+}
 
 /// Values, and what can be done with them. With numbers as values this is the interpreter
 /// ([`Core`](crate::Core)); with nodes of a graph it is the compiler.
@@ -97,6 +105,26 @@ pub trait Domain: Sized {
     /// afterwards, a second call must change nothing more.
     #[inline(always)]
     fn assist(&mut self, _: Assist, _: [[Self::Value; 2]; 2]) -> Flow<[Self::Value; 2]> {
+        Err(Trap::Native)
+    }
+
+    /// Part of the instruction itself, which [`Cpu::loosen`](crate::Cpu::loosen) left to be read.
+    #[inline(always)]
+    fn fetch(&mut self, width: Width, address: u32) -> Flow<Self::Value> {
+        let address = self.constant(address);
+        self.load(width, address)
+    }
+
+    /// Stores `count` elements from an address up, which takes as many steps, and at least one.
+    /// It traps if they have to be stored one by one. Nothing may trap or store after it.
+    #[inline(always)]
+    fn store_block(
+        &mut self,
+        _: Width,
+        _address: Self::Value,
+        _count: Self::Value,
+        _: Contents<Self::Value>,
+    ) -> Flow {
         Err(Trap::Native)
     }
 
@@ -238,5 +266,59 @@ impl<D: Domain> Operand<D> for Register {
     #[inline(always)]
     fn value(self, domain: &mut D) -> D::Value {
         domain.get(self)
+    }
+}
+
+/// Registers with no machine around them. Whatever needs more than that traps.
+impl Domain for Cells {
+    type Value = u32;
+
+    #[inline(always)]
+    fn constant(&mut self, n: u32) -> u32 {
+        n
+    }
+
+    #[inline(always)]
+    fn known(&self, value: u32) -> Option<u32> {
+        Some(value)
+    }
+
+    #[inline(always)]
+    fn binary(&mut self, op: Op, a: u32, b: u32) -> u32 {
+        op.apply(a, b)
+    }
+
+    #[inline(always)]
+    fn choose(&mut self, condition: u32, a: u32, b: u32) -> u32 {
+        if condition != 0 { a } else { b }
+    }
+
+    #[inline(always)]
+    fn get(&mut self, register: Register) -> u32 {
+        self[register.index()]
+    }
+
+    #[inline(always)]
+    fn put(&mut self, register: Register, value: u32) {
+        self[register.index()] = value;
+    }
+
+    fn load(&mut self, _: Width, _: u32) -> Flow<u32> {
+        Err(Trap::Native)
+    }
+
+    fn store(&mut self, _: Width, _: u32, _: u32) -> Flow {
+        Err(Trap::Native)
+    }
+
+    fn jump_if(&mut self, _: u32, _: u32) {}
+
+    #[inline(always)]
+    fn trap_if(&mut self, condition: u32, trap: Trap) -> Flow {
+        if condition != 0 {
+            std::hint::cold_path();
+            return Err(trap);
+        }
+        Ok(())
     }
 }

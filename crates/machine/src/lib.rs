@@ -18,10 +18,10 @@ pub use bus::{Bus, KeyWait, Space};
 pub use checking::{Effects, Habits, MOST_WATCHED, Unset, UnsetBase};
 pub use clock::Clock;
 pub use cpu::{
-    Cell, Cells, Cpu, Decoded, Description, MAX_CELLS, Register, RegisterInfo, Transfer,
+    Cell, Cells, Cpu, Decoded, Description, MAX_CELLS, Nature, Register, RegisterInfo, Transfer,
 };
 pub use device::{Access, Device, Devices};
-pub use domain::{Assist, BadAccess, Domain, Flow, Operand, Trap, Width};
+pub use domain::{Assist, BadAccess, Contents, Domain, Flow, Operand, Trap, Width};
 pub use folder::{Entry, Folder};
 pub use image::{Chunk, Content, FileId, Image, Line, Location, Symbol};
 pub use lap::Lap;

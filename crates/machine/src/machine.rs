@@ -3,7 +3,7 @@ use std::sync::Arc;
 use dyn_clone::DynClone;
 
 use crate::{
-    Assist, Bus, Cells, Clock, Devices, Domain, Effects, Flow, Folder, Image, MAX_CELLS,
+    Assist, Bus, Cells, Clock, Contents, Devices, Domain, Effects, Flow, Folder, Image, MAX_CELLS,
     MemorySnapshot, Op, Register, Space, Trap, Unset, Width,
 };
 
@@ -191,7 +191,7 @@ impl Domain for Core {
 
     #[inline(always)]
     fn choose(&mut self, condition: u32, a: u32, b: u32) -> u32 {
-        if condition != 0 { a } else { b }
+        self.registers.choose(condition, a, b)
     }
 
     #[inline(always)]
@@ -223,11 +223,7 @@ impl Domain for Core {
 
     #[inline(always)]
     fn trap_if(&mut self, condition: u32, trap: Trap) -> Flow {
-        if condition != 0 {
-            std::hint::cold_path();
-            return Err(trap);
-        }
-        Ok(())
+        self.registers.trap_if(condition, trap)
     }
 
     #[inline(always)]
@@ -235,6 +231,31 @@ impl Domain for Core {
         let join = |[low, high]: [u32; 2]| u64::from(high) << 32 | u64::from(low);
         let result = assist(&mut self.registers, join(numbers[0]), join(numbers[1]));
         Ok([result as u32, (result >> 32) as u32])
+    }
+
+    #[inline(always)]
+    fn fetch(&mut self, width: Width, address: u32) -> Flow<u32> {
+        let memory = &self.bus.memory;
+        let offset = memory.offset_of(address, width.bytes() as usize);
+        Ok(memory.load_at(offset.expect("code is in RAM"), width))
+    }
+
+    #[inline(always)]
+    fn store_block(
+        &mut self,
+        width: Width,
+        address: u32,
+        count: u32,
+        contents: Contents<u32>,
+    ) -> Flow {
+        let bus = &mut self.bus;
+        let more_steps = u64::from(count.saturating_sub(1));
+        let has_time = more_steps == 0 || bus.clock.steps + more_steps < bus.deadline;
+        if !has_time || bus.store_block(width, address, count, contents).is_none() {
+            return Err(Trap::Native);
+        }
+        bus.clock.steps += more_steps;
+        Ok(())
     }
 
     #[inline(always)]

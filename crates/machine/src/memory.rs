@@ -175,6 +175,7 @@ impl Memory {
         listing.unwrap_or_default()
     }
 
+    #[inline]
     fn list(&mut self, is_store: bool, offset: usize, byte_count: usize) {
         if let Some(listing) = &mut self.listing {
             listing.push(Stretch { is_store, offsets: offset..offset + byte_count });
@@ -353,6 +354,7 @@ impl Memory {
     }
 
     /// Copies as `memmove` does. `None`, with nothing copied, if it has to be done by loads and stores.
+    #[inline]
     pub(crate) fn copy_data(&mut self, from: u32, to: u32, byte_count: usize) -> Option<()> {
         let from = self.data_offset(from, byte_count)?;
         let to = self.open_data(to, byte_count)?;
@@ -363,6 +365,7 @@ impl Memory {
     }
 
     /// A stretch of data to search. `None` if it has to be read by loads.
+    #[inline]
     pub fn data(&self, address: u32, byte_count: usize) -> Option<&[u8]> {
         let offset = self.data_offset(address, byte_count).filter(|_| !self.is_observed())?;
         Some(&self.buffer[offset..offset + byte_count])
@@ -375,10 +378,20 @@ impl Memory {
         Some(&mut self.buffer[offset..offset + byte_count])
     }
 
+    #[inline]
     fn open_data(&mut self, address: u32, byte_count: usize) -> Option<usize> {
         let offset = self.data_offset(address, byte_count).filter(|_| !self.is_observed())?;
-        self.note_written(offset, byte_count);
-        (!self.has_tag(offset, byte_count, CODE | WATCHED)).then_some(offset)
+        if !self.are_plain(offset, byte_count) {
+            self.note_written(offset, byte_count);
+            return (!self.has_tag(offset, byte_count, CODE | WATCHED)).then_some(offset);
+        }
+        Some(offset)
+    }
+
+    #[inline]
+    fn are_plain(&self, offset: usize, byte_count: usize) -> bool {
+        let tags = &self.buffer[self.geometry.size + offset..][..byte_count];
+        tags.chunks(PAGE).all(|chunk| *chunk == [PLAIN_TAG; PAGE][..chunk.len()])
     }
 
     fn tags_mut(&mut self, offset: usize, byte_count: usize) -> &mut [u8] {

@@ -7,8 +7,8 @@ use iced_x86::{
 };
 
 use crate::instruction::{
-    Address, Adjustment, BitChange, Condition, Instruction, Native, Operand, Operation, Repeat,
-    Shift, Sign, StringOperation,
+    Address, Adjustment, BitChange, Condition, Instruction, Loose, Native, Operand, Operation,
+    Repeat, Shift, Sign, StringOperation,
 };
 use crate::registers::{AX, DS, DX, ES, FS, GS, SS, ZERO};
 use crate::{SERVICE_OPCODE, X86, exception, far_pointer, handlers, x87};
@@ -38,6 +38,29 @@ pub fn decode(pc: u32, bytes: &[u8]) -> Decoded<Instruction> {
     Decoded { instruction: Instruction { handler, next, ..instruction }, byte_count, next }
 }
 
+pub fn loosen(pc: u32, bytes: &[u8]) -> Option<(Instruction, u8)> {
+    use Operation::*;
+    let Decoded { instruction, byte_count, next } = decode(pc, bytes);
+    let mut decoder = decoder(pc, bytes);
+    let iced = decoder.decode();
+    let numbers = decoder.get_constant_offsets(&iced);
+    #[rustfmt::skip]
+    let may_fetch = match instruction.operation {
+        Move | Add | AddWithCarry | Subtract | SubtractWithBorrow | Compare | And | Or | Xor | Test
+        | Push | MultiplyInto | Shift(_) => true,
+        Invalid | Service => false,
+        _ => !numbers.has_immediate(),
+    };
+    let sizes = [numbers.displacement_size(), numbers.immediate_size()].map(|size| size as u8);
+    let [displacement, immediate] = sizes.map(|size| (size > 0).then(|| Width::of(size.into())));
+    let loose = Loose { displacement, immediate };
+    let wraps = next < pc;
+    (may_fetch && loose != Loose::NONE && !wraps).then(|| {
+        let instruction = Instruction { loose, handler: handlers::general, ..instruction };
+        (instruction, byte_count - sizes[0] - sizes[1])
+    })
+}
+
 pub fn disassemble(pc: u32, bytes: &[u8]) -> String {
     if let Some(number) = service_number(bytes) {
         return format!("service {number:02X}h");
@@ -53,9 +76,13 @@ fn service_number(bytes: &[u8]) -> Option<u8> {
     bytes.strip_prefix(&SERVICE_OPCODE)?.first().copied()
 }
 
-/// Lenient, since processors before the 386 take LOCK anywhere.
 fn read(pc: u32, bytes: &[u8]) -> iced_x86::Instruction {
-    Decoder::with_ip(16, bytes, (pc & 0xffff).into(), DecoderOptions::NO_INVALID_CHECK).decode()
+    decoder(pc, bytes).decode()
+}
+
+/// Lenient, since processors before the 386 take LOCK anywhere.
+fn decoder(pc: u32, bytes: &[u8]) -> Decoder<'_> {
+    Decoder::with_ip(16, bytes, (pc & 0xffff).into(), DecoderOptions::NO_INVALID_CHECK)
 }
 
 /// The first byte that is not a prefix.
@@ -93,6 +120,7 @@ pub const fn bare(operation: Operation) -> Instruction {
         repeat: Repeat::Once,
         immediate: 0,
         next: 0,
+        loose: Loose::NONE,
     }
 }
 

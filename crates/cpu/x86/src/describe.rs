@@ -1,11 +1,10 @@
 //! The registers as a programmer sees them.
 
-use asmlab_machine::{Core, Description, Domain, Flow, Op, Register, RegisterInfo, Trap, Width};
+use asmlab_machine::{Core, Description, Domain, Register, RegisterInfo};
 
-use crate::registers::{
-    AX, BP, BX, CX, DI, DS, DX, ES, FS, GS, SI, SP, SS, X87_STATUS, upper_half,
-};
-use crate::{flags, x87};
+use crate::flags;
+use crate::registers::{AX, BP, BX, CX, DI, DS, DX, ES, FS, GS, SI, SP, SS, upper_half};
+use crate::x87::stack::{self, Stack};
 
 #[derive(Clone, Copy)]
 enum View {
@@ -17,6 +16,7 @@ enum View {
     Flags,
     /// A register of the coprocessor, counted from the top of its stack, as an IEEE single.
     Real(usize),
+    StatusWord,
     ControlWord,
 }
 
@@ -61,7 +61,7 @@ const VIEWS: &[(&str, View, Option<&str>)] = &[
     ("st5", View::Real(5), COPROCESSOR),
     ("st6", View::Real(6), COPROCESSOR),
     ("st7", View::Real(7), COPROCESSOR),
-    ("fsw", word(X87_STATUS), COPROCESSOR),
+    ("fsw", View::StatusWord, COPROCESSOR),
     ("fcw", View::ControlWord, COPROCESSOR),
     ("al", View::Part(AX, 8, 0), None),
     ("ah", View::Part(AX, 8, 8), None),
@@ -93,12 +93,12 @@ pub fn describe() -> Description {
         bits: match view {
             View::Part(_, bits, _) | View::Counter(bits, _) => bits,
             View::Extended(_) | View::Real(_) => 32,
-            View::Flags | View::ControlWord => 16,
+            View::Flags | View::StatusWord | View::ControlWord => 16,
         },
         group,
         flags: match view {
             View::Flags => FLAG_NAMES,
-            View::Part(X87_STATUS, ..) => x87::CONDITIONS,
+            View::StatusWord => stack::CONDITIONS,
             _ => &[],
         },
         float: matches!(view, View::Real(_)),
@@ -117,9 +117,10 @@ pub fn read(core: &Core, id: u16) -> u32 {
         View::Part(cell, bits, position) => field(core.register(cell), bits, position),
         View::Counter(bits, position) => field(core.pc, bits, position),
         View::Extended(cell) => core.register(upper_half(cell)) << 16 | core.register(cell),
-        View::Real(index) => x87::read_single(core, index),
-        View::ControlWord => x87::control_word(core),
-        View::Flags => flags::read(&mut Onlooker(core)),
+        View::Real(index) => Stack(&mut core.registers.clone()).single(index),
+        View::StatusWord => stack::status_word(&mut core.registers.clone()),
+        View::ControlWord => stack::control_word(&mut core.registers.clone()),
+        View::Flags => flags::read(&mut core.registers.clone()),
     }
 }
 
@@ -137,54 +138,8 @@ pub fn write(core: &mut Core, id: u16, value: u32) {
             core.set(upper_half(cell), value >> 16);
         }
         View::Flags => flags::assign(core, value),
-        View::Real(index) => x87::write_single(core, index, value),
-        View::ControlWord => x87::set_control_word(core, value),
-    }
-}
-
-/// Works out the lazy flags of a core that may only be looked at.
-struct Onlooker<'a>(&'a Core);
-
-impl Domain for Onlooker<'_> {
-    type Value = u32;
-
-    fn constant(&mut self, n: u32) -> u32 {
-        n
-    }
-
-    fn known(&self, value: u32) -> Option<u32> {
-        Some(value)
-    }
-
-    fn binary(&mut self, op: Op, a: u32, b: u32) -> u32 {
-        op.apply(a, b)
-    }
-
-    fn choose(&mut self, condition: u32, a: u32, b: u32) -> u32 {
-        if condition != 0 { a } else { b }
-    }
-
-    fn get(&mut self, register: Register) -> u32 {
-        self.0.register(register)
-    }
-
-    fn put(&mut self, _: Register, _: u32) {
-        unreachable!("reading the flags changes nothing")
-    }
-
-    fn load(&mut self, _: Width, _: u32) -> Flow<u32> {
-        unreachable!("the flags are not in memory")
-    }
-
-    fn store(&mut self, _: Width, _: u32, _: u32) -> Flow {
-        unreachable!("reading the flags changes nothing")
-    }
-
-    fn jump_if(&mut self, _: u32, _: u32) {
-        unreachable!("reading the flags changes nothing")
-    }
-
-    fn trap_if(&mut self, _: u32, _: Trap) -> Flow {
-        unreachable!("reading the flags cannot fail")
+        View::Real(index) => Stack(&mut core.registers).set_single(index, value),
+        View::StatusWord => Stack(&mut core.registers).set_status_word(value),
+        View::ControlWord => stack::set_control_word(core, value),
     }
 }

@@ -8,12 +8,12 @@ mod operands;
 mod stack;
 mod strings;
 
-use asmlab_machine::{Domain, Flow, Op, Trap, Width};
+use asmlab_machine::{Cpu, Domain, Flow, Op, Trap, Width};
 
 use crate::flags::{self, AUXILIARY, INTERRUPT, PARITY, SIGN, ZERO};
-use crate::instruction::{Instruction, Native, Operand, Operation, Repeat};
-use crate::registers::{AX, BX, CARRY_FLAG, DIRECTION_FLAG, INTERRUPT_WAITS, SYSTEM_FLAGS};
-use crate::{HALT_SERVICE, exception, x87};
+use crate::instruction::{Instruction, Loose, Native, Operand, Operation, Repeat};
+use crate::registers::{AX, BX, CARRY_FLAG, CX, DIRECTION_FLAG, INTERRUPT_WAITS, SYSTEM_FLAGS};
+use crate::{HALT_SERVICE, X86, exception, x87};
 
 pub(crate) const AL: Operand = Operand::Byte(AX, 0);
 pub(crate) const AH: Operand = Operand::Byte(AX, 8);
@@ -24,6 +24,9 @@ pub(crate) struct Step<'a, D: Domain> {
     pub instruction: &'a Instruction,
     /// The memory operand's place in its segment.
     offset: D::Value,
+    /// The numbers in the instruction, as operands use them.
+    displacement: D::Value,
+    immediate: D::Value,
 }
 
 #[inline(always)]
@@ -35,6 +38,9 @@ impl<'a, D: Domain> Step<'a, D> {
     #[inline(always)]
     pub fn new(d: &'a mut D, instruction: &'a Instruction) -> Flow<Step<'a, D>> {
         let mut step = Step::without_address(d, instruction);
+        if instruction.loose != Loose::NONE {
+            step.fetch_numbers()?;
+        }
         if instruction.address.is_used {
             let offset = step.effective_address();
             step.point_at(offset)?;
@@ -44,7 +50,26 @@ impl<'a, D: Domain> Step<'a, D> {
 
     #[inline(always)]
     pub fn without_address(d: &'a mut D, instruction: &'a Instruction) -> Step<'a, D> {
-        Step { offset: d.constant(0), d, instruction }
+        let (displacement, immediate) =
+            (d.constant(instruction.address.displacement), d.constant(instruction.immediate));
+        Step { offset: d.constant(0), displacement, immediate, d, instruction }
+    }
+
+    #[inline(always)]
+    fn fetch_numbers(&mut self) -> Flow {
+        let Instruction { loose, next, width, .. } = *self.instruction;
+        let mut address = X86::address_of(next);
+        if let Some(size) = loose.immediate {
+            address -= size.bytes();
+            let number = self.d.fetch(size, address)?;
+            let number = self.d.sign_extend(size, number);
+            self.immediate = self.d.truncate(width, number);
+        }
+        if let Some(size) = loose.displacement {
+            let number = self.d.fetch(size, address - size.bytes())?;
+            self.displacement = self.d.sign_extend(size, number);
+        }
+        Ok(())
     }
 
     /// `operation` is the instruction's own. Where it is a constant, only its arm is inlined.
@@ -225,6 +250,10 @@ impl<'a, D: Domain> Step<'a, D> {
             Operation::String(operation) if instruction.repeat == Repeat::Once => {
                 self.string(operation)?
             }
+            Operation::String(operation) => {
+                let count = self.register(instruction.address.width, CX);
+                self.block(operation, count)?;
+            }
             Operation::Output => {
                 let (port, value) = (self.read(first)?, self.read(second)?);
                 self.write_port(self.width_of(second), port, value)?;
@@ -234,7 +263,7 @@ impl<'a, D: Domain> Step<'a, D> {
             Operation::Halt => return Err(Trap::Service(HALT_SERVICE)),
             Operation::Service => return Err(Trap::Service(instruction.immediate)),
             Operation::Invalid => return Err(Trap::Exception(exception::INVALID_OPCODE)),
-            Operation::String(_) | Operation::Native(_) => return Err(Trap::Native),
+            Operation::Native(_) => return Err(Trap::Native),
         }
         Ok(())
     }

@@ -4,11 +4,11 @@
 //! a copy of its meaning for each usual shape of operands, made by inlining it with those constant.
 
 use asmlab_machine::Width::{self, W8, W16};
-use asmlab_machine::{Core, Flow, Trap};
+use asmlab_machine::{Core, Flow};
 
 use crate::execute::{Step, execute};
 use crate::instruction::{
-    Address, Adjustment, Condition, Instruction, Operand, Operation, Repeat, Shift, Sign,
+    Address, Adjustment, Condition, Instruction, Loose, Operand, Operation, Repeat, Shift, Sign,
     StringOperation,
 };
 
@@ -101,11 +101,6 @@ pub(crate) fn choose(instruction: &Instruction) -> Handler {
     offer!([Exchange], [(W16, Word, Word), (W8, Byte, Byte), (W16, Memory, Word)]);
     offer!([Move, MoveSigned, Output], [(W16, Word, Byte)]);
     offer!([SpreadSign, Output], [(W16, Word, Word)]);
-    if let String(_) = instruction.operation
-        && instruction.repeat != Repeat::Once
-    {
-        return |_, _| Err(Trap::Native);
-    }
     if instruction.operation == Coprocessor {
         return |core, instruction| Step::new(core, instruction)?.perform(Coprocessor);
     }
@@ -145,6 +140,7 @@ fn with_shape(own: &Instruction, operation: Operation, shape: Shape) -> Option<I
         operands: [first, second, third],
         address: Address { is_used, width: W16, ..own.address },
         repeat: Repeat::Once,
+        loose: Loose::NONE,
         ..*own
     })
 }

@@ -16,6 +16,18 @@ pub struct Instruction {
     /// Also a jump's target, as a program counter.
     pub(crate) immediate: u32,
     pub(crate) next: u32,
+    pub(crate) loose: Loose,
+}
+
+/// The sizes of the numbers at an instruction's end, if they have to be fetched each time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Loose {
+    pub displacement: Option<Width>,
+    pub immediate: Option<Width>,
+}
+
+impl Loose {
+    pub const NONE: Loose = Loose { displacement: None, immediate: None };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

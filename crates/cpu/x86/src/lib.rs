@@ -96,6 +96,10 @@ impl Cpu for X86 {
         instruction
     }
 
+    fn loosen(pc: u32, bytes: &[u8]) -> Option<(Instruction, u8)> {
+        decode::loosen(pc, bytes)
+    }
+
     #[inline(always)]
     fn execute<D: Domain>(domain: &mut D, instruction: &Instruction) -> Flow {
         trap_if_single_stepping(domain)?;

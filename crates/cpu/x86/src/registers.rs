@@ -39,15 +39,19 @@ pub(crate) const INTERRUPT_WAITS: Register = Register(31);
 /// Stands for a part that an address does not have. Its upper half is zero too.
 pub(crate) const ZERO: Register = Register(32);
 
-/// See [`x87`](crate::x87).
+/// See [`x87`](crate::x87). Its status word is in three parts.
 pub(crate) const X87_CONTROL: Register = Register(28);
-pub(crate) const X87_STATUS: Register = Register(29);
-pub(crate) const X87_FULL: Register = Register(30);
+pub(crate) const X87_EXCEPTIONS: Register = Register(29);
+pub(crate) const X87_CONDITIONS: Register = Register(30);
+pub(crate) const X87_TOP: Register = Register(33);
+/// The heads of two numbers, on their way to an assist. The first also brings that of the result.
+pub(crate) const X87_HEADS: [Register; 2] = [Register(34), Register(35)];
 
-/// The 80 bits of one of the coprocessor's registers, lowest first.
+/// ST(`index`): the halves of its digits, and its head.
 #[inline(always)]
-pub(crate) fn x87_cells(slot: usize) -> [Register; 3] {
-    [48 + 2 * slot, 49 + 2 * slot, 64 + slot].map(|number| Register(number as u8))
+pub(crate) fn x87_cells(index: usize) -> [Register; 3] {
+    let first = 48 + 2 * (index % 8) as u8;
+    [Register(first), Register(first + 1), Register(64 + (index % 8) as u8)]
 }
 
 pub(crate) fn cell(register: Register) -> Cell {
@@ -58,9 +62,11 @@ pub(crate) fn cell(register: Register) -> Cell {
         FLAG_A | FLAG_B => Cell::bits(32),
         CARRY_FLAG | INTERRUPT_WAITS => Cell::bits(1),
         DIRECTION_FLAG | TRAP_FLAG => Cell::bits(1).steady(),
-        SYSTEM_FLAGS | X87_CONTROL | X87_STATUS | Register(64..72) => Cell::bits(16),
-        X87_FULL => Cell::bits(8),
-        Register(48..64) => Cell::bits(32),
-        _ => Cell { mask: 0, steady: false },
+        SYSTEM_FLAGS | X87_CONDITIONS => Cell::bits(16),
+        X87_TOP => Cell::bits(3).bulky(),
+        X87_CONTROL | X87_EXCEPTIONS => Cell::bits(16).shared(),
+        Register(34..36) => Cell::bits(32).shared(),
+        Register(48..72) => Cell::bits(32).bulky(),
+        _ => Cell::UNUSED,
     }
 }

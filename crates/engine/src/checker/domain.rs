@@ -113,7 +113,7 @@ impl<C: Cpu> Domain for Checking<'_, C> {
             self.checker.origins[register.index()] = value.origin;
             // A mode, such as being in a delay slot, decides what happens next.
             let cell = C::cell(register);
-            if cell.steady && cell.mask == 1 {
+            if cell.is_steady() && cell.mask == 1 {
                 self.checker.use_up::<C>(self.core, self.calls, value.origin, Usage::Choice);
             }
         }
@@ -145,6 +145,10 @@ impl<C: Cpu> Domain for Checking<'_, C> {
         let Value { bits, unset, origin } = value;
         let value = Value { bits, unset: unset & width.mask(), origin };
         self.checker.store::<C>(self.core, self.calls, width, address.bits, value)
+    }
+
+    fn fetch(&mut self, width: Width, address: u32) -> Flow<Value> {
+        self.core.fetch(width, address).map(Value::set)
     }
 
     #[inline(always)]

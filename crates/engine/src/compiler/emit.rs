@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use self::access::Located;
 use super::graph::{Graph, NodeId};
 use super::native::Frame;
-use super::plan::Plan;
+use super::plan::{Head, Plan};
 use super::trace::{Action, Block, End, Exit, Progress, RegisterSet, set_of};
 use crate::code::SlotId;
 
@@ -47,11 +47,7 @@ pub fn emit(
         frame,
         held,
         fuel: builder.declare_var(I64),
-        heads: plan
-            .heads
-            .iter()
-            .map(|head| (head.slot, (builder.create_block(), head.live)))
-            .collect(),
+        heads: plan.heads.iter().map(|head| (head.slot, (builder.create_block(), head))).collect(),
         epilogue: builder.create_block(),
     };
     shared.prologue(builder, plan, entry);
@@ -63,9 +59,11 @@ pub fn emit(
             builder,
             shared: &shared,
             graph,
+            reserve: head.reserve,
             values,
             emitted: Vec::new(),
             located: Vec::new(),
+            wholes: Vec::new(),
             bail: None,
         };
         emitter.block(&head.trace.body);
@@ -82,9 +80,9 @@ struct Shared<'a> {
     buffer: Value,
     frame: Value,
     held: [Option<Variable>; MAX_CELLS],
-    /// Steps left, less the reserve.
+    /// Steps left, as of the last head.
     fuel: Variable,
-    heads: FxHashMap<SlotId, (ir::Block, RegisterSet)>,
+    heads: FxHashMap<SlotId, (ir::Block, &'a Head)>,
     /// Takes the place and the program counter.
     epilogue: ir::Block,
 }
@@ -109,7 +107,7 @@ impl Shared<'_> {
     fn epilogue(&self, builder: &mut FunctionBuilder, plan: &Plan) {
         builder.set_cold_block(self.epilogue);
         builder.switch_to_block(self.epilogue);
-        let [place, pc] = [(); 2].map(|()| builder.append_block_param(self.epilogue, I32));
+        let [place, pc] = [I64, I32].map(|kind| builder.append_block_param(self.epilogue, kind));
         for (register, variable) in self.held_registers(plan) {
             if plan.written & set_of(register) != 0 {
                 let value = builder.use_var(variable);
@@ -152,11 +150,14 @@ struct Emitter<'a, 'f> {
     builder: &'a mut FunctionBuilder<'f>,
     shared: &'a Shared<'a>,
     graph: &'a Graph,
+    reserve: u32,
     /// The nodes that have been emitted on the path to here, by id and in order.
     values: Vec<Option<Value>>,
     emitted: Vec<NodeId>,
     /// The addresses that have been checked on the path to here.
     located: Vec<Located>,
+    /// What assists have given, before it was halved. No path meets the halves of another's.
+    wholes: Vec<([NodeId; 2], Value)>,
     /// How to give up on the current instruction, and the block that does so once one is needed.
     bail: Option<(&'a Exit, Option<ir::Block>)>,
 }
@@ -173,6 +174,17 @@ impl<'a> Emitter<'a, '_> {
                 Action::Load { result, width, address } => self.load(*result, *width, *address),
                 Action::Stores(stores) => self.stores(stores),
                 Action::Output(store) => self.write_device(Space::Ports, store),
+                Action::StoreBlock { width, address, count, contents } => {
+                    self.store_block(*width, *address, *count, *contents);
+                }
+                Action::Get { result, register } => {
+                    let value = self.shared.load_register(self.builder, *register);
+                    self.define(*result, value);
+                }
+                Action::Put { register, value } => {
+                    let value = self.value(*value);
+                    self.shared.store_register(self.builder, *register, value);
+                }
                 Action::Assist { results, assist, numbers } => {
                     self.assist(*results, *assist, *numbers);
                 }
@@ -222,14 +234,18 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn goto(&mut self, head: SlotId, is_back_edge: bool, exit: &Exit) {
-        let (block, live) = self.shared.heads[&head];
+        let (block, &Head { live, reserve, .. }) = self.shared.heads[&head];
         let fuel = self.commit(&exit.progress, live);
         if !is_back_edge {
             self.builder.ins().jump(block, &[]);
             return;
         }
         let spent = self.builder.create_block();
-        let has_fuel = self.builder.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, fuel, 0);
+        let has_fuel = self.builder.ins().icmp_imm_s(
+            IntCC::SignedGreaterThanOrEqual,
+            fuel,
+            i64::from(reserve),
+        );
         self.builder.ins().brif(has_fuel, block, &[], spent, &[]);
         self.builder.seal_block(spent);
         self.builder.switch_to_block(spent);
@@ -250,7 +266,7 @@ impl<'a> Emitter<'a, '_> {
 
     fn jump_to_epilogue(&mut self, exit: &Exit) {
         self.mark_cold();
-        let place = self.builder.ins().iconst(I32, i64::from(exit.place.encode()));
+        let place = self.builder.ins().iconst(I64, exit.place.encode() as i64);
         let pc = self.value(exit.pc);
         self.builder.ins().jump(self.shared.epilogue, &[place.into(), pc.into()]);
     }

@@ -193,8 +193,17 @@ impl Graph {
         if let Some((inner, other)) = self.with_constant(Op::And, x) {
             return Some(self.binary_constant(Op::And, inner, mask & other));
         }
+        if self.with_constant(Op::Or, x).is_some_and(|(_, ones)| mask & !ones == 0) {
+            return Some(self.constant(mask));
+        }
         if let Some(part) = self.only_part_within(x, mask) {
             return Some(self.binary_constant(Op::And, part, mask));
+        }
+        if let Some((whole, count)) = self.with_constant(Op::Shr, x)
+            && let Some(part) = self.only_part_within(whole, mask << count)
+        {
+            let shifted = self.binary_constant(Op::Shr, part, count);
+            return Some(self.binary_constant(Op::And, shifted, mask));
         }
         // Carries only go up, so a chain of small steps of a 16-bit pointer needs one mask.
         let (masked, step) = self.with_constant(Op::Add, x)?;

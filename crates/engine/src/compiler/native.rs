@@ -4,7 +4,7 @@
 use std::mem::{ManuallyDrop, offset_of};
 use std::sync::OnceLock;
 
-use asmlab_machine::{Assist, Bus, Cell, Cells, Core, Geometry, Register, Space, Width};
+use asmlab_machine::{Assist, Bus, Cell, Cells, Contents, Core, Geometry, Register, Space, Width};
 use cranelift_codegen::ir::AbiParam;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::isa::OwnedTargetIsa;
@@ -38,15 +38,21 @@ pub extern "C" fn read_quietly(bus: &mut Bus, bytes: u32, address: u32) -> i64 {
     bus.read_quietly(Space::Memory, Width::of(bytes), address).map_or(REFUSED, i64::from)
 }
 
-pub extern "C" fn write_quietly(
-    bus: &mut Bus,
-    bytes: u32,
-    address: u32,
-    value: u32,
-    is_port: u32,
-) -> i64 {
-    let space = if is_port == 0 { Space::Memory } else { Space::Ports };
-    if bus.write_quietly(space, Width::of(bytes), address, value) { 0 } else { REFUSED }
+pub extern "C" fn write_quietly(bus: &mut Bus, bytes: u32, address: u32, value: u32) -> i64 {
+    if bus.write_quietly(Space::Memory, Width::of(bytes), address, value) { 0 } else { REFUSED }
+}
+
+pub extern "C" fn output_quietly(bus: &mut Bus, bytes: u32, port: u32, value: u32) -> i64 {
+    if bus.write_quietly(Space::Ports, Width::of(bytes), port, value) { 0 } else { REFUSED }
+}
+
+pub extern "C" fn fill(bus: &mut Bus, bytes: u32, address: u32, count: u32, value: u32) -> i64 {
+    bus.store_block(Width::of(bytes), address, count, Contents::AllOf(value))
+        .map_or(REFUSED, |()| 0)
+}
+
+pub extern "C" fn copy(bus: &mut Bus, bytes: u32, address: u32, count: u32, from: u32) -> i64 {
+    bus.store_block(Width::of(bytes), address, count, Contents::From(from)).map_or(REFUSED, |()| 0)
 }
 
 #[expect(improper_ctypes_definitions, reason = "compiled code only passes the pointer on")]
@@ -54,7 +60,7 @@ pub extern "C" fn assist(cells: &mut Cells, a: u64, b: u64, assist: Assist) -> u
     assist(cells, a, b)
 }
 
-type Function = unsafe extern "C" fn(*mut u32, *mut u8, *mut Frame, u32) -> u32;
+type Function = unsafe extern "C" fn(*mut u32, *mut u8, *mut Frame, u32) -> u64;
 
 pub struct Native {
     module: ManuallyDrop<JITModule>,
@@ -70,7 +76,7 @@ impl Native {
         let mut module = JITModule::new(JITBuilder::with_isa(isa.clone(), default_libcall_names()));
         let mut context = module.make_context();
         context.func.signature.params = [I64, I64, I64, I32].map(AbiParam::new).into();
-        context.func.signature.returns = vec![AbiParam::new(I32)];
+        context.func.signature.returns = vec![AbiParam::new(I64)];
 
         let mut scratch = FunctionBuilderContext::new();
         let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
@@ -89,8 +95,8 @@ impl Native {
         Some(Native { module: ManuallyDrop::new(module), function, memory_size: memory.size })
     }
 
-    /// Runs for about `fuel` steps, and gives how many it took.
-    #[inline]
+    /// Runs for at most `fuel` steps, and gives how many it took.
+    #[inline(always)]
     pub fn call(&self, core: &mut Core, fuel: i64, entry: u32) -> (Place, u64) {
         let size = core.bus.memory.geometry().size;
         assert_eq!(size, self.memory_size, "an engine serves one machine");
@@ -99,7 +105,8 @@ impl Native {
         let mut frame = Frame { fuel, pc: 0, bus: &raw mut core.bus };
         // SAFETY: the code touches the frame, cells below MAX_CELLS, and offsets that
         // `emit::access` keeps inside a buffer of this size. All are borrowed for the call. It
-        // lends the cells to assists, and the bus to devices, which cannot reach the buffer.
+        // lends the cells to assists, and the bus to the functions above, which leave the buffer
+        // where it is.
         let place = unsafe { (self.function)(registers, buffer, &raw mut frame, entry) };
         core.pc = frame.pc;
         (Place::decode(place), (fuel - frame.fuel) as u64)

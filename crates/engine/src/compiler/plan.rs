@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use asmlab_machine::{Cpu, MAX_CELLS, Register};
+use asmlab_machine::{Cpu, MAX_CELLS, Nature, Register};
 use rustc_hash::FxHashMap;
 
 use super::region::Region;
@@ -20,8 +20,6 @@ pub struct Plan {
     /// The registers that are kept in the host's.
     pub held: Vec<Register>,
     pub written: RegisterSet,
-    /// The most steps that can run between two tests of the budget.
-    pub reserve: u32,
 }
 
 pub struct Head {
@@ -29,6 +27,8 @@ pub struct Head {
     pub trace: Trace,
     /// The registers whose incoming values can matter.
     pub live: RegisterSet,
+    /// The most steps that can run from here before the budget is tested again.
+    pub reserve: u32,
     /// If the interpreter can hand over here, what must then be true.
     pub guards: Option<Facts>,
 }
@@ -40,15 +40,22 @@ impl Plan {
         let assumed = traced.iter().fold(0, |set, (_, trace, _)| set | trace.assumed);
         let head = |(slot, trace, mut facts): (SlotId, Trace, Facts)| {
             facts.retain(|&(register, _)| assumed & set_of(register) != 0);
-            Head { slot, trace, live: 0, guards: region.members[&slot].is_entry.then_some(facts) }
+            Head {
+                slot,
+                trace,
+                live: 0,
+                reserve: 0,
+                guards: region.members[&slot].is_entry.then_some(facts),
+            }
         };
         let mut heads: Vec<Head> = traced.into_iter().map(head).collect();
         find_live_registers(&mut heads);
+        find_reserves(&mut heads);
         let mut written = 0;
         for head in &heads {
             head.trace.body.for_each_leaf(&mut |leaf| written |= leaf.progress.changed_set());
         }
-        Plan { held: busiest_registers(&heads), written, reserve: longest_path(&heads), heads }
+        Plan { held: busiest_registers::<C>(&heads), written, heads }
     }
 }
 
@@ -102,29 +109,31 @@ fn find_live_registers(heads: &mut [Head]) {
     }
 }
 
-fn busiest_registers(heads: &[Head]) -> Vec<Register> {
+fn busiest_registers<C: Cpu>(heads: &[Head]) -> Vec<Register> {
     let mut uses = [0; MAX_CELLS];
     for &(register, runs) in heads.iter().flat_map(|head| &head.trace.inputs) {
         uses[register.index()] += runs + 1;
     }
     let mut registers: Vec<Register> = (0..MAX_CELLS as u8).map(Register).collect();
-    registers.retain(|register| uses[register.index()] > 0);
+    registers.retain(|&register| {
+        uses[register.index()] > 0 && C::cell(register).nature != Nature::Bulky
+    });
     registers.sort_by_key(|register| Reverse(uses[register.index()]));
     registers.truncate(HELD_REGISTERS);
     registers
 }
 
-fn longest_path(heads: &[Head]) -> u32 {
+fn find_reserves(heads: &mut [Head]) {
     // Going backwards, the head at the end of a back edge is not in the map yet.
     let mut longest: FxHashMap<SlotId, u32> = FxHashMap::default();
-    for head in heads.iter().rev() {
+    for head in heads.iter_mut().rev() {
         let mut steps = 0;
         head.trace.body.for_each_leaf(&mut |leaf| {
             let onward = leaf.head.and_then(|next| longest.get(&next)).unwrap_or(&0);
             steps = steps.max(leaf.progress.steps + onward);
         });
         longest.insert(head.slot, steps);
+        // One more, for an instruction that is left to the interpreter.
+        head.reserve = steps + 1;
     }
-    // One more, for an instruction that is left to the interpreter.
-    longest.into_values().max().unwrap_or(0) + 1
 }

@@ -1,7 +1,7 @@
 //! A trace is the tree of instructions that can only be reached through one head. It is what
 //! their meanings do when the values are nodes of a graph.
 
-use asmlab_machine::{Assist, Register, Width};
+use asmlab_machine::{Assist, Contents, Register, Trap, Width};
 
 use super::graph::{Graph, NodeId};
 use crate::code::SlotId;
@@ -33,8 +33,8 @@ pub struct Block {
 }
 
 pub enum Action {
-    /// Starts an instruction. If any of the actions that follow cannot go ahead, the code
-    /// leaves by this exit, and the interpreter runs the instruction instead.
+    /// Starts an instruction that may not be able to go ahead. The code then leaves by this exit,
+    /// and the interpreter runs the instruction instead.
     Begin(Exit),
     LeaveIf(NodeId),
     Load {
@@ -45,6 +45,21 @@ pub enum Action {
     /// All are checked before any is made.
     Stores(Vec<Store>),
     Output(Store),
+    StoreBlock {
+        width: Width,
+        address: NodeId,
+        count: NodeId,
+        contents: Contents<NodeId>,
+    },
+    /// Of a shared cell.
+    Get {
+        result: NodeId,
+        register: Register,
+    },
+    Put {
+        register: Register,
+        value: NodeId,
+    },
     Assist {
         results: [NodeId; 2],
         assist: Assist,
@@ -106,19 +121,38 @@ impl Progress {
 pub enum Place {
     Before(SlotId),
     After(SlotId),
+    /// Before an instruction whose meaning only traps, for this service or else to be finished.
+    Trap(SlotId, Option<u32>),
 }
 
 impl Place {
-    pub fn encode(self) -> u32 {
-        match self {
-            Place::Before(id) => (id as u32) << 1,
-            Place::After(id) => (id as u32) << 1 | 1,
+    /// If that is all that a meaning does, the interpreter need not find it out again.
+    pub fn of_trap(id: SlotId, trap: Trap) -> Place {
+        match trap {
+            Trap::Native => Place::Trap(id, None),
+            Trap::Service(number) => Place::Trap(id, Some(number)),
+            _ => Place::Before(id),
         }
     }
 
-    pub fn decode(code: u32) -> Place {
-        let id = (code >> 1) as SlotId;
-        if code & 1 == 0 { Place::Before(id) } else { Place::After(id) }
+    pub fn encode(self) -> u64 {
+        let (kind, id, number) = match self {
+            Place::Before(id) => (0, id, 0),
+            Place::After(id) => (1, id, 0),
+            Place::Trap(id, None) => (2, id, 0),
+            Place::Trap(id, Some(number)) => (3, id, number),
+        };
+        u64::from(number) << 32 | (id as u64) << 2 | kind
+    }
+
+    #[inline(always)]
+    pub fn decode(code: u64) -> Place {
+        let id = (code as u32 >> 2) as SlotId;
+        match (code & 2 != 0, code & 1 != 0) {
+            (true, is_service) => Place::Trap(id, is_service.then_some((code >> 32) as u32)),
+            (false, true) => Place::After(id),
+            (false, false) => Place::Before(id),
+        }
     }
 }
 

@@ -1,8 +1,9 @@
 //! The [`Domain`] that turns meanings into a [`Trace`].
 
-use asmlab_machine::{Assist, Cpu, Domain, Flow, Op, Register, Trap, Width};
+use asmlab_machine::{Assist, Contents, Cpu, Domain, Flow, Nature, Op, Register, Trap, Width};
 
-use super::graph::{Graph, NodeId};
+use super::graph::{Graph, Node, NodeId};
+use super::proof::is_surely_ram;
 use super::region::Region;
 use super::trace::{
     Action, Block, End, Exit, Facts, Place, Progress, RegisterSet, Store, Trace, set_of,
@@ -53,6 +54,8 @@ struct Effects {
     actions: Vec<Action>,
     stores: Vec<Store>,
     jumps: Vec<Jump>,
+    /// The interpreter would have gone further.
+    is_refused: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -91,18 +94,35 @@ impl<C: Cpu> Tracer<'_, C> {
         self.jump(slot.next);
         let outcome = C::execute(self, &slot.instruction);
         self.make_stores();
-        let Effects { actions: mut own, jumps, .. } = std::mem::take(&mut self.effects);
-        if outcome.is_err() {
+        let Effects { actions: mut own, jumps, is_refused, .. } = std::mem::take(&mut self.effects);
+        if let Err(trap) = outcome {
+            let only_traps = own.is_empty()
+                && !is_refused
+                && jumps.len() == 1
+                && self.known(jumps[0].target) == Some(slot.next)
+                && self.progress.changed == before.progress.changed;
+            let place = if only_traps { Place::of_trap(id, trap) } else { before.place };
             self.progress = before.progress.clone();
             self.expect_return_after(id);
-            return Err(before);
+            return Err(Exit { place, ..before });
         }
-        if !own.is_empty() {
+        // Every register is live at a way out, so there is none unless it is needed.
+        if own.iter().any(|action| self.may_fail(action)) {
             actions.push(Action::Begin(before));
-            actions.append(&mut own);
         }
+        actions.append(&mut own);
         self.progress.steps += 1;
         Ok(jumps)
+    }
+
+    fn may_fail(&self, action: &Action) -> bool {
+        match *action {
+            Action::Load { width, address, .. } => {
+                !is_surely_ram(&self.region.memory, &self.graph, width, address)
+            }
+            Action::Get { .. } | Action::Put { .. } | Action::Assist { .. } => false,
+            _ => true,
+        }
     }
 
     fn make_stores(&mut self) {
@@ -115,7 +135,7 @@ impl<C: Cpu> Tracer<'_, C> {
     /// The interpreter will hand back after `id`, most likely with the steady registers unchanged.
     fn expect_return_after(&mut self, id: SlotId) {
         let mut facts = self.facts_now();
-        facts.retain(|&(register, _)| C::cell(register).steady);
+        facts.retain(|&(register, _)| C::cell(register).is_steady());
         for next in &self.region.members[&id].successors {
             if self.region.members[next].is_entry {
                 self.outflows.push((*next, facts.clone()));
@@ -190,13 +210,14 @@ impl<C: Cpu> Tracer<'_, C> {
     }
 
     /// Refuses a constant address that is not plain RAM.
-    fn check_address(&self, width: Width, address: NodeId) -> Flow {
+    fn check_address(&mut self, width: Width, address: NodeId) -> Flow {
         let memory = &self.region.memory;
         let is_ram = |address: u32| {
             !memory.is_misaligned(width, address)
                 && memory.data_offset(address, width.bytes() as usize).is_some()
         };
-        if self.known(address).is_none_or(is_ram) { Ok(()) } else { Err(Trap::Native) }
+        self.effects.is_refused = !self.known(address).is_none_or(is_ram);
+        if self.effects.is_refused { Err(Trap::Native) } else { Ok(()) }
     }
 }
 
@@ -224,23 +245,34 @@ impl<C: Cpu> Domain for Tracer<'_, C> {
         if let Some(&(_, value)) = self.progress.changed.iter().find(|(own, _)| *own == register) {
             return value;
         }
-        if C::cell(register).mask == 0 {
+        let cell = C::cell(register);
+        if cell.mask == 0 {
             return self.constant(0);
+        }
+        if cell.nature == Nature::Shared {
+            let result = self.graph.loaded(cell.mask);
+            self.effects.actions.push(Action::Get { result, register });
+            return result;
         }
         if let Some(&(_, n)) = self.facts.iter().find(|(own, _)| *own == register) {
             self.assumed |= set_of(register);
             return self.constant(n);
         }
         self.inputs.push((register, self.region.members[&self.slot].runs));
-        self.graph.input(register, C::cell(register).mask, self.region.registers[register.index()])
+        self.graph.input(register, cell.mask, self.region.registers[register.index()])
     }
 
     #[inline(never)]
     fn put(&mut self, register: Register, value: NodeId) {
         // Addresses are proved safe from the cells' masks, so a meaning is not trusted to keep them.
         let value = self.graph.binary_constant(Op::And, value, C::cell(register).mask);
+        if C::cell(register).nature == Nature::Shared {
+            return self.effects.actions.push(Action::Put { register, value });
+        }
         self.progress.changed.retain(|(own, _)| *own != register);
-        self.progress.changed.push((register, value));
+        if self.graph.node(value) != Node::Input(register) {
+            self.progress.changed.push((register, value));
+        }
     }
 
     #[inline(never)]
@@ -293,6 +325,17 @@ impl<C: Cpu> Domain for Tracer<'_, C> {
         let results = [(); 2].map(|()| self.graph.loaded(u32::MAX));
         self.effects.actions.push(Action::Assist { results, assist, numbers });
         Ok(results)
+    }
+
+    fn store_block(
+        &mut self,
+        width: Width,
+        address: NodeId,
+        count: NodeId,
+        contents: Contents<NodeId>,
+    ) -> Flow {
+        self.effects.actions.push(Action::StoreBlock { width, address, count, contents });
+        Ok(())
     }
 
     #[inline(never)]

@@ -5,7 +5,7 @@ use std::iter::once;
 use asmlab_cpu_lc3::Lc3;
 use asmlab_cpu_mips::{Form, Mips, registers as mips};
 use asmlab_cpu_x86::{X86, far_pointer, registers as x86};
-use asmlab_machine::{Cpu, Layout, Register};
+use asmlab_machine::{Bus, Core, Cpu, Layout, MAX_CELLS, Register};
 use fastrand::Rng;
 
 use crate::agree::{RandomProgram, check};
@@ -22,7 +22,41 @@ fn mips_back_ends_agree() {
 
 #[test]
 fn x86_back_ends_agree() {
-    check::<X86>(x86_program);
+    check::<X86>(|random| x86_program(random, x86_instruction));
+}
+
+#[test]
+fn x87_and_string_back_ends_agree() {
+    check::<X86>(|random| x86_program(random, x87_or_string_instruction));
+}
+
+#[test]
+fn a_loosened_instruction_does_what_its_present_bytes_say() {
+    let layout = Layout { data: once(0..0x11_0000).collect(), ..Layout::default() };
+    let mut core = Core::new(Bus::new(&layout, 1), 0);
+    let (mut random, pc) = (Rng::with_seed(1), far_pointer(0xf000, 0x100));
+    let mut junk = vec![0; 0x2_0000];
+    random.fill(&mut junk);
+    core.bus.memory.write(0, &junk);
+    let (start, mut loosened) = (core.bus.memory.snapshot(0), 0);
+    for _ in 0..5000 {
+        let mut bytes = x86_instruction(&mut random);
+        let Some((loose, fixed_count)) = X86::loosen(pc, &bytes) else { continue };
+        random.fill(&mut bytes[fixed_count.into()..]);
+        let registers: [u32; 8] = std::array::from_fn(|_| edgy(&mut random) & 0xffff);
+        let [expected, actual] = [X86::decode(pc, &bytes).instruction, loose].map(|instruction| {
+            core.bus.memory.restore(&start);
+            core.bus.memory.write(X86::address_of(pc), &bytes);
+            (core.registers, core.pc) = ([0; MAX_CELLS], 0);
+            core.registers[..8].copy_from_slice(&registers);
+            core.bus.memory.set_tracing(true);
+            let outcome = X86::interpret(&mut core, &instruction);
+            (outcome, core.registers, core.pc, core.bus.memory.set_tracing(false))
+        });
+        assert_eq!(actual, expected, "{}", X86::disassemble(pc, &bytes));
+        loosened += 1;
+    }
+    assert!(loosened > 500, "only {loosened} were loosened");
 }
 
 fn edgy(random: &mut Rng) -> u32 {
@@ -119,10 +153,10 @@ fn mips_program(random: &mut Rng) -> RandomProgram {
     }
 }
 
-fn x86_program(random: &mut Rng) -> RandomProgram {
+fn x86_program(random: &mut Rng, instruction: fn(&mut Rng) -> Vec<u8>) -> RandomProgram {
     const SEGMENT: u32 = 0x100;
     let count = random.usize(6..24);
-    let mut instructions: Vec<Vec<u8>> = (0..count).map(|_| x86_instruction(random)).collect();
+    let mut instructions: Vec<Vec<u8>> = (0..count).map(|_| instruction(random)).collect();
     instructions.push(vec![0xe9, 0, 0]);
     let offsets: Vec<u32> =
         (0..=count + 1).map(|index| instructions[..index].concat().len() as u32).collect();
@@ -174,5 +208,25 @@ fn x86_instruction(random: &mut Rng) -> Vec<u8> {
         if !goes_astray.iter().any(|operation| meaning.contains(operation)) {
             return bytes[..decoded.byte_count.into()].to_vec();
         }
+    }
+}
+
+fn x87_or_string_instruction(random: &mut Rng) -> Vec<u8> {
+    match random.u8(..32) {
+        0..6 => x86_instruction(random),
+        // FNINIT, FILD WORD [SI] and FNSTSW AX.
+        6 => vec![0xdb, 0xe3],
+        7..13 => vec![0xdf, 0x04],
+        13 => vec![0xdf, 0xe0],
+        // MOV CX, and then a REP.
+        14..17 => vec![0xb9, random.u8(..12), 0, random.u8(0xf2..=0xf3), random.u8(0xa4..=0xa7)],
+        17..19 => vec![0xb9, random.u8(..12), 0, 0xf3, random.u8(0xaa..=0xaf)],
+        _ => loop {
+            let operand = random.choice([0x04, 0xc0, 0xc1, 0xc2]).unwrap() | random.u8(..8) << 3;
+            let bytes = vec![random.u8(0xd8..=0xdf), operand];
+            if !X86::disassemble(0, &bytes).contains("bad") {
+                break bytes;
+            }
+        },
     }
 }

@@ -12,16 +12,16 @@ impl Vga {
     pub(super) fn read_planes(&mut self, width: Width, address: u32) -> u32 {
         let mut value = 0;
         for index in 0..width.bytes() {
-            let planes = self.memory.planes(address + index);
-            self.latches = u32::from_le_bytes(planes);
-            value |= u32::from(read(&self.registers.graphics, planes)) << (8 * index);
+            self.latches = u32::from_le_bytes(self.memory.planes(address + index));
+            value |= u32::from(read(&self.registers.graphics, self.latches)) << (8 * index);
         }
         value
     }
 
     pub(super) fn peek_planes(&self, width: Width, address: u32) -> u32 {
         (address..address + width.bytes()).rev().fold(0, |high, address| {
-            high << 8 | u32::from(read(&self.registers.graphics, self.memory.planes(address)))
+            let planes = u32::from_le_bytes(self.memory.planes(address));
+            high << 8 | u32::from(read(&self.registers.graphics, planes))
         })
     }
 
@@ -34,14 +34,18 @@ impl Vga {
     }
 
     /// Each bit that is written depends on one bit of the byte, so two outcomes tell all.
+    #[inline(never)]
     pub(super) fn write_many_planes(&mut self, mut address: u32, mut bytes: &[u8]) {
         let (registers, enabled) = (self.registers.graphics, self.enabled_planes());
-        let [if_set, if_clear] = [0xff, 0].map(|byte| combine(&registers, self.latches, byte));
+        let if_set = combine(&registers, self.latches, 0xff);
+        let if_clear = combine(&registers, self.latches, 0);
+        let is_plain = in_each_plane(&registers, 1) == repeat(1);
         while !bytes.is_empty() {
             let places = self.memory.planes_from(address);
             let (now, later) = bytes.split_at(bytes.len().min(places.len()));
             for (planes, &byte) in places.iter_mut().zip(now) {
-                let new = blend(in_each_plane(&registers, byte), if_set, if_clear);
+                let written = if is_plain { repeat(byte) } else { in_each_plane(&registers, byte) };
+                let new = blend(written, if_set, if_clear);
                 *planes = blend(enabled, new, u32::from_le_bytes(*planes)).to_le_bytes();
             }
             (address, bytes) = (address + now.len() as u32, later);
@@ -91,11 +95,11 @@ fn in_each_plane(registers: &[u8; 9], byte: u8) -> u32 {
 }
 
 #[inline(always)]
-fn read(registers: &[u8; 9], planes: [u8; 4]) -> u8 {
+fn read(registers: &[u8; 9], planes: u32) -> u8 {
     if registers[graphics::MODE] & 0x08 == 0 {
-        return planes[usize::from(registers[graphics::READ_PLANE] & 3)];
+        return (planes >> (8 * (registers[graphics::READ_PLANE] & 3))) as u8;
     }
-    let differences = (u32::from_le_bytes(planes) ^ spread(registers[graphics::COLOUR_COMPARE]))
+    let differences = (planes ^ spread(registers[graphics::COLOUR_COMPARE]))
         & spread(registers[graphics::COLOUR_CARE]);
     !differences.to_le_bytes().into_iter().fold(0, |all, byte| all | byte)
 }

@@ -61,8 +61,10 @@ impl Device for Vga {
 
     fn write_quietly(&mut self, width: Width, address: u32, value: u32) -> bool {
         if WINDOW.contains(&address) {
-            (0..width.bytes())
-                .for_each(|index| self.write_planes(address + index, (value >> (8 * index)) as u8));
+            match width {
+                Width::W8 => self.write_planes(address, value as u8),
+                _ => self.write_many_planes(address, &value.to_le_bytes()[..width as usize]),
+            }
         } else if self.may_move_window(width, address, value) {
             return false;
         } else {
@@ -107,9 +109,14 @@ impl Vga {
             // Drawing on the planes does these two for every pixel.
             (Width::W16, GRAPHICS_INDEX) => self.set_pair(GRAPHICS_INDEX, low, high),
             (Width::W16, SEQUENCER_INDEX) => self.set_pair(SEQUENCER_INDEX, low, high),
-            _ => (first..first + width.bytes())
-                .zip(value.to_le_bytes())
-                .for_each(|(port, byte)| self.set(as_colour_port(port), byte)),
+            _ => self.set_any_ports(width, first, value),
+        }
+    }
+
+    #[inline(never)]
+    fn set_any_ports(&mut self, width: Width, first: u32, value: u32) {
+        for (port, byte) in (first..first + width.bytes()).zip(value.to_le_bytes()) {
+            self.set(as_colour_port(port), byte);
         }
     }
 

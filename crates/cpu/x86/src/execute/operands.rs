@@ -13,14 +13,14 @@ impl<D: Domain> Step<'_, D> {
         let address = &self.instruction.address;
         if address.width == Width::W16 {
             let registers = self.d.add(address.base, address.index);
-            let sum = self.d.add(registers, address.displacement);
+            let sum = self.d.add(registers, self.displacement);
             return self.d.truncate(Width::W16, sum);
         }
         let (base, index) =
             (self.register(Width::W32, address.base), self.register(Width::W32, address.index));
         let scaled = self.d.shl(index, u32::from(address.scale_shift));
         let registers = self.d.add(base, scaled);
-        self.d.add(registers, address.displacement)
+        self.d.add(registers, self.displacement)
     }
 
     /// Makes the memory operand the one at `offset`.
@@ -75,7 +75,7 @@ impl<D: Domain> Step<'_, D> {
     pub fn read(&mut self, operand: Operand) -> Flow<D::Value> {
         Ok(match operand {
             Operand::Word(register) => self.d.get(register),
-            Operand::Immediate => self.d.constant(self.instruction.immediate),
+            Operand::Immediate => self.immediate,
             Operand::Memory(width) => {
                 let address = self.in_data_segment(self.offset);
                 self.d.load(width, address)?

@@ -1,10 +1,10 @@
-//! One element of a string instruction. Repeating is in [`native`](crate::native).
+//! String instructions: one element, or a block. Other repeating is in [`native`](crate::native).
 
-use asmlab_machine::{Domain, Flow, Register, Trap};
+use asmlab_machine::{Contents, Domain, Flow, Register, Trap};
 
 use super::Step;
 use crate::instruction::StringOperation;
-use crate::registers::{DI, DIRECTION_FLAG, ES, SI};
+use crate::registers::{CX, DI, DIRECTION_FLAG, ES, SI};
 
 impl<D: Domain> Step<'_, D> {
     #[inline(always)]
@@ -34,6 +34,47 @@ impl<D: Domain> Step<'_, D> {
             }
             StringOperation::Input | StringOperation::Output => Err(Trap::Native),
         }
+    }
+
+    /// Fills or copies `count` of the elements that are left in one go. It traps unless that comes
+    /// to the same as going one by one.
+    #[inline(always)]
+    pub fn block(&mut self, operation: StringOperation, count: D::Value) -> Flow {
+        if !matches!(operation, StringOperation::Move | StringOperation::Store) {
+            return Err(Trap::Native);
+        }
+        let (width, pointer_width) = (self.instruction.width, self.instruction.address.width);
+        let backwards = self.d.get(DIRECTION_FLAG);
+        self.d.trap_if(backwards, Trap::Native)?;
+        let [destination, destination_end] = self.span(DI, count)?;
+        let (contents, source_end) = if operation == StringOperation::Move {
+            let [source, end] = self.span(SI, count)?;
+            (Contents::From(self.in_data_segment(source)), Some(end))
+        } else {
+            (Contents::AllOf(self.read(self.accumulator())?), None)
+        };
+        let address = self.in_segment(ES, destination);
+        self.d.store_block(width, address, count, contents)?;
+        self.set_register(pointer_width, DI, destination_end);
+        if let Some(end) = source_end {
+            self.set_register(pointer_width, SI, end);
+        }
+        let all = self.register(pointer_width, CX);
+        let left = self.d.sub(all, count);
+        self.set_register(pointer_width, CX, left);
+        Ok(())
+    }
+
+    /// Where a pointer is, and will be after `count` elements. It traps if they leave the segment.
+    #[inline(always)]
+    fn span(&mut self, pointer: Register, count: D::Value) -> Flow<[D::Value; 2]> {
+        let start = self.register(self.instruction.address.width, pointer);
+        let bytes = self.d.shl(count, self.instruction.width.bytes().ilog2());
+        let (end, either) = (self.d.add(start, bytes), self.d.or(start, count));
+        let (is_wide, is_beyond) = (self.d.shr(either, 16), self.d.less(0x10000, end));
+        let leaves = self.d.or(is_wide, is_beyond);
+        self.d.trap_if(leaves, Trap::Native)?;
+        Ok([start, end])
     }
 
     #[inline(always)]

@@ -16,12 +16,12 @@ pub fn repeat(step: &mut Step<Core>, operation: StringOperation) -> Flow {
     let mut left = step.register(width, CX);
     let mut try_all = true;
     while left > 0 {
-        let bus = &step.d.bus;
-        let allowed = bus.deadline.saturating_sub(bus.clock.steps).clamp(1, left.into()) as u32;
+        let started_at = step.d.bus.clock.steps;
+        let allowed = step.d.bus.deadline.saturating_sub(started_at).clamp(1, left.into()) as u32;
         let done = match operation {
             _ if !try_all => None,
             StringOperation::Compare | StringOperation::Scan => search(step, operation, allowed)?,
-            _ => all_at_once(step, operation, allowed).map(|()| allowed),
+            _ => step.block(operation, allowed).ok().map(|()| allowed),
         };
         try_all = done.is_some();
         let done = done.map_or_else(|| element(step, operation).map(|()| 1), Ok)?;
@@ -30,7 +30,7 @@ pub fn repeat(step: &mut Step<Core>, operation: StringOperation) -> Flow {
         let is_over = left == 0 || comparison_ends_it(step, operation);
         let core = &mut *step.d;
         // The engine counts the last step.
-        core.bus.clock.steps += u64::from(done - 1);
+        core.bus.clock.steps = started_at + u64::from(done - 1);
         if is_over {
             break;
         }
@@ -95,30 +95,4 @@ fn search(step: &mut Step<Core>, operation: StringOperation, most: u32) -> Flow<
         step.set_register(pointer_width, SI, source + passed * size);
     }
     step.string(operation).map(|()| Some(passed + 1))
-}
-
-/// Fills or copies in one go, where that comes to the same as going element by element.
-fn all_at_once(step: &mut Step<Core>, operation: StringOperation, count: u32) -> Option<()> {
-    let (width, pointer_width) = (step.instruction.width, step.instruction.address.width);
-    let bytes = count.checked_mul(width.bytes())?;
-    let stays_in_segment = |offset: u32| offset.checked_add(bytes).filter(|&end| end <= 0x10000);
-    let (source, destination) =
-        (step.register(pointer_width, SI), step.register(pointer_width, DI));
-    let destination_end =
-        stays_in_segment(destination).filter(|_| step.d.register(DIRECTION_FLAG) == 0)?;
-    let to = step.in_segment(ES, destination);
-    match operation {
-        StringOperation::Store => {
-            let value = step.read(step.accumulator()).ok()?;
-            step.d.bus.fill(to, count, width, value)?;
-        }
-        StringOperation::Move => {
-            let (source_end, from) = (stays_in_segment(source)?, step.in_data_segment(source));
-            step.d.bus.copy(from, to, count, width)?;
-            step.set_register(pointer_width, SI, source_end);
-        }
-        _ => return None,
-    }
-    step.set_register(pointer_width, DI, destination_end);
-    Some(())
 }

@@ -5,17 +5,6 @@ use iced_x86::{MemorySize, Mnemonic, OpKind};
 #[derive(Clone, Copy)]
 pub(crate) struct Order(pub u32);
 
-/// What passes between the coprocessor and the rest of the machine.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Traffic {
-    None,
-    FromMemory,
-    ToMemory,
-    ToAx,
-    /// The flags, or the coprocessor's whole state.
-    Other,
-}
-
 impl Order {
     pub fn of(iced: &iced_x86::Instruction) -> Order {
         let register = |index| match iced.op_register(index) {
@@ -31,8 +20,8 @@ impl Order {
         };
         let uses_memory = iced.op_kinds().any(|kind| kind == OpKind::Memory);
         let format = if uses_memory { iced.memory_size() } else { MemorySize::Unknown };
-        let (mnemonic, traffic) = (iced.mnemonic(), traffic(iced.mnemonic(), uses_memory));
-        let small = (traffic as u32) << 8 | pops(mnemonic) << 6 | first << 3 | second;
+        let mnemonic = iced.mnemonic();
+        let small = pops(mnemonic) << 6 | first << 3 | second;
         Order((family(mnemonic) as u32) << 19 | (format as u32) << 11 | small)
     }
 
@@ -48,26 +37,13 @@ impl Order {
         MemorySize::try_from(self.0 as usize >> 11 & 0xff).unwrap_or_default()
     }
 
-    #[inline(always)]
-    pub(super) fn traffic(self) -> Traffic {
-        match self.0 >> 8 & 7 {
-            0 => Traffic::None,
-            1 => Traffic::FromMemory,
-            2 => Traffic::ToMemory,
-            3 => Traffic::ToAx,
-            _ => Traffic::Other,
-        }
+    pub(super) fn is_store(self) -> bool {
+        matches!(self.mnemonic(), Mnemonic::Fst | Mnemonic::Fisttp)
     }
 
     #[inline(always)]
     pub(super) fn pops(self) -> u32 {
         self.0 >> 6 & 3
-    }
-
-    /// A store's popping is left until it has been made, since it may have to be tried again.
-    #[inline(always)]
-    pub(super) fn pops_at_once(self) -> u32 {
-        if self.traffic() == Traffic::ToMemory { 0 } else { self.pops() }
     }
 
     #[inline(always)]
@@ -99,20 +75,6 @@ fn family(mnemonic: Mnemonic) -> Mnemonic {
         Fucomip => Fucomi,
         Ffreep => Ffree,
         other => other,
-    }
-}
-
-fn traffic(mnemonic: Mnemonic, uses_memory: bool) -> Traffic {
-    use Mnemonic::*;
-    match mnemonic {
-        Fcmovb | Fcmovnb | Fcmove | Fcmovne | Fcmovbe | Fcmovnbe | Fcmovu | Fcmovnu | Fcomi
-        | Fcomip | Fucomi | Fucomip | Fnstenv | Fnsave | Fldenv | Frstor | INVALID => {
-            Traffic::Other
-        }
-        Fnstsw if !uses_memory => Traffic::ToAx,
-        _ if !uses_memory => Traffic::None,
-        Fst | Fstp | Fist | Fistp | Fisttp | Fbstp | Fnstcw | Fnstsw => Traffic::ToMemory,
-        _ => Traffic::FromMemory,
     }
 }
 

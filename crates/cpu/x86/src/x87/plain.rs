@@ -6,17 +6,19 @@ use std::hint::{cold_path, select_unpredictable};
 
 use rustc_apfloat::{Round, Status, StatusAnd};
 
+use super::stack::{FULL, NEGATIVE, PLAIN};
+
 const TOP: u64 = 1 << 63;
 const BIAS: i32 = 0x3fff;
-/// Far below that of any other number. A result that is zero has one near it.
-const EXPONENT_OF_ZERO: i32 = -(1 << 20);
+const HEAD_OF_ZERO: u32 = FULL | PLAIN;
+const HEAD_OF_ONE: u32 = HEAD_OF_ZERO + BIAS as u32;
 
-/// `digits` is zero, or has its top bit set. That bit is worth two to the power of `exponent`.
+/// As a register holds it. `digits` is zero, or has its top bit set. The head of a result may have
+/// overflowed into its marks, until it is [checked](Plain::in_range).
 #[derive(Clone, Copy)]
 pub struct Plain {
-    is_negative: bool,
-    exponent: i32,
-    digits: u64,
+    pub head: u32,
+    pub digits: u64,
 }
 
 /// A result before rounding. `rest` follows the digits, and its last bit stands for all beyond.
@@ -43,33 +45,49 @@ impl Short {
 }
 
 impl Plain {
+    /// The top bit of `digits` is worth two to the power of `exponent`.
+    #[inline(always)]
+    fn new(is_negative: bool, exponent: i32, digits: u64) -> Plain {
+        let head = HEAD_OF_ONE.wrapping_add_signed(exponent) | (u32::from(is_negative) * NEGATIVE);
+        Plain { head, digits }
+    }
+
     #[inline(always)]
     fn zero(is_negative: bool) -> Plain {
-        Plain { is_negative, exponent: EXPONENT_OF_ZERO, digits: 0 }
+        Plain::new(is_negative, -BIAS, 0)
     }
 
     #[inline(always)]
-    pub fn from_bits(bits: u128) -> Option<Plain> {
-        let (is_negative, digits) = (bits >> 79 & 1 != 0, bits as u64);
-        let biased = (bits >> 64) as i32 & 0x7fff;
-        if (1..0x7fff).contains(&biased) && digits >= TOP {
-            return Some(Plain { is_negative, exponent: biased - BIAS, digits });
-        }
-        cold_path();
-        (biased == 0 && digits == 0).then(|| Plain::zero(is_negative))
+    fn is_negative(self) -> bool {
+        self.head & NEGATIVE != 0
     }
 
     #[inline(always)]
-    pub fn to_bits(self) -> Option<u128> {
-        let head = u32::from(self.is_negative) << 15 | self.biased(BIAS)?;
-        Some(u128::from(head) << 64 | u128::from(self.digits))
+    fn exponent(self) -> i32 {
+        (self.head & !NEGATIVE) as i32 - HEAD_OF_ONE as i32
+    }
+
+    /// Orders numbers by their distance from zero.
+    #[inline(always)]
+    fn size(self) -> u128 {
+        u128::from(self.head as u16) << 64 | u128::from(self.digits)
+    }
+
+    #[inline(always)]
+    pub fn from_register(head: u32, digits: u64) -> Option<Plain> {
+        (head & PLAIN != 0).then_some(Plain { head, digits })
+    }
+
+    #[inline(always)]
+    pub fn in_range(self) -> Option<Plain> {
+        self.biased(BIAS).map(|_| self)
     }
 
     #[inline(always)]
     fn biased(self, bias: i32) -> Option<u32> {
         // The least is left out, since a result that rounds up to it may have underflowed.
-        if (2 - bias..=bias).contains(&self.exponent) {
-            return Some((self.exponent + bias) as u32);
+        if (2 - bias..=bias).contains(&self.exponent()) {
+            return Some((self.exponent() + bias) as u32);
         }
         cold_path();
         (self.digits == 0).then_some(0)
@@ -81,9 +99,8 @@ impl Plain {
             (bits >> (format.bits - 1) & 1 != 0, bits << (65 - format.bits));
         let exponent_bits = format.bits - format.digit_count;
         let exponent = (unsigned >> (64 - exponent_bits)) as i32 - format.bias();
-        let digits = unsigned << (exponent_bits - 1) | TOP;
         if exponent > -format.bias() && exponent <= format.bias() {
-            Some(Plain { is_negative, exponent, digits })
+            Some(Plain::new(is_negative, exponent, unsigned << (exponent_bits - 1) | TOP))
         } else {
             cold_path();
             (unsigned == 0).then(|| Plain::zero(is_negative))
@@ -94,7 +111,7 @@ impl Plain {
     pub fn to_short(self, format: Short, round: Round) -> Option<StatusAnd<u64>> {
         let StatusAnd { status, value } =
             Exact { most: self, rest: 0 }.round(format.digit_count, round);
-        let sign = u64::from(value.is_negative) << (format.bits - 1);
+        let sign = u64::from(value.is_negative()) << (format.bits - 1);
         let exponent = u64::from(value.biased(format.bias())?) << (format.digit_count - 1);
         Some(status.and(sign | exponent | value.digits << 1 >> (65 - format.digit_count)))
     }
@@ -104,76 +121,61 @@ impl Plain {
         let Some(exponent) = number.unsigned_abs().checked_ilog2() else {
             return Plain::zero(false);
         };
-        let digits = number.unsigned_abs() << (63 - exponent);
-        Plain { is_negative: number < 0, exponent: exponent as i32, digits }
+        Plain::new(number < 0, exponent as i32, number.unsigned_abs() << (63 - exponent))
     }
 
     /// If it is well within 64 bits.
     #[inline(always)]
     pub fn to_integer(self, round: Round) -> Option<StatusAnd<i64>> {
-        let shift = (self.exponent < 62).then_some((63 - self.exponent) as u32)?;
-        let fixed = shifted_right(self.digits, shift);
-        let size = round_off((fixed >> 64) as u64, fixed as u64, self.is_negative, round);
-        Some(size.map(|size| if self.is_negative { -(size as i64) } else { size as i64 }))
-    }
-
-    #[inline(always)]
-    fn size(self) -> (i32, u64) {
-        (self.exponent, self.digits)
+        let shift = (self.exponent() < 62).then_some((63 - self.exponent()) as u32)?;
+        let (whole, fraction) = shifted_right(self.digits, shift);
+        let size = round_off(whole, fraction, self.is_negative(), round);
+        Some(size.map(|size| if self.is_negative() { -(size as i64) } else { size as i64 }))
     }
 
     #[inline(always)]
     pub fn compare(self, other: Plain) -> Ordering {
-        match (self.is_negative, other.is_negative) {
-            _ if self.digits | other.digits == 0 => Ordering::Equal,
-            (false, false) => self.size().cmp(&other.size()),
-            (true, true) => other.size().cmp(&self.size()),
-            (own, others) => others.cmp(&own),
-        }
+        let signed =
+            |n: Plain| if n.is_negative() { -(n.size() as i128) } else { n.size() as i128 };
+        signed(self).cmp(&signed(other))
     }
 
     #[inline(always)]
     pub fn negated(self) -> Plain {
-        Plain { is_negative: !self.is_negative, ..self }
-    }
-
-    #[inline(always)]
-    pub fn without_sign(self) -> Plain {
-        Plain { is_negative: false, ..self }
+        Plain { head: self.head ^ NEGATIVE, ..self }
     }
 
     #[inline(always)]
     pub fn sum(self, other: Plain, round: Round) -> Exact {
         let (large, small) =
-            if self.exponent >= other.exponent { (self, other) } else { (other, self) };
-        let moved = shifted_right(small.digits, (large.exponent - small.exponent) as u32);
-        let kept = u128::from(large.digits) << 64;
-        if large.is_negative == small.is_negative {
-            let (sum, has_carried) = kept.overflowing_add(moved);
-            let sum = select_unpredictable(has_carried, 1 << 127 | sum >> 1 | sum & 1, sum);
-            return Exact::new(large.is_negative, large.exponent + i32::from(has_carried), sum);
+            select_unpredictable(self.size() < other.size(), (other, self), (self, other));
+        let distance = large.head.wrapping_sub(small.head);
+        let (moved, lost) = shifted_right(small.digits, distance & !NEGATIVE);
+        if distance & NEGATIVE == 0 {
+            let (sum, has_carried) = large.digits.overflowing_add(moved);
+            let halved = (TOP | sum >> 1, sum << 63 | u64::from(lost != 0));
+            let (digits, rest) = select_unpredictable(has_carried, halved, (sum, lost));
+            return Exact::new(large.head + u32::from(has_carried), digits, rest);
         }
-        let (difference, is_negative) = (kept.abs_diff(moved), large.is_negative != (kept < moved));
-        if difference == 0 {
-            return Exact { most: Plain::zero(round == Round::TowardNegative), rest: 0 };
-        }
-        let shift = difference.leading_zeros();
-        // With so small a number taken off, the bit that stands for lost ones must not move up.
-        if shift > 0 && large.exponent - small.exponent > 64 {
+        let (high, low) = (large.digits - moved - u64::from(lost != 0), lost.wrapping_neg());
+        if high == 0 {
             cold_path();
-            let moved = shifted_right(small.digits, (large.exponent - small.exponent - 1) as u32);
-            return Exact::new(is_negative, large.exponent - 1, moved.wrapping_neg());
+            // All that can be left is the last digit of a number half the size.
+            let zero = Plain::zero(round == Round::TowardNegative);
+            return Exact::new(if low == 0 { zero.head } else { large.head - 64 }, low, 0);
         }
-        Exact::new(is_negative, large.exponent - shift as i32, difference << shift)
+        let shift = high.leading_zeros();
+        Exact::new(large.head - shift, high << shift | low >> 1 >> (63 - shift), low << shift)
     }
 
     #[inline(always)]
     pub fn product(self, other: Plain) -> Exact {
         let digits = u128::from(self.digits) * u128::from(other.digits);
         let has_carried = digits >> 127 != 0;
-        let exponent = self.exponent + other.exponent + i32::from(has_carried);
         let digits = digits + select_unpredictable(has_carried, 0, digits);
-        Exact::new(self.is_negative != other.is_negative, exponent, digits)
+        // Adding the signs gives that of the product.
+        let head = self.head.wrapping_add(other.head - HEAD_OF_ZERO) - BIAS as u32;
+        Exact::new(head + u32::from(has_carried), (digits >> 64) as u64, digits as u64)
     }
 
     #[inline(always)]
@@ -182,52 +184,38 @@ impl Plain {
         let dividend = u128::from(self.digits) << (63 + u32::from(is_less));
         let digits = dividend.checked_div(divisor.digits.into())? as u64;
         let remainder = (dividend as u64).wrapping_sub(digits.wrapping_mul(divisor.digits));
-        let is_negative = self.is_negative != divisor.is_negative;
-        let exponent = self.exponent - divisor.exponent - i32::from(is_less);
-        let most = if digits == 0 {
-            Plain::zero(is_negative)
-        } else {
-            Plain { is_negative, exponent, digits }
-        };
-        Some(Exact { most, rest: rest(remainder > divisor.digits - remainder, remainder != 0) })
+        let head = (self.head + HEAD_OF_ONE - u32::from(is_less)).wrapping_sub(divisor.head);
+        // A quotient is never exactly half way.
+        let is_over_half = remainder > divisor.digits - remainder;
+        Some(Exact::new(head, digits, u64::from(is_over_half) << 63 | u64::from(remainder != 0)))
     }
 
     #[inline(always)]
     pub fn square_root(self) -> Option<Exact> {
-        if self.is_negative || self.digits == 0 {
+        if self.is_negative() || self.digits == 0 {
             return (self.digits == 0).then_some(Exact { most: self, rest: 0 });
         }
-        let is_odd = self.exponent & 1 != 0;
-        let square = u128::from(self.digits) << 64;
-        let square = select_unpredictable(is_odd, square, square >> 1);
-        let left_by = |root: u64| square.wrapping_sub(u128::from(root) * u128::from(root)) as i128;
-        // A double gives 53 digits, and one step of Newton's method the nearest whole root.
-        let head = (Short::DOUBLE.bias() as u64 + u64::from(is_odd)) << 52;
+        // A double gives 53 digits, and one step of Newton's method 11 more and 16 after the point.
+        let odd = self.exponent() as u64 & 1;
+        let head = (Short::DOUBLE.bias() as u64 + odd) << 52;
         let rough = f64::from_bits(head | self.digits << 1 >> 12).sqrt();
         let first = rough.to_bits() << 11 | TOP;
-        let step = (left_by(first) >> 16) as i64 as f64 * (1.0 / (1u64 << 48) as f64 / rough);
-        let nearest = first.saturating_add_signed(nearest_whole(step));
-        let left = left_by(nearest);
-        let most = Plain {
-            is_negative: false,
-            exponent: self.exponent >> 1,
-            digits: nearest - u64::from(left < 0),
-        };
-        // The step may have been rounded the wrong way, if it was all but half way.
-        let is_over_half =
-            select_unpredictable(left < 0, left + i128::from(nearest) > 0, left > nearest.into());
-        Some(Exact { most, rest: rest(is_over_half, left != 0) })
+        let square = (first >> 11).wrapping_mul(first >> 11);
+        let left = (self.digits << (41 + odd)).wrapping_sub(square) as i64;
+        let step = nearest_whole(left as f64 * (1.0 / (1 << 26) as f64 / rough));
+        // It is too near a whole or a half to tell which side it is on.
+        if step & 0x7fff == 0 && left != 0 {
+            return None;
+        }
+        let most = Plain::new(false, self.exponent() >> 1, first.wrapping_add_signed(step >> 16));
+        Some(Exact { most, rest: (step as u64) << 48 })
     }
 }
 
 impl Exact {
-    /// The top bit of `digits` is set, unless they are zero.
     #[inline(always)]
-    fn new(is_negative: bool, exponent: i32, digits: u128) -> Exact {
-        Exact {
-            most: Plain { is_negative, exponent, digits: (digits >> 64) as u64 },
-            rest: digits as u64,
-        }
+    fn new(head: u32, digits: u64, rest: u64) -> Exact {
+        Exact { most: Plain { head, digits }, rest }
     }
 
     #[inline(always)]
@@ -235,21 +223,16 @@ impl Exact {
         let (Exact { most, rest }, spare) = (self, 64 - digit_count);
         let rest =
             if spare == 0 { rest } else { most.digits << digit_count | u64::from(rest != 0) };
-        let rounded = round_off(most.digits >> spare, rest, most.is_negative, round);
+        let rounded = round_off(most.digits >> spare, rest, most.is_negative(), round);
         rounded.map(|digits| match digits << spare {
             0 => {
                 cold_path();
-                Plain { exponent: most.exponent + 1, digits: most.digits & TOP, ..most }
+                let carried = Plain { head: most.head + 1, digits: TOP };
+                if most.digits == 0 { Plain::zero(most.is_negative()) } else { carried }
             }
             digits => Plain { digits, ..most },
         })
     }
-}
-
-/// Neither a quotient nor a root is ever exactly half way.
-#[inline(always)]
-fn rest(is_over_half: bool, is_any: bool) -> u64 {
-    u64::from(is_over_half) << 63 | u64::from(is_any)
 }
 
 /// For a small number. Adding leaves it in the last digits, which is quicker than a cast.
@@ -258,15 +241,15 @@ fn nearest_whole(number: f64) -> i64 {
     (number + (3u64 << 51) as f64).to_bits() as i32 as i64
 }
 
-/// With 64 bits after the point, of which the last stands for any that are lost.
+/// The whole part, and 64 bits after the point, of which the last stands for any that are lost.
 #[inline(always)]
-fn shifted_right(digits: u64, shift: u32) -> u128 {
+fn shifted_right(digits: u64, shift: u32) -> (u64, u64) {
     if shift < 64 {
-        return u128::from(digits >> shift) << 64 | u128::from(digits << 1 << (63 - shift));
+        return (digits >> shift, digits << 1 << (63 - shift));
     }
     cold_path();
     let kept = digits.checked_shr(shift - 64).unwrap_or(0);
-    u128::from(kept | u64::from(kept.wrapping_shl(shift - 64) != digits))
+    (0, kept | u64::from(kept.wrapping_shl(shift - 64) != digits))
 }
 
 #[inline(always)]

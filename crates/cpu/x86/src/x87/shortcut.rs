@@ -1,23 +1,24 @@
-//! The busy instructions, when their numbers are [`Plain`] and the stack is in order.
+//! Assists for the arithmetic of [`Plain`] numbers. They leave an empty head for any other.
 
 use asmlab_machine::{Assist, Cells};
 use iced_x86::{MemorySize, Mnemonic};
 use rustc_apfloat::{Round, StatusAnd};
 
-use super::plain::{Exact, Plain, Short};
-use super::stack::{C0, C1, C2, C3, Rounding, Stack};
-use super::unit::{Unit, conditions_for};
-use super::{ONE, Order};
+use super::Order;
+use super::plain::{Plain, Short};
+use super::stack::{Rounding, Stack};
+use super::unit::conditions_for;
+use crate::registers::X87_HEADS;
 
-/// Each common instruction has a copy of the shortcut, with its choices made.
+/// Each instruction has a copy of the shortcut, with its choices made.
 #[inline(always)]
-pub fn assist_for(order: Order) -> Assist {
+pub fn assist_for(order: Order) -> Option<Assist> {
     use {MemorySize::*, Mnemonic::*};
     macro_rules! copies {
         ($($mnemonic:ident: $formats:tt),+) => {
             match order.mnemonic() {
                 $($mnemonic => copies!(@one $mnemonic $formats),)+
-                _ => in_any_case,
+                _ => None,
             }
         };
         (@one $mnemonic:ident all) => {
@@ -25,144 +26,110 @@ pub fn assist_for(order: Order) -> Assist {
         };
         (@one $mnemonic:ident [$($format:ident),+]) => {
             match order.format() {
-                $($format => |cells, order, operand| {
-                    in_usual_case(cells, order, operand, $mnemonic, $format)
-                },)+
-                _ => in_any_case,
+                $($format => Some(|cells, a, b| take(cells, a, b, $mnemonic, $format)),)+
+                _ => None,
             }
         };
     }
     copies!(
-        Fld: all, Fst: all, Fadd: all, Fsub: all, Fsubr: all, Fmul: all, Fdiv: all, Fdivr: all,
-        Fcom: all, Fsqrt: [Unknown], Fxch: [Unknown], Fnstsw: [Unknown]
+        Fld: [Float32, Float64, Int16, Int32, Int64], Fst: [Float32, Float64, Int16, Int32, Int64],
+        Fadd: all, Fsub: all, Fsubr: all, Fmul: all, Fdiv: all, Fdivr: all, Fcom: all,
+        Fucom: [Unknown], Ftst: [Unknown], Fsqrt: [Unknown], Frndint: [Unknown]
     )
 }
 
 #[inline(always)]
-fn in_usual_case(
+fn take(cells: &mut Cells, a: u64, b: u64, mnemonic: Mnemonic, format: MemorySize) -> u64 {
+    let mut stack = Stack(cells);
+    if !stack.rounds_as_usual() {
+        std::hint::cold_path();
+        return take_in_any_case(cells, a, b, mnemonic, format);
+    }
+    Shortcut { stack, mnemonic, format, rounding: Rounding::USUAL }.take(a, b)
+}
+
+#[inline(never)]
+fn take_in_any_case(
     cells: &mut Cells,
-    order: u64,
-    operand: u64,
+    a: u64,
+    b: u64,
     mnemonic: Mnemonic,
     format: MemorySize,
 ) -> u64 {
-    let (stack, rounding) = (Stack(cells), Rounding::USUAL);
-    if stack.rounds_as_usual()
-        && let Some(result) = (Shortcut { stack, order: Order(order as u32), format, rounding })
-            .take(mnemonic, operand)
-    {
-        return result;
-    }
-    std::hint::cold_path();
-    in_any_case(cells, order, operand)
-}
-
-#[inline(never)]
-fn in_any_case(cells: &mut Cells, order: u64, operand: u64) -> u64 {
-    let (order, stack) = (Order(order as u32), Stack(cells));
-    let shortcut = Shortcut { rounding: stack.rounding(), stack, order, format: order.format() };
-    shortcut.take(order.mnemonic(), operand).unwrap_or_else(|| the_long_way(cells, order, operand))
-}
-
-#[inline(never)]
-fn the_long_way(cells: &mut Cells, order: Order, operand: u64) -> u64 {
-    let result = Unit::new(cells, order, operand.into()).execute();
-    Stack(cells).pop(order.pops_at_once());
-    result as u64
+    let mut stack = Stack(cells);
+    Shortcut { rounding: stack.rounding(), stack, mnemonic, format }.take(a, b)
 }
 
 struct Shortcut<'a> {
     stack: Stack<'a>,
-    order: Order,
+    mnemonic: Mnemonic,
     format: MemorySize,
     rounding: Rounding,
 }
 
 impl Shortcut<'_> {
-    /// Gives the operand. `None`, with nothing changed, if it has to be done the long way.
     #[inline(always)]
-    fn take(mut self, mnemonic: Mnemonic, mut operand: u64) -> Option<u64> {
+    fn take(mut self, a: u64, b: u64) -> u64 {
+        let Plain { head, digits } = self.result(a, b).unwrap_or(Plain { head: 0, digits: 0 });
+        self.stack.0[X87_HEADS[0].index()] = head;
+        digits
+    }
+
+    /// Conditions, and bits for memory, take the place of digits.
+    #[inline(always)]
+    fn result(&mut self, a: u64, b: u64) -> Option<Plain> {
         use Mnemonic::*;
-        let (first, second, round) =
-            (self.order.first(), self.order.second(), self.rounding.direction);
-        match mnemonic {
-            Fld => {
-                let value = self.source(operand)?.to_bits()?;
-                self.stack.set_conditions(C1, 0);
-                self.stack.push(value);
-                return Some(operand);
-            }
-            Fldz => self.stack.push(0),
-            Fld1 => self.stack.push(ONE),
-            Fst if self.format != MemorySize::Unknown => {
-                let encoded = encode(self.register(0)?, self.format, round)?;
-                return Some(self.stack.note(encoded));
-            }
-            Fst => self.stack.set(second, self.bits(0)?),
-            Fxch => {
-                let (top, other) = (self.bits(0)?, self.bits(second)?);
-                self.stack.set_bits(0, other);
-                self.stack.set_bits(second, top);
-            }
-            Fadd | Fsub | Fsubr | Fmul | Fdiv | Fdivr => {
-                let (a, b) = (self.register(first)?, self.source(operand)?);
-                let (a, b) = if matches!(mnemonic, Fsubr | Fdivr) { (b, a) } else { (a, b) };
-                let exact = match mnemonic {
-                    Fmul => a.product(b),
-                    Fdiv | Fdivr => a.quotient(b)?,
-                    _ => a.sum(if mnemonic == Fadd { b } else { b.negated() }, round),
-                };
-                self.replace(first, exact)?;
-            }
-            Fsqrt => self.replace(0, self.register(0)?.square_root()?)?,
-            Fchs => self.stack.set_bits(0, self.register(0)?.negated().to_bits()?),
-            Fabs => self.stack.set_bits(0, self.register(0)?.without_sign().to_bits()?),
+        let (mnemonic, round) = (self.mnemonic, self.rounding.direction);
+        if mnemonic == Fld {
+            return self.source(b);
+        }
+        let a = self.register(0, a)?;
+        let exact = match mnemonic {
+            Fadd => a.sum(self.source(b)?, round),
+            Fsub => a.sum(self.source(b)?.negated(), round),
+            Fsubr => self.source(b)?.sum(a.negated(), round),
+            Fmul => a.product(self.source(b)?),
+            Fdiv => a.quotient(self.source(b)?)?,
+            Fdivr => self.source(b)?.quotient(a)?,
+            Fsqrt => a.square_root()?,
             Frndint => {
-                let whole = self.register(0)?.to_integer(round).filter(|whole| whole.value != 0)?;
-                self.stack.set_bits(0, Plain::from_integer(whole.value).to_bits()?);
-                self.stack.note(whole);
+                let whole = a.to_integer(round).filter(|whole| whole.value != 0)?;
+                return Some(Plain::from_integer(self.stack.note(whole)));
             }
-            Fcom | Fucom => {
-                let order = self.register(0)?.compare(self.source(operand)?);
-                self.stack.set_conditions(C0 | C1 | C2 | C3, conditions_for(order));
+            Fst => {
+                return Some(Plain { digits: self.stack.note(encode(a, self.format, round)?), ..a });
             }
-            Fnstsw => operand = (*self.stack.status()).into(),
-            _ => return None,
+            _ => {
+                return Some(Plain {
+                    digits: conditions_for(a.compare(self.source(b)?)).into(),
+                    ..a
+                });
+            }
+        };
+        let rounded = exact.round(self.rounding.digit_count, round);
+        let result = rounded.value.in_range()?;
+        if !self.stack.has_been_inexact() {
+            std::hint::cold_path();
+            self.stack.note(rounded);
         }
-        self.stack.pop(self.order.pops());
-        Some(operand)
+        Some(result)
     }
 
     #[inline(always)]
-    fn bits(&self, index: usize) -> Option<u128> {
-        self.stack.is_full(index).then(|| self.stack.bits(index))
+    fn register(&self, which: usize, digits: u64) -> Option<Plain> {
+        Plain::from_register(self.stack.0[X87_HEADS[which].index()], digits)
     }
 
     #[inline(always)]
-    fn register(&self, index: usize) -> Option<Plain> {
-        Plain::from_bits(self.bits(index)?)
-    }
-
-    #[inline(always)]
-    fn source(&self, operand: u64) -> Option<Plain> {
+    fn source(&self, bits: u64) -> Option<Plain> {
         match self.format {
-            MemorySize::Unknown => self.register(self.order.second()),
-            MemorySize::Float32 => Plain::from_short(Short::SINGLE, operand),
-            MemorySize::Float64 => Plain::from_short(Short::DOUBLE, operand),
-            MemorySize::Int16 => Some(Plain::from_integer((operand as i16).into())),
-            MemorySize::Int32 => Some(Plain::from_integer((operand as i32).into())),
-            MemorySize::Int64 => Some(Plain::from_integer(operand as i64)),
-            _ => None,
+            MemorySize::Unknown => self.register(1, bits),
+            MemorySize::Float32 => Plain::from_short(Short::SINGLE, bits),
+            MemorySize::Float64 => Plain::from_short(Short::DOUBLE, bits),
+            MemorySize::Int16 => Some(Plain::from_integer((bits as i16).into())),
+            MemorySize::Int32 => Some(Plain::from_integer((bits as i32).into())),
+            _ => Some(Plain::from_integer(bits as i64)),
         }
-    }
-
-    /// The register is not empty.
-    #[inline(always)]
-    fn replace(&mut self, index: usize, exact: Exact) -> Option<()> {
-        let rounded = exact.round(self.rounding.digit_count, self.rounding.direction);
-        self.stack.set_bits(index, rounded.value.to_bits()?);
-        self.stack.note(rounded);
-        Some(())
     }
 }
 
@@ -173,7 +140,7 @@ fn encode(value: Plain, format: MemorySize, round: Round) -> Option<StatusAnd<u6
         MemorySize::Float64 => return value.to_short(Short::DOUBLE, round),
         MemorySize::Int16 => 1 << 15,
         MemorySize::Int32 => 1 << 31,
-        _ => return None,
+        _ => i64::MAX,
     };
     let whole = value.to_integer(round).filter(|whole| (-limit..limit).contains(&whole.value))?;
     Some(whole.map(|whole| whole as u64))
@@ -181,13 +148,13 @@ fn encode(value: Plain, format: MemorySize, round: Round) -> Option<StatusAnd<u6
 
 #[cfg(test)]
 mod tests {
-    use asmlab_machine::MAX_CELLS;
-    use iced_x86::Decoder;
+    use asmlab_machine::{Bus, Core, Cpu, Layout};
     use rustc_apfloat::Float;
 
-    use super::super::order::Traffic;
-    use super::super::{Real, formats};
+    use super::super::{Real, execute, formats, stack, the_long_way};
     use super::*;
+    use crate::X86;
+    use crate::execute::Step;
 
     /// Mostly with near exponents and long runs of one digit, which find the edges of rounding.
     fn any_number(random: &mut fastrand::Rng) -> u128 {
@@ -210,38 +177,54 @@ mod tests {
     fn it_agrees_with_the_long_way() {
         let mut random = fastrand::Rng::with_seed(1);
         let seeds = std::env::var("ASMLAB_SEEDS").map_or(30, |text| text.parse().unwrap());
+        let layout = Layout { data: std::iter::once(0..0x100).collect(), ..Layout::default() };
+        let mut core = Core::new(Bus::new(&layout, 1), 0);
+        let mut shortcuts_taken = 0;
         for _ in 0..seeds * 10_000 {
-            let any = [random.u8(0xd8..=0xdf), random.u8(..) & 0xc1 | random.u8(..8) << 3, 0, 0];
-            let bytes = if random.u8(..16) == 0 { [0xd9, 0xfa, 0, 0] } else { any };
-            let order = Order::of(&Decoder::new(16, &bytes, 0).decode());
+            let form = random.choice([0x00, 0x00, 0xc0, 0xc1]).unwrap() | random.u8(..8) << 3;
+            let any = [random.u8(0xd8..=0xdf), form];
+            let rare = random.choice([[0xd9, 0xfa], [0xd9, 0xfa], [0xd9, 0xfc], [0xd9, 0xe4]]);
+            let bytes = if random.u8(..12) == 0 { rare.unwrap() } else { any };
+            let instruction = X86::decode(0, &bytes).instruction;
+            let order = Order(instruction.immediate);
             let size = order.format().size();
-            if order.traffic() == Traffic::Other || size > 8 {
+            // These have no long way.
+            if matches!(order.mnemonic(), Mnemonic::Fldcw | Mnemonic::Fnstcw | Mnemonic::Fnstsw) {
                 continue;
             }
-            let mut cells = [0; MAX_CELLS];
-            let mut stack = Stack(&mut cells);
-            stack.set_control(if random.bool() { 0x37f } else { random.u32(..) });
+            let mut stack = Stack(&mut core.registers);
+            stack.initialise();
+            stack::set_control_word(stack.0, if random.bool() { 0x37f } else { random.u32(..) });
             let other = Real::from_bits(any_number(&mut random));
             let top = match random.u8(..16) {
                 0 => other.to_bits() ^ random.u128(..2),
                 1 => (other * other).value.to_bits(),
                 _ => any_number(&mut random),
             };
-            [other.to_bits(), top]
-                .iter()
-                .skip(random.usize(..32) / 30)
-                .for_each(|&bits| stack.push(bits));
+            let depth = random.choice([0, 1, 8].into_iter().chain([2; 30]).collect::<Vec<_>>());
+            (1..depth.unwrap()).for_each(|_| stack.push(other.to_bits()));
+            (0..depth.unwrap().min(1)).for_each(|_| stack.push(top));
             let operand = match size {
-                0 => 0,
-                _ if random.u8(..4) == 0 => random.u64(..),
-                _ => formats::encode(order.format(), other, Round::TowardZero).value as u64,
-            } & u64::MAX >> (64 - 8 * size.max(1));
+                1..=8 if random.u8(..4) > 0 => {
+                    formats::encode(order.format(), other, Round::TowardZero).value as u64
+                }
+                _ => random.u64(..),
+            };
 
-            let mut expected = cells;
-            let wanted = the_long_way(&mut expected, order, operand);
-            let got = assist_for(order)(&mut cells, order.0.into(), operand);
-            let case = (order.mnemonic(), order.format(), top, other.to_bits(), operand);
-            assert_eq!((got, cells), (wanted, expected), "{case:x?}");
+            let before = core.registers;
+            let mut outcome = |way: fn(&mut Step<Core>) -> _| {
+                core.registers = before;
+                core.bus.memory.write(0, &operand.to_le_bytes());
+                Result::ok(way(&mut Step::new(&mut core, &instruction).unwrap()))?;
+                X87_HEADS.iter().for_each(|head| core.registers[head.index()] = 0);
+                Some((core.registers, core.bus.memory.padded_bytes(0, 8)))
+            };
+            if let Some(got) = outcome(execute) {
+                let case = (order.mnemonic(), order.format(), top, other.to_bits(), operand);
+                assert_eq!(Some(got), outcome(the_long_way), "{case:x?}");
+                shortcuts_taken += 1;
+            }
         }
+        assert!(shortcuts_taken > seeds * 5_000, "only {shortcuts_taken} took a shortcut");
     }
 }

@@ -1,27 +1,39 @@
 //! The coprocessor's eight registers, its control word and its status word.
+//!
+//! Registers are kept in the order of the stack, so a push moves them all. That costs compiled code
+//! nothing, and it need not know where the top is.
 
-use asmlab_machine::{Cells, Core};
+use asmlab_machine::{Cells, Domain};
 use iced_x86::MemorySize::Float32;
 use rustc_apfloat::{Category, Float, Round, Status, StatusAnd};
 
-use super::{INDEFINITE, Real, formats};
-use crate::registers::{X87_CONTROL, X87_FULL, X87_STATUS, x87_cells};
+use super::{INDEFINITE, Real, SIGN, formats};
+use crate::registers::{X87_CONDITIONS, X87_CONTROL, X87_EXCEPTIONS, X87_TOP, x87_cells};
 
 pub const C0: u32 = 1 << 8;
 pub const C1: u32 = 1 << 9;
 pub const C2: u32 = 1 << 10;
 pub const C3: u32 = 1 << 14;
+pub const ALL_CONDITIONS: u32 = C0 | C1 | C2 | C3;
 pub const CONDITIONS: &[(&str, u32)] = &[("C3", 14), ("C2", 10), ("C1", 9), ("C0", 8)];
+
+/// A register's *head* is its biased exponent, with these marks.
+pub const NEGATIVE: u32 = 1 << 31;
+pub const FULL: u32 = 1 << 20;
+/// It is full, and holds zero or a normal number.
+pub const PLAIN: u32 = 1 << 21;
+const EXPONENT: u32 = 0x7fff;
 
 /// Their flags in the status word, and their masks in the control word.
 pub const EXCEPTIONS: u32 = 0x3f;
 const INVALID: u32 = 0x01;
+const INEXACT: u32 = 0x20;
 const EXCEPTION_FLAGS: [(Status, u32); 5] = [
     (Status::INVALID_OP, INVALID),
     (Status::DIV_BY_ZERO, 0x04),
     (Status::OVERFLOW, 0x08),
     (Status::UNDERFLOW, 0x10),
-    (Status::INEXACT, 0x20),
+    (Status::INEXACT, INEXACT),
 ];
 const STACK_FAULT: u32 = 0x40;
 const TOP_POSITION: u32 = 11;
@@ -39,131 +51,169 @@ impl Rounding {
     pub const USUAL: Rounding = Rounding { direction: Round::NearestTiesToEven, digit_count: 64 };
 }
 
-/// Values here are the 80 bits of a register.
-pub struct Stack<'a>(pub &'a mut Cells);
+/// A register's cells.
+pub type Number<D> = [<D as Domain>::Value; 3];
+
+/// The cells of a register that is full.
+pub const fn cells_for(bits: u128) -> [u32; 3] {
+    let (digits, exponent) = (bits as u64, (bits >> 64) as u32 & EXPONENT);
+    let is_plain =
+        if exponent == 0 { digits == 0 } else { exponent < EXPONENT && digits >> 63 == 1 };
+    let marks = FULL | (is_plain as u32 * PLAIN) | ((bits & SIGN != 0) as u32 * NEGATIVE);
+    [digits as u32, (digits >> 32) as u32, marks | exponent]
+}
+
+#[inline(always)]
+pub fn get<D: Domain>(d: &mut D, index: usize) -> Number<D> {
+    let [low, high, head] = x87_cells(index);
+    [d.get(low), d.get(high), d.get(head)]
+}
+
+#[inline(always)]
+pub fn put<D: Domain>(d: &mut D, index: usize, number: Number<D>) {
+    let [low, high, head] = x87_cells(index);
+    d.put(low, number[0]);
+    d.put(high, number[1]);
+    d.put(head, number[2]);
+}
+
+/// Makes ST(`INDEX`) the top.
+#[inline(always)]
+pub fn turn<const INDEX: usize, D: Domain>(d: &mut D) {
+    let mut numbers = [get(d, 0); 8];
+    for (index, number) in numbers.iter_mut().enumerate() {
+        *number = get(d, index + INDEX);
+    }
+    for (index, &number) in numbers.iter().enumerate() {
+        put(d, index, number);
+    }
+    let top = d.add(X87_TOP, INDEX as u32);
+    let top = d.and(top, 7);
+    d.put(X87_TOP, top);
+}
+
+#[inline(always)]
+pub fn free<D: Domain>(d: &mut D, index: usize) {
+    let [.., head] = x87_cells(index);
+    let empty = d.and(head, !(FULL | PLAIN));
+    d.put(head, empty);
+}
+
+#[inline(always)]
+pub fn pop<D: Domain>(d: &mut D, count: u32) {
+    for _ in 0..count {
+        free(d, 0);
+        turn::<1, D>(d);
+    }
+}
 
 /// Kept as its difference from the first, so that cells of zero are a fresh coprocessor.
-pub fn control_word(core: &Core) -> u32 {
-    core.register(X87_CONTROL) ^ FIRST_CONTROL_WORD
+#[inline(always)]
+pub fn control_word<D: Domain>(d: &mut D) -> D::Value {
+    d.xor(X87_CONTROL, FIRST_CONTROL_WORD)
 }
 
-pub fn set_control_word(core: &mut Core, word: u32) {
-    Stack(&mut core.registers).set_control(word);
+#[inline(always)]
+pub fn set_control_word<D: Domain>(d: &mut D, word: D::Value) {
+    let difference = d.xor(word, FIRST_CONTROL_WORD);
+    let meaningful = d.and(difference, MEANINGFUL_CONTROL);
+    d.put(X87_CONTROL, meaningful);
 }
 
-/// ST(`index`) as an IEEE single. An empty register is a NaN.
-pub fn read_single(core: &Core, index: usize) -> u32 {
-    let value = Stack(&mut core.registers.clone()).get(index);
-    formats::encode(Float32, Real::from_bits(value), Round::NearestTiesToEven).value as u32
+#[inline(always)]
+pub fn status_word<D: Domain>(d: &mut D) -> D::Value {
+    let (top, others) = (d.shl(X87_TOP, TOP_POSITION), d.or(X87_CONDITIONS, X87_EXCEPTIONS));
+    d.or(top, others)
 }
 
-pub fn write_single(core: &mut Core, index: usize, bits: u32) {
-    Stack(&mut core.registers).set(index, formats::decode(Float32, bits.into()).value.to_bits());
+#[inline(always)]
+pub fn set_conditions<D: Domain>(d: &mut D, which: u32, conditions: D::Value) {
+    let kept = d.and(X87_CONDITIONS, ALL_CONDITIONS & !which);
+    let all = d.or(kept, conditions);
+    d.put(X87_CONDITIONS, all);
 }
+
+/// The same in plain Rust, where values are the 80 bits of a register and mistakes are answered.
+pub struct Stack<'a>(pub &'a mut Cells);
 
 impl Stack<'_> {
-    #[inline(always)]
-    pub fn status(&mut self) -> &mut u32 {
-        &mut self.0[X87_STATUS.index()]
-    }
-
-    /// A bit for each slot that is not empty.
-    #[inline(always)]
-    fn full(&mut self) -> &mut u32 {
-        &mut self.0[X87_FULL.index()]
-    }
-
-    #[inline(always)]
-    pub fn control(&self) -> u32 {
-        self.0[X87_CONTROL.index()] ^ FIRST_CONTROL_WORD
-    }
-
-    pub fn set_control(&mut self, word: u32) {
-        self.0[X87_CONTROL.index()] = (word ^ FIRST_CONTROL_WORD) & MEANINGFUL_CONTROL;
-    }
-
     pub fn initialise(&mut self) {
-        [X87_FULL, X87_STATUS, X87_CONTROL].iter().for_each(|cell| self.0[cell.index()] = 0);
+        (0..8).for_each(|index| free(self.0, index));
+        self.set_status_word(0);
+        set_control_word(self.0, FIRST_CONTROL_WORD);
     }
 
-    #[inline(always)]
+    pub fn set_status_word(&mut self, word: u32) {
+        while self.0.get(X87_TOP) != word >> TOP_POSITION & 7 {
+            turn::<1, _>(self.0);
+        }
+        self.0.put(X87_CONDITIONS, word & ALL_CONDITIONS);
+        self.0.put(X87_EXCEPTIONS, word & !(ALL_CONDITIONS | 7 << TOP_POSITION));
+    }
+
     pub fn get(&mut self, index: usize) -> u128 {
         if self.is_full(index) {
             return self.bits(index);
         }
-        *self.status() = *self.status() & !C1 | INVALID | STACK_FAULT;
+        self.fault(0);
         INDEFINITE
     }
 
-    #[inline(always)]
     pub fn set(&mut self, index: usize, value: u128) {
-        self.set_bits(index, value);
-        *self.full() |= 1 << self.slot(index);
+        put(self.0, index, cells_for(value));
     }
 
-    #[inline(always)]
     pub fn push(&mut self, value: u128) {
-        self.turn(7);
+        turn::<7, _>(self.0);
         if self.is_full(0) {
-            *self.status() |= C1 | INVALID | STACK_FAULT;
+            self.fault(C1);
             return self.set(0, INDEFINITE);
         }
         self.set(0, value);
     }
 
-    #[inline(always)]
-    pub fn pop(&mut self, count: u32) {
-        for _ in 0..count.min(2) {
-            self.free(0);
-            self.turn(1);
-        }
-    }
-
-    #[inline(always)]
-    pub fn free(&mut self, index: usize) {
-        *self.full() &= !(1 << self.slot(index));
-    }
-
-    /// Makes ST(`index`) the top.
-    #[inline(always)]
-    pub fn turn(&mut self, index: usize) {
-        self.set_conditions(7 << TOP_POSITION, (self.slot(index) as u32) << TOP_POSITION);
+    fn fault(&mut self, c1: u32) {
+        self.set_conditions(C1, c1);
+        self.0[X87_EXCEPTIONS.index()] |= INVALID | STACK_FAULT;
     }
 
     /// Whether or not the register is empty.
-    #[inline(always)]
-    pub fn bits(&self, index: usize) -> u128 {
-        let [low, middle, high] = x87_cells(self.slot(index)).map(|cell| self.0[cell.index()]);
-        u128::from(high) << 64 | u128::from(u64::from(middle) << 32 | u64::from(low))
+    pub fn bits(&mut self, index: usize) -> u128 {
+        let [low, high, head] = get(self.0, index);
+        let sign = if head & NEGATIVE == 0 { 0 } else { SIGN };
+        sign | u128::from(head & EXPONENT) << 64 | u128::from(high) << 32 | u128::from(low)
     }
 
-    #[inline(always)]
-    pub fn set_bits(&mut self, index: usize, bits: u128) {
-        for (part, cell) in x87_cells(self.slot(index)).into_iter().enumerate() {
-            self.0[cell.index()] = (bits >> (32 * part)) as u32;
-        }
+    /// As an IEEE single. An empty register is a NaN.
+    pub fn single(&mut self, index: usize) -> u32 {
+        let value = Real::from_bits(self.get(index));
+        formats::encode(Float32, value, Round::NearestTiesToEven).value as u32
+    }
+
+    pub fn set_single(&mut self, index: usize, bits: u32) {
+        self.set(index, formats::decode(Float32, bits.into()).value.to_bits());
     }
 
     /// Records a result's exceptions.
     #[inline(always)]
     pub fn note<T>(&mut self, result: StatusAnd<T>) -> T {
         let raised = EXCEPTION_FLAGS.iter().filter(|(status, _)| result.status.contains(*status));
-        let flags = raised.fold(0, |all, (_, flag)| all | flag);
-        // The next instruction needs TOP, which would otherwise have to wait for this result.
-        if flags & !*self.status() != 0 {
-            std::hint::cold_path();
-            *self.status() |= flags;
-        }
+        self.0[X87_EXCEPTIONS.index()] |= raised.fold(0, |all, (_, flag)| all | flag);
         result.value
     }
 
-    pub fn clear_exceptions(&mut self) {
-        *self.status() &= 0x7f00;
+    /// Nearly always so, and then a result that can only be inexact need not be noted.
+    #[inline(always)]
+    pub fn has_been_inexact(&self) -> bool {
+        self.0[X87_EXCEPTIONS.index()] & INEXACT != 0
     }
 
-    #[inline(always)]
+    pub fn clear_exceptions(&mut self) {
+        self.0.put(X87_EXCEPTIONS, 0);
+    }
+
     pub fn set_conditions(&mut self, which: u32, conditions: u32) {
-        *self.status() = *self.status() & !which | conditions;
+        set_conditions(self.0, which, conditions);
     }
 
     pub fn examine(&mut self) {
@@ -176,50 +226,55 @@ impl Stack<'_> {
             Category::Normal if value.is_denormal() => C3 | C2,
             Category::Normal => C2,
         };
-        self.set_conditions(C0 | C1 | C2 | C3, class | if value.is_negative() { C1 } else { 0 });
+        self.set_conditions(ALL_CONDITIONS, class | if value.is_negative() { C1 } else { 0 });
     }
 
-    pub fn tags(&self) -> u32 {
-        let tag = |index: usize| match Real::from_bits(self.bits(index)) {
-            _ if !self.is_full(index) => EMPTY_TAG,
-            value if value.is_normal() => 0,
-            value if value.is_zero() => 1,
-            _ => 2,
+    pub fn tags(&mut self) -> u32 {
+        let tag = |index: usize| {
+            let tag = match Real::from_bits(self.bits(index)) {
+                _ if !self.is_full(index) => EMPTY_TAG,
+                value if value.is_normal() => 0,
+                value if value.is_zero() => 1,
+                _ => 2,
+            };
+            tag << self.tag_position(index)
         };
-        (0..8).map(|index| tag(index) << (2 * self.slot(index))).sum()
+        (0..8).map(tag).sum()
     }
 
-    pub fn set_tags(&mut self, tags: u32) {
-        *self.full() =
-            (0..8).map(|slot| u32::from(tags >> (2 * slot) & 3 != EMPTY_TAG) << slot).sum();
+    /// Sets a register, and empties it if the tag word says to.
+    pub fn restore(&mut self, index: usize, bits: u128, tags: u32) {
+        self.set(index, bits);
+        if tags >> self.tag_position(index) & 3 == EMPTY_TAG {
+            free(self.0, index);
+        }
     }
 
     #[inline(always)]
-    pub fn rounds_as_usual(&self) -> bool {
+    pub fn rounds_as_usual(&mut self) -> bool {
         const ROUNDING: u32 = 0xf00;
-        self.control() & ROUNDING == FIRST_CONTROL_WORD & ROUNDING
+        control_word(self.0) & ROUNDING == FIRST_CONTROL_WORD & ROUNDING
     }
 
     #[inline(always)]
-    pub fn rounding(&self) -> Rounding {
+    pub fn rounding(&mut self) -> Rounding {
         use Round::*;
         const DIRECTIONS: [Round; 4] =
             [NearestTiesToEven, TowardNegative, TowardPositive, TowardZero];
         const DIGIT_COUNTS: [u32; 4] = [24, 64, 53, 64];
-        let control = self.control() as usize;
+        let control = control_word(self.0) as usize;
         Rounding {
             direction: DIRECTIONS[control >> 10 & 3],
             digit_count: DIGIT_COUNTS[control >> 8 & 3],
         }
     }
 
-    #[inline(always)]
-    fn slot(&self, index: usize) -> usize {
-        ((self.0[X87_STATUS.index()] >> TOP_POSITION) as usize + index) % 8
+    /// The tag word goes by the registers' fixed numbers.
+    fn tag_position(&self, index: usize) -> usize {
+        (self.0[X87_TOP.index()] as usize + index) % 8 * 2
     }
 
-    #[inline(always)]
-    pub fn is_full(&self, index: usize) -> bool {
-        self.0[X87_FULL.index()] >> self.slot(index) & 1 != 0
+    fn is_full(&mut self, index: usize) -> bool {
+        get(self.0, index)[2] & FULL != 0
     }
 }

@@ -7,14 +7,14 @@ use iced_x86::{MemorySize, Mnemonic};
 use rustc_apfloat::ieee::{Double, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, Status, StatusAnd};
 
-use super::stack::{C0, C1, C2, C3, Rounding, Stack};
+use super::stack::{self, ALL_CONDITIONS, C0, C1, C2, C3, Rounding, Stack};
 use super::{INDEFINITE, ONE, Order, Real, SIGN, formats, functions};
 
 /// One instruction being carried out.
 pub struct Unit<'a> {
     stack: Stack<'a>,
     order: Order,
-    /// The bits that come from memory, or that go to it or to AX.
+    /// The bits that come from memory, or that go to it.
     operand: u128,
 }
 
@@ -82,18 +82,15 @@ impl<'a> Unit<'a> {
             Fcom | Fucom | Ftst => {
                 let other = if mnemonic == Ftst { Real::ZERO } else { self.source() };
                 let conditions = self.compare(other, mnemonic == Fucom);
-                self.stack.set_conditions(C0 | C1 | C2 | C3, conditions);
+                self.stack.set_conditions(ALL_CONDITIONS, conditions);
             }
             Fxam => self.stack.examine(),
 
             Fninit => self.stack.initialise(),
             Fnclex => self.stack.clear_exceptions(),
-            Fincstp => self.stack.turn(1),
-            Fdecstp => self.stack.turn(7),
-            Ffree => self.stack.free(self.order.second()),
-            Fldcw => self.stack.set_control(self.operand as u32),
-            Fnstcw => self.operand = self.stack.control().into(),
-            Fnstsw => self.operand = (*self.stack.status()).into(),
+            Fincstp => stack::turn::<1, _>(self.stack.0),
+            Fdecstp => stack::turn::<7, _>(self.stack.0),
+            Ffree => stack::free(self.stack.0, self.order.second()),
             // FNOP, and the controls of older coprocessors.
             _ => {}
         }
@@ -160,7 +157,7 @@ impl<'a> Unit<'a> {
         self.set_result(0, remainder, [dividend, divisor]);
         let conditions =
             ((quotient & 1) * C1) | ((quotient >> 1 & 1) * C3) | ((quotient >> 2 & 1) * C0);
-        self.stack.set_conditions(C0 | C1 | C2 | C3, conditions);
+        self.stack.set_conditions(ALL_CONDITIONS, conditions);
     }
 
     fn trigonometry(&mut self, mnemonic: Mnemonic) {

@@ -1,13 +1,14 @@
 //! Emitting loads and stores. This is what keeps compiled code inside guest memory: each address
 //! is either proved to lie in a window, or tested.
 
-use asmlab_machine::{Op, PLAIN_TAG, Space, Width, Window};
+use asmlab_machine::{PLAIN_TAG, Space, Width, Window};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, Endianness, InstBuilder, MemFlagsData, Value};
 
 use super::Emitter;
 use crate::compiler::graph::NodeId;
+use crate::compiler::proof::{is_surely_ram, proof};
 use crate::compiler::trace::Store;
 
 const GUEST: MemFlagsData = MemFlagsData::new().with_notrap().with_endianness(Endianness::Little);
@@ -66,7 +67,7 @@ impl Emitter<'_, '_> {
     /// If the address may be in the hole, branches to a block for that and one for RAM.
     fn fork_at_hole(&mut self, width: Width, address: NodeId) -> Option<[ir::Block; 2]> {
         let hole = self.shared.memory.hole.as_ref()?;
-        let is_ram = self.graph.known(address).is_some() || self.proof(width, address).is_some();
+        let is_ram = is_surely_ram(self.shared.memory, self.graph, width, address);
         // A device must not see an access that the interpreter would refuse.
         if is_ram || self.shared.memory.is_misaligned(width, self.graph.bits(address)) {
             return None;
@@ -129,7 +130,7 @@ impl Emitter<'_, '_> {
                 let offset = self.shared.memory.data_offset(address, width.bytes() as usize);
                 (self.shared.buffer, offset.expect("constant addresses are checked when traced"))
             }
-            None => match self.proof(width, address) {
+            None => match proof(self.shared.memory, self.graph, width, address) {
                 Some((index, offset)) => {
                     let index = self.value(index);
                     let index = self.builder.ins().uextend(I64, index);
@@ -141,15 +142,6 @@ impl Emitter<'_, '_> {
         let located = Located { address, width, pointer, displacement: offset as i32 };
         self.located.push(located);
         located
-    }
-
-    /// If every address that the node could be is in one window: an index, and its base in the buffer.
-    fn proof(&self, width: Width, address: NodeId) -> Option<(NodeId, usize)> {
-        let (memory, graph) = (self.shared.memory, self.graph);
-        let (index, base) = graph.with_constant(Op::Add, address).unwrap_or((address, 0));
-        let reach = (u64::from(graph.bits(index)) << memory.unit_shift) + u64::from(width.bytes());
-        let offset = memory.data_offset(base, usize::try_from(reach).ok()?)?;
-        (!memory.is_misaligned(width, graph.bits(address))).then_some((index, offset))
     }
 
     /// Tries the likeliest window in line, and the others out of the way.

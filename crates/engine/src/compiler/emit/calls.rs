@@ -1,6 +1,6 @@
-//! Emitting calls to plain Rust: assists, and the quiet uses of devices.
+//! Emitting calls to plain Rust: assists, blocks, and the quiet uses of devices.
 
-use asmlab_machine::{Assist, Space, Width};
+use asmlab_machine::{Assist, Contents, Space, Width};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Signature, Value};
@@ -17,14 +17,7 @@ impl Emitter<'_, '_> {
         assist: Assist,
         numbers: [[NodeId; 2]; 2],
     ) {
-        let [a, b] = numbers.map(|halves| {
-            let [low, high] = halves.map(|half| {
-                let half = self.value(half);
-                self.builder.ins().uextend(I64, half)
-            });
-            let high = self.builder.ins().ishl_imm_u(high, 32);
-            self.builder.ins().bor(high, low)
-        });
+        let [a, b] = numbers.map(|halves| self.joined(halves));
         let assist = self.builder.ins().iconst(I64, assist as usize as i64);
         let low = self.call(native::assist as *const (), &[self.shared.registers, a, b, assist]);
         let high = self.builder.ins().ushr_imm_u(low, 32);
@@ -32,6 +25,19 @@ impl Emitter<'_, '_> {
             let half = self.builder.ins().ireduce(I32, half);
             self.define(result, half);
         }
+        self.wholes.push((results, low));
+    }
+
+    fn joined(&mut self, halves: [NodeId; 2]) -> Value {
+        if let Some(&(_, whole)) = self.wholes.iter().find(|(own, _)| *own == halves) {
+            return whole;
+        }
+        let [low, high] = halves.map(|half| {
+            let half = self.value(half);
+            self.builder.ins().uextend(I64, half)
+        });
+        let high = self.builder.ins().ishl_imm_u(high, 32);
+        self.builder.ins().bor(high, low)
     }
 
     pub(super) fn read_device(&mut self, width: Width, address: NodeId) -> Value {
@@ -42,11 +48,43 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn write_device(&mut self, space: Space, store: &Store) {
-        let (width, is_port) = (store.width.bytes(), u32::from(space == Space::Ports));
+        let function = match space {
+            Space::Memory => native::write_quietly as *const (),
+            Space::Ports => native::output_quietly as *const (),
+        };
         let (address, value) = (self.value(store.address), self.value(store.value));
-        let arguments = [self.bus(), self.number(width), address, value, self.number(is_port)];
-        let answer = self.call(native::write_quietly as *const (), &arguments);
+        let arguments = [self.bus(), self.number(store.width.bytes()), address, value];
+        let answer = self.call(function, &arguments);
         self.bail_if_refused(answer);
+    }
+
+    pub(super) fn store_block(
+        &mut self,
+        width: Width,
+        address: NodeId,
+        count: NodeId,
+        contents: Contents<NodeId>,
+    ) {
+        // One step is counted with the rest of the trace.
+        let (count, one) = (self.value(count), self.number(1));
+        let steps = self.builder.ins().umax(count, one);
+        let steps = self.builder.ins().uextend(I64, steps);
+        let fuel = self.builder.use_var(self.shared.fuel);
+        let fuel = self.builder.ins().isub(fuel, steps);
+        let fuel = self.builder.ins().iadd_imm_s(fuel, 1);
+        let is_spent =
+            self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, fuel, i64::from(self.reserve));
+        self.bail_if(is_spent);
+
+        let (function, source) = match contents {
+            Contents::AllOf(value) => (native::fill as *const (), value),
+            Contents::From(address) => (native::copy as *const (), address),
+        };
+        let (bytes, address) = (self.number(width.bytes()), self.value(address));
+        let arguments = [self.bus(), bytes, address, count, self.value(source)];
+        let answer = self.call(function, &arguments);
+        self.bail_if_refused(answer);
+        self.builder.def_var(self.shared.fuel, fuel);
     }
 
     fn bail_if_refused(&mut self, answer: Value) {
