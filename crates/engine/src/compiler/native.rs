@@ -1,8 +1,8 @@
 //! Machine code for the host, and the calling of it.
 #![allow(unsafe_code)]
 
-use std::mem::{ManuallyDrop, offset_of};
-use std::sync::OnceLock;
+use std::mem::offset_of;
+use std::sync::{Mutex, OnceLock};
 
 use asmlab_machine::{Assist, Bus, Cell, Cells, Contents, Core, Geometry, Register, Space, Width};
 use cranelift_codegen::ir::AbiParam;
@@ -63,7 +63,8 @@ pub extern "C" fn assist(cells: &mut Cells, a: u64, b: u64, assist: Assist) -> u
 type Function = unsafe extern "C" fn(*mut u32, *mut u8, *mut Frame, u32) -> u64;
 
 pub struct Native {
-    module: ManuallyDrop<JITModule>,
+    /// Only kept to be freed. The mutex lets it be shared.
+    module: Option<Mutex<JITModule>>,
     function: Function,
     /// The code stays inside a memory of this size, and no smaller.
     memory_size: usize,
@@ -92,7 +93,7 @@ impl Native {
         let function = unsafe {
             std::mem::transmute::<*const u8, Function>(module.get_finalized_function(id))
         };
-        Some(Native { module: ManuallyDrop::new(module), function, memory_size: memory.size })
+        Some(Native { module: Some(Mutex::new(module)), function, memory_size: memory.size })
     }
 
     /// Runs for at most `fuel` steps, and gives how many it took.
@@ -115,8 +116,10 @@ impl Native {
 
 impl Drop for Native {
     fn drop(&mut self) {
-        // SAFETY: the module is not used again, and only `self` points into its code.
-        unsafe { ManuallyDrop::take(&mut self.module).free_memory() }
+        if let Some(Ok(module)) = self.module.take().map(Mutex::into_inner) {
+            // SAFETY: only `self` points into its code.
+            unsafe { module.free_memory() }
+        }
     }
 }
 

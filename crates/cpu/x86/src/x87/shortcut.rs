@@ -97,7 +97,10 @@ impl Shortcut<'_> {
                 return Some(Plain::from_integer(self.stack.note(whole)));
             }
             Fst => {
-                return Some(Plain { digits: self.stack.note(encode(a, self.format, round)?), ..a });
+                return Some(Plain {
+                    digits: self.stack.note(encode(a, self.format, round)?),
+                    ..a
+                });
             }
             _ => {
                 return Some(Plain {
