@@ -135,20 +135,19 @@ fn run<C: Cpu, I: Inspector<C>>(
         let mut stack = machine.core.register(C::HABITS.stack_pointer);
         (machine.core.current, machine.core.pc) = (slot.pc, slot.next);
         let mut transfer = C::transfer(&slot.instruction);
+        let before = machine.core.bus.clock.steps;
         if let Err(trap) = inspector.execute(&mut machine.core, calls, &slot.instruction) {
             code.profiles[id].leaves = true;
-            let before = machine.core.bus.clock.steps;
             let result = inspector.finish(machine, calls, &slot.instruction, trap);
-            counts[id] += machine.core.bus.clock.steps - before;
-            result?;
+            result.inspect_err(|_| counts[id] += machine.core.bus.clock.steps - before)?;
             let is_fault = matches!(trap, Trap::Exception(_) | Trap::Load(..) | Trap::Store(..));
             if is_fault && machine.core.pc != slot.next {
                 calls.enter(Frame::handler(slot.pc, machine.core.pc, before));
                 (transfer, calls.delayed) = (None, None);
             }
         }
-        counts[id] += 1;
         let steps = machine.core.bus.clock.steps;
+        counts[id] += steps + 1 - before;
         machine.core.bus.clock.steps = steps + 1;
 
         let (mut pc, mut called_at) = (slot.pc, steps);
