@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use asmlab_machine::{Cpu, Machine, Stop};
+use asmlab_machine::{Cpu, Machine, Stop, Transfer};
 use rustc_hash::FxHashMap;
 
 /// A slot keeps its place for good, so ids are in the order that instructions first ran.
@@ -95,6 +95,8 @@ pub struct Code<C: Cpu> {
     pub slots: Vec<Slot<C::Instruction>>,
     pub profiles: Vec<Profile>,
     pub jumps: Jumps,
+    /// Where the last interrupt came, until it has returned there.
+    pub interrupted_at: Option<u32>,
     by_pc: FxHashMap<u32, SlotId>,
     by_address: BTreeSet<(u32, SlotId)>,
     by_offset: BTreeSet<(usize, SlotId)>,
@@ -106,6 +108,7 @@ impl<C: Cpu> Code<C> {
             slots: Vec::new(),
             profiles: Vec::new(),
             jumps: Jumps(Box::new([[NO_SLOT as u32; 2]; REMEMBERED_JUMPS])),
+            interrupted_at: None,
             by_pc: FxHashMap::default(),
             by_address: BTreeSet::new(),
             by_offset: BTreeSet::new(),
@@ -135,6 +138,12 @@ impl<C: Cpu> Code<C> {
             _ => self.decode(machine)?,
         };
         let slot = &mut self.slots[from];
+        // A handler may return to any instruction, and each would have to start a trace.
+        if C::transfer(&slot.instruction) == Some(Transfer::Resume)
+            && self.interrupted_at.take_if(|pc| *pc == machine.core.pc).is_some()
+        {
+            return Ok(to);
+        }
         slot.links[usize::from(machine.core.pc != slot.next)] = to as u32;
         self.jumps.note(from, machine.core.pc, to);
         let successors = &mut self.profiles[from].successors;

@@ -31,7 +31,7 @@ const COST_PER_INSTRUCTION: u64 = 8_000;
 /// Compiling may take one part in this of the time that interpreting everything would have.
 const SHARE_OF_TIME: u64 = 5;
 /// How often an instruction asks to be reviewed, and how much work there is between reviews.
-const RUNS_BETWEEN_ALARMS: u64 = 128;
+const RUNS_BETWEEN_ASKING: u64 = 128;
 const SHARE_OF_RUNS: u64 = 64;
 const EFFORT_BETWEEN_REVIEWS: u64 = 30_000;
 /// Reviewing a large region takes longer, so it is done less often.
@@ -81,6 +81,8 @@ struct Product {
 #[derive(Default)]
 struct Record {
     entry: Option<Entry>,
+    /// After this many runs, it next asks to be reviewed.
+    asks_at: u64,
     compiles: u32,
     runs_when_compiled: u64,
     in_region: bool,
@@ -126,10 +128,25 @@ impl Compiler {
         if self.records.len() < code.slots.len() {
             self.records.resize_with(code.slots.len(), Record::default);
         }
+        if code.slots[id].runs >= self.records[id].asks_at {
+            self.ask(code, core, id, interpreted);
+        }
+        let record = &self.records[id];
+        code.slots[id].alarm = if record.entry.is_some() { 0 } else { record.asks_at };
+    }
+
+    fn ask<C: Cpu>(&mut self, code: &mut Code<C>, core: &Core, id: SlotId, interpreted: u64) {
         let effort = interpreted + self.entries_made * EFFORT_OF_ENTERING;
         let is_due = match self.eager_after {
             Some(after) => self.records[id].entry.is_none() && self.heat(code, id) >= after,
-            None => effort >= self.next_review,
+            None => {
+                // What has long asked to no purpose asks less often.
+                let runs = code.slots[id].runs;
+                let wait =
+                    (runs / SHARE_OF_RUNS).clamp(RUNS_BETWEEN_ASKING, EFFORT_BETWEEN_REVIEWS);
+                self.records[id].asks_at = runs + wait;
+                effort >= self.next_review
+            }
         };
         if is_due {
             self.next_review = effort + EFFORT_BETWEEN_REVIEWS;
@@ -138,11 +155,6 @@ impl Compiler {
                 Some(_) => self.collect(code),
             }
         }
-        let (slot, record) = (&mut code.slots[id], &self.records[id]);
-        let always = record.entry.is_some() || self.eager_after.is_some();
-        // What has been reviewed for so long to no purpose need not be asked about so often.
-        let wait = (slot.runs / SHARE_OF_RUNS).clamp(RUNS_BETWEEN_ALARMS, EFFORT_BETWEEN_REVIEWS);
-        slot.alarm = if always { 0 } else { slot.runs + wait };
     }
 
     #[inline]

@@ -174,6 +174,7 @@ impl<C: Cpu> Engine<C> {
         }
         let is_interrupted = machine.core.pc != from;
         if is_interrupted {
+            self.code.interrupted_at = Some(from);
             let mut frame = Frame::handler(from, machine.core.pc, called_at);
             if let Some(checker) = self.attention.checker() {
                 checker.enter_interrupt::<C>(machine, &mut frame);

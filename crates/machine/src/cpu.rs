@@ -129,6 +129,11 @@ pub trait Cpu: 'static {
         None
     }
 
+    /// Whether its meaning jumps to itself, in a domain that [loops](Domain::LOOPS).
+    fn repeats(_instruction: &Self::Instruction) -> bool {
+        false
+    }
+
     /// Whether a jump has been made that takes effect after the next instruction.
     fn is_in_delay_slot(_core: &Core) -> bool {
         false

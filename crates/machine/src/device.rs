@@ -100,13 +100,13 @@ impl Devices {
     }
 
     /// Panics if the board did not add a `T`.
-    #[inline]
+    #[inline(always)]
     pub fn get<T: Device>(&self) -> &T {
         (&*self.all[self.index_of::<T>()].1 as &dyn Any).downcast_ref().expect("it is not in use")
     }
 
     /// Panics if the board did not add a `T`.
-    #[inline]
+    #[inline(always)]
     pub fn get_mut<T: Device>(&mut self) -> &mut T {
         let index = self.index_of::<T>();
         (&mut *self.all[index].1 as &mut dyn Any).downcast_mut().expect("it is not in use")

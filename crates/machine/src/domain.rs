@@ -80,6 +80,10 @@ pub enum Contents<V> {
 /// it from the start. So a meaning does all its loads before its first store, and sets no
 /// register before its last chance to trap unless the trap's handler expects that.
 pub trait Domain: Sized {
+    /// Whether an instruction that [repeats](crate::Cpu::repeats) should do so by jumping to itself.
+    /// Plain Rust is the quicker, unless the jump is compiled.
+    const LOOPS: bool = false;
+
     /// 32 bits. Narrower values have zeros above them.
     type Value: Copy + Operand<Self>;
 

@@ -264,6 +264,18 @@ impl Memory {
         self.geometry.windows.iter().find_map(within).unwrap_or_default()
     }
 
+    /// `N` bytes that are in RAM. No journal or trace is told.
+    #[inline(always)]
+    pub fn peek<const N: usize>(&self, address: u32) -> Option<&[u8; N]> {
+        match self.geometry.offset_in(&self.direct[0], address, N) {
+            Some(offset) => self.buffer[offset..offset + N].first_chunk(),
+            None => {
+                cold_path();
+                self.bytes_from(address).first_chunk()
+            }
+        }
+    }
+
     /// `count` bytes from `address`, with zeros for any that are past the end of its window.
     pub fn padded_bytes(&self, address: u32, count: usize) -> Vec<u8> {
         self.bytes_from(address).iter().copied().chain(std::iter::repeat(0)).take(count).collect()

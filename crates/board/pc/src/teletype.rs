@@ -50,6 +50,7 @@ pub fn accounts_for_screen(bus: &Bus) -> bool {
 
 /// As DOS prints. Tabs are expanded. As in DOSBox, a line feed alone starts a line, and escape
 /// sequences are obeyed.
+#[inline(always)]
 pub fn print(call: &mut Call, bytes: &[u8]) {
     let bus = &mut call.core.bus;
     stream(bus, bytes);
@@ -65,6 +66,12 @@ pub fn print(call: &mut Call, bytes: &[u8]) {
         put(bus, &page, [column, row], 1, code, Ink { colour: WHITE, sets_attribute: false });
         return page.set_cursor(bus, [column + 1, row]);
     }
+    print_with_pen(bus, bytes);
+}
+
+#[inline(never)]
+fn print_with_pen(bus: &mut Bus, bytes: &[u8]) {
+    let page = Page::shown(bus);
     let mut ansi = std::mem::take(&mut bus.devices.get_mut::<Teletype>().ansi);
     let mut pen = Pen::at_cursor(bus, &page);
     for &byte in bytes {
@@ -166,8 +173,9 @@ fn put(bus: &mut Bus, page: &Page, place: Place, count: u32, code: u8, ink: Ink)
     if page.number == 0 {
         let printed = &mut bus.devices.get_mut::<Teletype>().printed;
         let first = page.index(place);
-        let [first, end] = [first, first + count].map(|index| CELL_COUNT.min(index as usize));
-        printed[first..end].fill(code);
+        for cell in printed.iter_mut().skip(first as usize).take(count as usize) {
+            *cell = code;
+        }
     }
     page.put(bus, place, count, code, ink);
 }

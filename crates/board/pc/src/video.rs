@@ -24,7 +24,20 @@ pub fn initialise(bus: &mut Bus) {
     mode::set_and_clear(bus, modes::AT_START);
 }
 
+#[inline]
 pub fn call(call: &mut Call) -> Result<(), Stop> {
+    if call.function() != 0x0c {
+        return call_other(call);
+    }
+    let (page, colour, x, y) = (call.high(BX), call.al(), call.word(CX), call.word(DX));
+    let bus = &mut call.core.bus;
+    Page::numbered(bus, page).set_pixel(bus, x, y, colour);
+    Ok(())
+}
+
+/// All but the function that programs call for every pixel.
+#[inline(never)]
+fn call_other(call: &mut Call) -> Result<(), Stop> {
     let [al, bh, ch, cl, dh, dl] =
         [call.al(), call.high(BX), call.high(CX), call.low(CX), call.high(DX), call.low(DX)];
     let (function, x, y) = (call.function(), call.word(CX), call.word(DX));
@@ -56,7 +69,6 @@ pub fn call(call: &mut Call) -> Result<(), Stop> {
         }
         0x09 | 0x0a => teletype::paint(call, &page),
         0x0b => colours::set_as_on_cga(call),
-        0x0c => page.set_pixel(bus, x, y, al),
         0x0d => {
             let colour = page.pixel(bus, x, y);
             call.set_al(colour);

@@ -136,7 +136,7 @@ fn convert(iced: &iced_x86::Instruction, code_segment: u32) -> Option<Instructio
         Operand::Dword(_) => Width::W32,
         Operand::Memory(width) => width,
     };
-    add_implied_details(iced, &mut instruction)?;
+    add_implied_details(iced, code_segment, &mut instruction)?;
     Some(instruction)
 }
 
@@ -216,7 +216,11 @@ fn address(iced: &iced_x86::Instruction, kind: OpKind, code_segment: u32) -> Opt
 }
 
 /// Fills in the operands and sizes that the assembly language leaves unsaid.
-fn add_implied_details(iced: &iced_x86::Instruction, into: &mut Instruction) -> Option<()> {
+fn add_implied_details(
+    iced: &iced_x86::Instruction,
+    code_segment: u32,
+    into: &mut Instruction,
+) -> Option<()> {
     use Operation::*;
     let pushed = |count: i32| Width::of((iced.stack_pointer_increment().abs() / count) as u32);
     match into.operation {
@@ -278,6 +282,7 @@ fn add_implied_details(iced: &iced_x86::Instruction, into: &mut Instruction) -> 
         LoadAddress | Translate | BitTest(_) => into.address.is_used = false,
         String(_) => {
             into.width = Width::of(iced.memory_size().size() as u32);
+            into.immediate = far_pointer(code_segment, iced.ip32());
             if iced.has_repne_prefix() {
                 into.repeat = Repeat::WhileNotEqual;
             } else if iced.has_repe_prefix() {

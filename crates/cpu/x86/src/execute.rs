@@ -250,6 +250,9 @@ impl<'a, D: Domain> Step<'a, D> {
             Operation::String(operation) if instruction.repeat == Repeat::Once => {
                 self.string(operation)?
             }
+            Operation::String(operation) if D::LOOPS && operation.compares() => {
+                self.compare_and_repeat(operation)?;
+            }
             Operation::String(operation) => {
                 let count = self.register(instruction.address.width, CX);
                 self.block(operation, count)?;

@@ -13,7 +13,7 @@ pub struct Instruction {
     pub(crate) operands: [Operand; 3],
     pub(crate) address: Address,
     pub(crate) repeat: Repeat,
-    /// Also a jump's target, as a program counter.
+    /// Also a jump's target, as a program counter. A string instruction's is itself.
     pub(crate) immediate: u32,
     pub(crate) next: u32,
     pub(crate) loose: Loose,
@@ -184,6 +184,12 @@ pub(crate) enum StringOperation {
     Scan,
     Input,
     Output,
+}
+
+impl StringOperation {
+    pub fn compares(self) -> bool {
+        matches!(self, StringOperation::Compare | StringOperation::Scan)
+    }
 }
 
 /// DAA, DAS, AAA, AAS, AAM and AAD.

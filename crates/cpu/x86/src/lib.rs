@@ -23,7 +23,7 @@ use asmlab_machine::{
 
 use self::execute::Step;
 pub use self::instruction::Instruction;
-use self::instruction::Operation;
+use self::instruction::{Operation, Repeat};
 pub use self::returns::{Return, first_return, returns_from};
 
 /// These bytes and a number are an instruction, on no real processor, that asks the board for
@@ -125,6 +125,11 @@ impl Cpu for X86 {
             InterruptReturn => Some(Transfer::Resume),
             _ => None,
         }
+    }
+
+    fn repeats(instruction: &Instruction) -> bool {
+        instruction.repeat != Repeat::Once
+            && matches!(instruction.operation, Operation::String(operation) if operation.compares())
     }
 
     #[inline(always)]

@@ -4,9 +4,20 @@ use asmlab_machine::{Geometry, Op, Width};
 
 use super::graph::{Graph, NodeId};
 
-/// A constant address has been checked when it was traced.
 pub fn is_surely_ram(memory: &Geometry, graph: &Graph, width: Width, address: NodeId) -> bool {
-    graph.known(address).is_some() || proof(memory, graph, width, address).is_some()
+    fixed_offset(memory, graph, width, address).is_some()
+        || proof(memory, graph, width, address).is_some()
+}
+
+/// Its place in the buffer, if the address is a constant in RAM.
+pub fn fixed_offset(
+    memory: &Geometry,
+    graph: &Graph,
+    width: Width,
+    address: NodeId,
+) -> Option<usize> {
+    let address = graph.known(address).filter(|&address| !memory.is_misaligned(width, address))?;
+    memory.data_offset(address, width.bytes() as usize)
 }
 
 /// If every address that the node could be is in one window: an index, and its base in the buffer.

@@ -143,7 +143,7 @@ impl<C: Cpu> Region<C> {
             }
         }
         for (id, member) in &mut self.members {
-            member.is_entry |= member.is_doorway;
+            member.is_entry |= member.is_doorway || C::repeats(&member.instruction);
             if member.is_entry || joins.contains(id) {
                 member.only_predecessor = None;
             }

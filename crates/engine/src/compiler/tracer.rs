@@ -209,19 +209,19 @@ impl<C: Cpu> Tracer<'_, C> {
         kept.chain(made).collect()
     }
 
-    /// Refuses a constant address that is not plain RAM.
+    /// Refuses a constant address that is neither in RAM nor in its hole.
     fn check_address(&mut self, width: Width, address: NodeId) -> Flow {
         let memory = &self.region.memory;
-        let is_ram = |address: u32| {
-            !memory.is_misaligned(width, address)
-                && memory.data_offset(address, width.bytes() as usize).is_some()
-        };
-        self.effects.is_refused = !self.known(address).is_none_or(is_ram);
+        let is_in_hole = |at: u32| memory.hole.as_ref().is_some_and(|hole| hole.contains(&at));
+        self.effects.is_refused = !self.known(address).is_none_or(is_in_hole)
+            && !is_surely_ram(memory, &self.graph, width, address);
         if self.effects.is_refused { Err(Trap::Native) } else { Ok(()) }
     }
 }
 
 impl<C: Cpu> Domain for Tracer<'_, C> {
+    const LOOPS: bool = true;
+
     type Value = NodeId;
 
     fn constant(&mut self, n: u32) -> NodeId {

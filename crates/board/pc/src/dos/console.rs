@@ -9,7 +9,7 @@ use asmlab_machine::Stop;
 
 use crate::call::Call;
 use crate::keys::{self, BACKSPACE, ENTER};
-use crate::rom;
+use crate::{rom, teletype};
 
 const BELL: u8 = 0x07;
 /// What DOS allows a line read through a handle, with its carriage return.
@@ -137,7 +137,7 @@ impl LineEditor {
 }
 
 pub fn print_dl(call: &mut Call) {
-    call.print(&[call.low(DX)]);
+    teletype::print(call, &[call.low(DX)]);
     call.set_al(call.low(DX));
 }
 

@@ -77,8 +77,12 @@ fn combine(registers: &[u8; 9], latches: u32, byte: u8) -> u32 {
         2 => (written, mask),
         _ => (set_reset, mask & written),
     };
-    let data = match registers[graphics::ROTATE] >> 3 & 3 {
-        0 => data,
+    // Compared in turn, since there is seldom any.
+    let operation = registers[graphics::ROTATE] >> 3 & 3;
+    if operation == 0 {
+        return blend(mask, data, latches);
+    }
+    let data = match operation {
         1 => data & latches,
         2 => data | latches,
         _ => data ^ latches,

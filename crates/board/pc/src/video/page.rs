@@ -49,7 +49,7 @@ pub struct Ink {
 }
 
 impl Page {
-    #[inline]
+    #[inline(always)]
     pub fn shown(bus: &Bus) -> Page {
         Page::numbered(bus, variables::byte(bus, variables::PAGE))
     }
@@ -205,6 +205,7 @@ impl Page {
     }
 
     /// As on a real PC, a pixel past the end of a row lands on a later one.
+    #[inline(always)]
     pub fn set_pixel(&self, bus: &mut Bus, x: u32, y: u32, mut colour: u8) {
         if self.is_exclusive(colour) {
             colour ^= self.pixel(bus, x, y);

@@ -33,9 +33,9 @@ pub const KEEPS_PALETTE: u8 = 0x08;
 pub const LINES_400: u8 = 0x10;
 pub const LINES_200: u8 = 0x80;
 
-#[inline]
+#[inline(always)]
 pub fn get<const N: usize>(bus: &Bus, variable: u32) -> [u8; N] {
-    *bus.memory.bytes_from(START + variable).first_chunk().expect("the variables are in RAM")
+    *bus.memory.peek(START + variable).expect("the variables are in RAM")
 }
 
 #[inline]

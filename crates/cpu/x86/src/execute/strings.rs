@@ -3,7 +3,8 @@
 use asmlab_machine::{Contents, Domain, Flow, Register, Trap};
 
 use super::Step;
-use crate::instruction::StringOperation;
+use crate::flags;
+use crate::instruction::{Repeat, StringOperation};
 use crate::registers::{CX, DI, DIRECTION_FLAG, ES, SI};
 
 impl<D: Domain> Step<'_, D> {
@@ -34,6 +35,26 @@ impl<D: Domain> Step<'_, D> {
             }
             StringOperation::Input | StringOperation::Output => Err(Trap::Native),
         }
+    }
+
+    pub(super) fn compare_and_repeat(&mut self, operation: StringOperation) -> Flow {
+        let width = self.instruction.address.width;
+        let count = self.register(width, CX);
+        let is_none = self.d.not(count);
+        self.d.trap_if(is_none, Trap::Native)?;
+        self.string(operation)?;
+        let left = self.d.sub(count, 1);
+        self.set_register(width, CX, left);
+        let (goes_on, has_more) = (self.comparison_goes_on(), self.d.not_equal(count, 1));
+        let again = self.d.and(goes_on, has_more);
+        self.d.branch(again, self.instruction.immediate);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn comparison_goes_on(&mut self) -> D::Value {
+        let is_equal = flags::zero(self.d);
+        self.d.xor(is_equal, u32::from(self.instruction.repeat == Repeat::WhileNotEqual))
     }
 
     /// Fills or copies `count` of the elements that are left in one go. It traps unless that comes

@@ -4,7 +4,6 @@ use asmlab_machine::{Core, Flow};
 
 use super::read_port;
 use crate::execute::Step;
-use crate::flags;
 use crate::instruction::{Repeat, StringOperation};
 use crate::registers::{CX, DI, DIRECTION_FLAG, DX, ES, SI};
 
@@ -20,14 +19,14 @@ pub fn repeat(step: &mut Step<Core>, operation: StringOperation) -> Flow {
         let allowed = step.d.bus.deadline.saturating_sub(started_at).clamp(1, left.into()) as u32;
         let done = match operation {
             _ if !try_all => None,
-            StringOperation::Compare | StringOperation::Scan => search(step, operation, allowed)?,
+            _ if operation.compares() => search(step, operation, allowed)?,
             _ => step.block(operation, allowed).ok().map(|()| allowed),
         };
         try_all = done.is_some();
         let done = done.map_or_else(|| element(step, operation).map(|()| 1), Ok)?;
         left -= done;
         step.set_register(width, CX, left);
-        let is_over = left == 0 || comparison_ends_it(step, operation);
+        let is_over = left == 0 || operation.compares() && step.comparison_goes_on() == 0;
         let core = &mut *step.d;
         // The engine counts the last step.
         core.bus.clock.steps = started_at + u64::from(done - 1);
@@ -56,11 +55,6 @@ fn element(step: &mut Step<Core>, operation: StringOperation) -> Flow {
         }
         _ => step.string(operation),
     }
-}
-
-fn comparison_ends_it(step: &mut Step<Core>, operation: StringOperation) -> bool {
-    matches!(operation, StringOperation::Compare | StringOperation::Scan)
-        && (flags::zero(step.d) == 1) != (step.instruction.repeat == Repeat::WhileEqual)
 }
 
 /// Goes straight to the element that ends a comparison, or to the last, and gives how many that makes.

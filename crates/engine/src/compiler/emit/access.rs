@@ -8,7 +8,7 @@ use cranelift_codegen::ir::{self, Endianness, InstBuilder, MemFlagsData, Value};
 
 use super::Emitter;
 use crate::compiler::graph::NodeId;
-use crate::compiler::proof::{is_surely_ram, proof};
+use crate::compiler::proof::{fixed_offset, is_surely_ram, proof};
 use crate::compiler::trace::Store;
 
 const GUEST: MemFlagsData = MemFlagsData::new().with_notrap().with_endianness(Endianness::Little);
@@ -125,11 +125,8 @@ impl Emitter<'_, '_> {
         if let Some(&known) = self.located.iter().find(same) {
             return known;
         }
-        let (pointer, offset) = match self.graph.known(address) {
-            Some(address) => {
-                let offset = self.shared.memory.data_offset(address, width.bytes() as usize);
-                (self.shared.buffer, offset.expect("constant addresses are checked when traced"))
-            }
+        let (pointer, offset) = match fixed_offset(self.shared.memory, self.graph, width, address) {
+            Some(offset) => (self.shared.buffer, offset),
             None => match proof(self.shared.memory, self.graph, width, address) {
                 Some((index, offset)) => {
                     let index = self.value(index);
