@@ -391,10 +391,7 @@ fn serve(machine: &mut Machine, number: u32) -> Result<(), Stop> {
     let core = &mut machine.core;
     core.bus.activity += 1;
     let result = machine.board.service(number, core);
-    let bus = &mut core.bus;
-    if bus.is_disturbed || bus.memory.has_watch_hit() || !bus.may_run(u64::MAX) {
-        bus.deadline = 0;
-    }
+    core.bus.note_use(false);
     conclude(core, result)
 }
 

@@ -182,6 +182,15 @@ impl Bus {
             _ if count == 0 => Some(()),
             Contents::AllOf(value) => self.fill(address, count, width, value),
             Contents::From(from) => self.copy(from, address, count, width),
+            Contents::FromLast(from) => {
+                let byte_count = count * width.bytes();
+                let repeats_itself = (address + 1..address + byte_count).contains(&from);
+                if repeats_itself {
+                    None
+                } else {
+                    self.memory.copy_data(from, address, byte_count as usize)
+                }
+            }
         }
     }
 
@@ -237,8 +246,10 @@ impl Bus {
             self.device_at(space, address).ok_or(Trap::Load(BadAccess::Unmapped, address))?;
         let access = Access { address, width, clock: self.clock };
         let steady_until = self.devices.at(index).steady_until(access, &self.devices);
+        let concerns_board = self.devices.at(index).concerns_board(access, None);
         let value = self.use_device(index, |device, others| device.read(access, others))?;
         steady_until.into_iter().for_each(|until| self.note_steady(until));
+        self.note_use(concerns_board);
         Ok(value & width.mask())
     }
 
@@ -251,7 +262,20 @@ impl Bus {
         let index =
             self.device_at(space, address).ok_or(Trap::Store(BadAccess::Unmapped, address))?;
         let access = Access { address, width, clock: self.clock };
-        self.use_device(index, |device, others| device.write(access, value & width.mask(), others))
+        let value = value & width.mask();
+        let concerns_board = self.devices.at(index).concerns_board(access, Some(value));
+        self.use_device(index, |device, others| device.write(access, value, others))?;
+        self.note_use(concerns_board);
+        Ok(())
+    }
+
+    /// Has the engine look up after a use of a device or a service, if it needs to.
+    #[inline]
+    pub fn note_use(&mut self, concerns_board: bool) {
+        self.is_disturbed |= concerns_board;
+        if self.is_disturbed || self.memory.has_watch_hit() || !self.may_run(u64::MAX) {
+            self.deadline = 0;
+        }
     }
 
     /// What is at a memory address, with nothing changed.
@@ -286,8 +310,8 @@ impl Bus {
     ) -> Flow<T> {
         self.activity += 1;
         let result = self.devices.lend(index, act);
-        (self.deadline, self.is_disturbed) = (0, true);
         result.map_err(|stop| {
+            self.note_use(true);
             self.stop = Some(stop);
             Trap::Stopped
         })

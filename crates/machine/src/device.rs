@@ -28,6 +28,12 @@ pub trait Device: Any + DynClone + Send {
         None
     }
 
+    /// Asked before a use that is not quiet. If it gives the board nothing to act on, the run goes
+    /// straight on.
+    fn concerns_board(&self, _access: Access, _written: Option<u32>) -> bool {
+        true
+    }
+
     /// Tried before `read`. A *quiet* use needs no clock and no other device, and gives the board
     /// nothing to act on, so compiled code makes it without leaving. `None`, with nothing changed,
     /// if this one is not. A quiet read of memory may be repeated, which must change nothing more.

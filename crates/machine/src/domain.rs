@@ -71,6 +71,8 @@ pub enum Contents<V> {
     AllOf(V),
     /// Loaded in turn, from this address up.
     From(V),
+    /// Likewise, but the last is moved first.
+    FromLast(V),
 }
 
 /// Values, and what can be done with them. With numbers as values this is the interpreter

@@ -60,7 +60,7 @@ impl Session {
         self.machine.core.bus.activity_limit = activity_limit;
         self.gather_output();
         self.gather_findings();
-        if !self.is_counting() {
+        if !self.is_counting() && self.runner.attention().tally.is_some() {
             self.runner.attention().tally = None;
         }
         if self.steps() > before {

@@ -46,8 +46,7 @@ struct Pc {
 impl Board for Pc {
     fn service(&mut self, number: u32, core: &mut Core) -> Result<(), Stop> {
         let function = core.register(AX) >> 8;
-        let only_draws = number == 0x10 || number == 0x21 && matches!(function, 0x02 | 0x09);
-        core.bus.is_disturbed |= !only_draws;
+        core.bus.is_disturbed |= concerns_hardware(number, core.register(AX));
         match number {
             HALT_SERVICE => return self.halt(core),
             LAST_RETURN_SERVICE => return Err(self.outline.last_return(core)),
@@ -105,7 +104,10 @@ impl Board for Pc {
             _ => Err(faults::unhandled(call)),
         };
         match result {
-            Err(Stop::Waiting) => return waiting::for_key(core),
+            Err(Stop::Waiting) => {
+                core.bus.is_disturbed = true;
+                return waiting::for_key(core);
+            }
             Err(_) => {
                 call.unwind();
                 sound::ring_on(core);
@@ -172,6 +174,18 @@ impl Board for Pc {
     fn caller(&self, core: &Core) -> Option<u32> {
         rom::is_stub(core.pc).then(|| call::caller(core))
     }
+}
+
+/// All but those that only draw, print, use files or look. A poll of the keys says for itself.
+fn concerns_hardware(service: u32, ax: u32) -> bool {
+    !matches!(
+        (service, ax >> 8, ax & 0xff),
+        (0x10, ..)
+            | (0x16, 0x01 | 0x11, _)
+            | (0x1a, 0x00, _)
+            | (0x21, 0x02 | 0x09 | 0x2c | 0x40 | 0x42, _)
+            | (0x33, 0x00, 0x03)
+    )
 }
 
 impl Pc {

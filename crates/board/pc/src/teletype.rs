@@ -70,11 +70,14 @@ pub fn print(call: &mut Call, bytes: &[u8]) {
 }
 
 #[inline(never)]
-fn print_with_pen(bus: &mut Bus, bytes: &[u8]) {
+fn print_with_pen(bus: &mut Bus, mut bytes: &[u8]) {
     let page = Page::shown(bus);
     let mut ansi = std::mem::take(&mut bus.devices.get_mut::<Teletype>().ansi);
     let mut pen = Pen::at_cursor(bus, &page);
-    for &byte in bytes {
+    loop {
+        let written = if ansi.is_unused() { pen.write_words(bytes) } else { 0 };
+        let Some((&byte, rest)) = bytes[written..].split_first() else { break };
+        bytes = rest;
         if ansi.take(byte, &mut pen) {
             continue;
         }
@@ -170,12 +173,15 @@ fn is_blank(code: u8) -> bool {
 
 #[inline(always)]
 fn put(bus: &mut Bus, page: &Page, place: Place, count: u32, code: u8, ink: Ink) {
+    note_printed(bus, page, place, std::iter::repeat_n(code, count as usize));
+    page.put(bus, place, count, code, ink);
+}
+
+#[inline(always)]
+fn note_printed(bus: &mut Bus, page: &Page, place: Place, codes: impl Iterator<Item = u8>) {
     if page.number == 0 {
         let printed = &mut bus.devices.get_mut::<Teletype>().printed;
-        let first = page.index(place);
-        for cell in printed.iter_mut().skip(first as usize).take(count as usize) {
-            *cell = code;
-        }
+        let cells = &mut printed[CELL_COUNT.min(page.index(place) as usize)..];
+        cells.iter_mut().zip(codes).for_each(|(cell, code)| *cell = code);
     }
-    page.put(bus, place, count, code, ink);
 }

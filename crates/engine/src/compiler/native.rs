@@ -55,6 +55,10 @@ pub extern "C" fn copy(bus: &mut Bus, bytes: u32, address: u32, count: u32, from
     bus.store_block(Width::of(bytes), address, count, Contents::From(from)).map_or(REFUSED, |()| 0)
 }
 
+pub extern "C" fn copy_from_last(bus: &mut Bus, bytes: u32, to: u32, count: u32, from: u32) -> i64 {
+    bus.store_block(Width::of(bytes), to, count, Contents::FromLast(from)).map_or(REFUSED, |()| 0)
+}
+
 #[expect(improper_ctypes_definitions, reason = "compiled code only passes the pointer on")]
 pub extern "C" fn assist(cells: &mut Cells, a: u64, b: u64, assist: Assist) -> u64 {
     assist(cells, a, b)

@@ -138,6 +138,22 @@ pub fn check<C: Cpu>(generate: fn(&mut Rng) -> RandomProgram) {
     assert!(rewritten > 0, "no program changed its own code");
 }
 
+/// One run, beside as many runs of one step.
+pub fn check_steps<C: Cpu>(generate: fn(&mut Rng) -> RandomProgram) {
+    const STEPS: u64 = 400;
+    for seed in 0..SEEDS * 4 {
+        let program = generate(&mut Rng::with_seed(seed));
+        let [at_once, in_steps] = [STEPS, 1].map(|stride| {
+            let mut engine = Engine::<C>::new(BackEnd::Interpreter);
+            let mut machine = boot::<C>(&program, seed);
+            let mut ends = (1..=STEPS / stride).map(|count| count * stride);
+            _ = ends.try_for_each(|until| engine.run(&mut machine, until).map(drop));
+            machine
+        });
+        assert_same::<C>(&at_once.core, &in_steps.core, &program, &format!("seed {seed}"));
+    }
+}
+
 fn assert_same<C: Cpu>(actual: &Core, expected: &Core, program: &RandomProgram, when: &str) {
     let state = |core: &Core| {
         let digest = core.bus.devices.get::<Digest>().0;

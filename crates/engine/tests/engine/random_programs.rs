@@ -8,7 +8,7 @@ use asmlab_cpu_x86::{X86, far_pointer, registers as x86};
 use asmlab_machine::{Bus, Core, Cpu, Layout, MAX_CELLS, Register};
 use fastrand::Rng;
 
-use crate::agree::{RandomProgram, check};
+use crate::agree::{RandomProgram, check, check_steps};
 
 #[test]
 fn lc3_back_ends_agree() {
@@ -28,6 +28,11 @@ fn x86_back_ends_agree() {
 #[test]
 fn x87_and_string_back_ends_agree() {
     check::<X86>(|random| x86_program(random, x87_or_string_instruction));
+}
+
+#[test]
+fn a_repeat_does_the_same_at_once_as_a_step_at_a_time() {
+    check_steps::<X86>(|random| x86_program(random, x87_or_string_instruction));
 }
 
 #[test]
@@ -218,6 +223,10 @@ fn x87_or_string_instruction(random: &mut Rng) -> Vec<u8> {
         6 => vec![0xdb, 0xe3],
         7..13 => vec![0xdf, 0x04],
         13 => vec![0xdf, 0xe0],
+        // CLD or STD.
+        19 => vec![random.u8(0xfc..=0xfd)],
+        // Constants and functions.
+        20 | 21 => vec![0xd9, random.u8(0xe8..=0xee) + random.u8(..2) * 17],
         // MOV CX, and then a REP.
         14..17 => vec![0xb9, random.u8(..12), 0, random.u8(0xf2..=0xf3), random.u8(0xa4..=0xa7)],
         17..19 => vec![0xb9, random.u8(..12), 0, 0xf3, random.u8(0xaa..=0xaf)],

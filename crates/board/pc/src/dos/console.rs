@@ -142,15 +142,15 @@ pub fn print_dl(call: &mut Call) {
 }
 
 pub fn print_string(call: &mut Call) -> Result<(), Stop> {
-    let text: Vec<u8> =
-        call.bytes(call.word(DS), call.word(DX)).take_while(|&byte| byte != b'$').collect();
-    if text.len() > 0xffff {
+    let bytes = || call.bytes(call.word(DS), call.word(DX));
+    let Some(length) = bytes().position(|byte| byte == b'$') else {
         return Err(Stop::Fault(format!(
             "the string at DS:DX ({:04X}:{:04X}) never ends\nfunction 09h prints up to a `$`, so put one at the end of the string\ncheck too that DS points at your data, and that DX holds the string's offset",
             call.word(DS),
             call.word(DX)
         )));
-    }
+    };
+    let text: Vec<u8> = bytes().take(length).collect();
     call.print(&text);
     call.set_al(b'$');
     Ok(())

@@ -114,6 +114,10 @@ impl Device for Controller {
         })
     }
 
+    fn concerns_board(&self, access: Access, written: Option<u32>) -> bool {
+        access.address != SPEAKER_PORT && (written.is_some() || !self.is_followed || self.is_unread)
+    }
+
     /// The next byte comes on the board's alarm.
     fn steady_until(&self, access: Access, _: &Devices) -> Option<u64> {
         let is_steady = self.is_followed && !self.is_unread && access.address != SPEAKER_PORT;

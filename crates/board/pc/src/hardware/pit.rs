@@ -171,6 +171,14 @@ impl Device for Pit {
         Ok(value)
     }
 
+    /// Only channel 0 interrupts.
+    fn concerns_board(&self, access: Access, written: Option<u32>) -> bool {
+        written.is_some_and(|value| match access.address {
+            CONTROL_PORT => value & 0xc0 == 0 && value & 0x30 != 0,
+            port => port % 4 == 0,
+        })
+    }
+
     fn peek(&self, access: Access, _: &Devices) -> u32 {
         let channel = self.channels.get(access.address as usize % 4);
         channel.map_or(0xff, |channel| channel.next_byte(pulses(access.clock))).into()

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use asmlab_devices::Scrollback;
 use asmlab_machine::Bus;
 
-use super::{CELL_COUNT, COLUMNS, PLAIN, Teletype, put};
+use super::{CELL_COUNT, COLUMNS, PLAIN, Teletype, note_printed, put};
 use crate::vga::font::CHARACTERS;
 use crate::video::page::{Area, Ink, Page, Place};
 
@@ -62,6 +62,24 @@ impl<'a> Pen<'a> {
             self.place[1] = self.page.last_row;
             self.scroll();
         }
+    }
+
+    /// Writes at once what it can of the ordinary characters that `bytes` starts with, and says
+    /// how many.
+    pub fn write_words(&mut self, bytes: &[u8]) -> usize {
+        let Pen { bus, page, place, .. } = self;
+        let room = (page.columns - 1).saturating_sub(place[0]);
+        let codes =
+            &bytes[..bytes.iter().take(room.into()).take_while(|&&own| own >= b' ').count()];
+        if codes.is_empty()
+            || place[1] > page.last_row
+            || page.put_row(bus, *place, codes).is_none()
+        {
+            return 0;
+        }
+        note_printed(bus, page, *place, codes.iter().copied());
+        place[0] += codes.len() as u8;
+        codes.len()
     }
 
     pub fn erase(&mut self, area: Area, attribute: u8) {

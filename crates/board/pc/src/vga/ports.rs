@@ -83,6 +83,10 @@ impl Device for Vga {
         true
     }
 
+    fn concerns_board(&self, access: Access, written: Option<u32>) -> bool {
+        written.is_some() || ports(access).any(|port| port == STATUS)
+    }
+
     fn steady_until(&self, access: Access, _: &Devices) -> Option<u64> {
         ports(access).try_fold(u64::MAX, |until, port| match port {
             DAC_VALUE => None,

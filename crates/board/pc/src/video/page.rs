@@ -120,6 +120,16 @@ impl Page {
         }
     }
 
+    /// Puts text in a row of cells, which keep their attributes. `None`, with nothing done, if
+    /// that has to be done a cell at a time.
+    pub fn put_row(&self, bus: &mut Bus, place: Place, codes: &[u8]) -> Option<()> {
+        let (start, byte_count) = (self.cell_address(self.index(place)), 2 * codes.len());
+        let fits = (start - self.text_address) as usize + byte_count <= TEXT_MEMORY_SIZE;
+        let cells = (self.is_text() && fits).then(|| bus.memory.data_mut(start, byte_count))??;
+        cells.iter_mut().step_by(2).zip(codes).for_each(|(cell, &code)| *cell = code);
+        Some(())
+    }
+
     fn put_many(&self, bus: &mut Bus, place: Place, count: u32, code: u8, ink: Ink) {
         if !self.is_text() {
             if let Some(mut lines) = Lines::of(bus, self) {

@@ -65,12 +65,15 @@ impl<D: Domain> Step<'_, D> {
             return Err(Trap::Native);
         }
         let (width, pointer_width) = (self.instruction.width, self.instruction.address.width);
-        let backwards = self.d.get(DIRECTION_FLAG);
-        self.d.trap_if(backwards, Trap::Native)?;
-        let [destination, destination_end] = self.span(DI, count)?;
+        let direction = self.d.get(DIRECTION_FLAG);
+        let is_backwards = self.d.known(direction) == Some(1);
+        let is_otherwise = self.d.xor(direction, u32::from(is_backwards));
+        self.d.trap_if(is_otherwise, Trap::Native)?;
+        let [destination, destination_end] = self.span(DI, count, is_backwards)?;
         let (contents, source_end) = if operation == StringOperation::Move {
-            let [source, end] = self.span(SI, count)?;
-            (Contents::From(self.in_data_segment(source)), Some(end))
+            let [source, end] = self.span(SI, count, is_backwards)?;
+            let from = self.in_data_segment(source);
+            (if is_backwards { Contents::FromLast(from) } else { Contents::From(from) }, Some(end))
         } else {
             (Contents::AllOf(self.read(self.accumulator())?), None)
         };
@@ -86,16 +89,25 @@ impl<D: Domain> Step<'_, D> {
         Ok(())
     }
 
-    /// Where a pointer is, and will be after `count` elements. It traps if they leave the segment.
+    /// The lowest of the next `count` elements, and where their pointer ends. It traps if they
+    /// leave the segment.
     #[inline(always)]
-    fn span(&mut self, pointer: Register, count: D::Value) -> Flow<[D::Value; 2]> {
+    fn span(
+        &mut self,
+        pointer: Register,
+        count: D::Value,
+        is_backwards: bool,
+    ) -> Flow<[D::Value; 2]> {
+        let size = self.instruction.width.bytes();
         let start = self.register(self.instruction.address.width, pointer);
-        let bytes = self.d.shl(count, self.instruction.width.bytes().ilog2());
-        let (end, either) = (self.d.add(start, bytes), self.d.or(start, count));
-        let (is_wide, is_beyond) = (self.d.shr(either, 16), self.d.less(0x10000, end));
+        let bytes = self.d.shl(count, size.ilog2());
+        let end = if is_backwards { self.d.sub(start, bytes) } else { self.d.add(start, bytes) };
+        let lowest = if is_backwards { self.d.add(end, size) } else { start };
+        let (beyond, either) = (self.d.add(lowest, bytes), self.d.or(lowest, count));
+        let (is_wide, is_beyond) = (self.d.shr(either, 16), self.d.less(0x10000, beyond));
         let leaves = self.d.or(is_wide, is_beyond);
         self.d.trap_if(leaves, Trap::Native)?;
-        Ok([start, end])
+        Ok([lowest, end])
     }
 
     #[inline(always)]

@@ -110,15 +110,18 @@ pub fn arc_tangent(x: Real, y: Real) -> StatusAnd<Real> {
     approximate(from_double(libm::atan2(to_double(y.scalbn(shift)), to_double(x.scalbn(shift)))))
 }
 
-/// The angle is taken in two parts, so that the sine of FLDPI's number is as small as it should be.
 pub fn sine_and_cosine(angle: Real) -> (Real, Real) {
     let most = to_double(angle);
     let rest = to_double((angle - from_double(most)).value);
+    let sum = |[a, b]: [f64; 2]| (from_double(a) + from_double(b)).value;
+    let [sine, cosine] = terms_of_sine_and_cosine(most, rest).map(sum);
+    (if angle.is_zero() { angle } else { sine }, cosine)
+}
+
+/// The angle is taken in two parts, so that the sine of FLDPI's number is as small as it should be.
+pub fn terms_of_sine_and_cosine(most: f64, rest: f64) -> [[f64; 2]; 2] {
     let ((sine, cosine), (rest_sine, rest_cosine)) = (libm::sincos(most), libm::sincos(rest));
-    let sum = |a: f64, b: f64| (from_double(a) + from_double(b)).value;
-    let sine_of_sum = sum(sine * rest_cosine, cosine * rest_sine);
-    let cosine_of_sum = sum(cosine * rest_cosine, -sine * rest_sine);
-    (if angle.is_zero() { angle } else { sine_of_sum }, cosine_of_sum)
+    [[sine * rest_cosine, cosine * rest_sine], [cosine * rest_cosine, -sine * rest_sine]]
 }
 
 pub fn approximate(value: Real) -> StatusAnd<Real> {

@@ -2,9 +2,10 @@
 
 use asmlab_machine::{Domain, Flow, Trap, Width};
 use iced_x86::{MemorySize, Mnemonic};
+use rustc_apfloat::{Float, Round};
 
-use super::stack::{self, ALL_CONDITIONS, C1, FULL, NEGATIVE, Number};
-use super::{ONE, Order, shortcut};
+use super::stack::{self, ALL_CONDITIONS, C1, C2, DIRECTION, FULL, NEGATIVE, Number};
+use super::{ONE, Order, functions, shortcut};
 use crate::execute::Step;
 use crate::registers::{AX, X87_HEADS, x87_cells};
 
@@ -16,10 +17,11 @@ pub(crate) fn execute<D: Domain>(step: &mut Step<D>) -> Flow {
     if order.format().size() > 8 {
         return Err(Trap::Native);
     }
+    let form = (mnemonic, order.format());
     match mnemonic {
         Fld => {
             let number = match source(step, order)? {
-                operand if uses_memory => calculate(step.d, order, [operand; 2])?,
+                operand if uses_memory => calculate(step.d, form, [operand; 2])?,
                 register => unless_empty(step.d, register)?,
             };
             push(step.d, number)?;
@@ -30,9 +32,17 @@ pub(crate) fn execute<D: Domain>(step: &mut Step<D>) -> Flow {
             let number = constant(step.d, if mnemonic == Fld1 { ONE } else { 0 });
             push(step.d, number)?;
         }
+        Fldpi | Fldl2t | Fldl2e | Fldlg2 | Fldln2 => {
+            let control = stack::control_word(step.d);
+            let is_directed = step.d.and(control, DIRECTION);
+            step.d.trap_if(is_directed, Trap::Native)?;
+            let nearest = functions::constant(mnemonic, Round::NearestTiesToEven);
+            let number = constant(step.d, nearest.to_bits());
+            push(step.d, number)?;
+        }
         Fst if uses_memory => {
             let top = stack::get(step.d, 0);
-            let [low, high, _] = calculate(step.d, order, [top; 2])?;
+            let [low, high, _] = calculate(step.d, form, [top; 2])?;
             store(step, order, [low, high])?;
         }
         Fst => {
@@ -48,13 +58,30 @@ pub(crate) fn execute<D: Domain>(step: &mut Step<D>) -> Flow {
 
         Fadd | Fsub | Fsubr | Fmul | Fdiv | Fdivr => {
             let operands = [stack::get(step.d, order.first()), source(step, order)?];
-            let result = calculate(step.d, order, operands)?;
+            let result = calculate(step.d, form, operands)?;
             stack::put(step.d, order.first(), result);
         }
         Fsqrt | Frndint => {
             let top = stack::get(step.d, 0);
-            let result = calculate(step.d, order, [top; 2])?;
+            let result = calculate(step.d, form, [top; 2])?;
             stack::put(step.d, 0, result);
+        }
+        Fsin | Fcos | Fsincos => {
+            let angle = [stack::get(step.d, 0); 2];
+            let mut of = |function| calculate(step.d, (function, order.format()), angle);
+            let result = of(if mnemonic == Fcos { Fcos } else { Fsin })?;
+            if mnemonic == Fsincos {
+                let cosine = of(Fcos)?;
+                push(step.d, cosine)?;
+            }
+            stack::put(step.d, usize::from(mnemonic == Fsincos), result);
+            let clear = step.d.constant(0);
+            stack::set_conditions(step.d, C2, clear);
+        }
+        Fpatan => {
+            let operands = [stack::get(step.d, 0), stack::get(step.d, 1)];
+            let angle = calculate(step.d, form, operands)?;
+            stack::put(step.d, 1, angle);
         }
         Fchs | Fabs => {
             let ([low, high, head], d) = (full_register(step.d, 0)?, &mut *step.d);
@@ -65,7 +92,7 @@ pub(crate) fn execute<D: Domain>(step: &mut Step<D>) -> Flow {
         Fcom | Fucom | Ftst => {
             let other = if mnemonic == Ftst { constant(step.d, 0) } else { source(step, order)? };
             let top = stack::get(step.d, 0);
-            let [conditions, ..] = calculate(step.d, order, [top, other])?;
+            let [conditions, ..] = calculate(step.d, form, [top, other])?;
             stack::set_conditions(step.d, ALL_CONDITIONS, conditions);
         }
 
@@ -88,8 +115,12 @@ pub(crate) fn execute<D: Domain>(step: &mut Step<D>) -> Flow {
 }
 
 #[inline(always)]
-fn calculate<D: Domain>(d: &mut D, order: Order, [a, b]: [Number<D>; 2]) -> Flow<Number<D>> {
-    let assist = shortcut::assist_for(order).ok_or(Trap::Native)?;
+fn calculate<D: Domain>(
+    d: &mut D,
+    (mnemonic, format): (Mnemonic, MemorySize),
+    [a, b]: [Number<D>; 2],
+) -> Flow<Number<D>> {
+    let assist = shortcut::assist_for(mnemonic, format).ok_or(Trap::Native)?;
     d.put(X87_HEADS[0], a[2]);
     d.put(X87_HEADS[1], b[2]);
     let [low, high] = d.assist(assist, [[a[0], a[1]], [b[0], b[1]]])?;

@@ -117,6 +117,16 @@ impl Plain {
     }
 
     #[inline(always)]
+    pub fn from_double(number: f64) -> Option<Plain> {
+        Plain::from_short(Short::DOUBLE, number.to_bits())
+    }
+
+    #[inline(always)]
+    pub fn to_double(self) -> Option<f64> {
+        Some(f64::from_bits(self.to_short(Short::DOUBLE, Round::NearestTiesToEven)?.value))
+    }
+
+    #[inline(always)]
     pub fn from_integer(number: i64) -> Plain {
         let Some(exponent) = number.unsigned_abs().checked_ilog2() else {
             return Plain::zero(false);

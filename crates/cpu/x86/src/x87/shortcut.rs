@@ -2,9 +2,9 @@
 
 use asmlab_machine::{Assist, Cells};
 use iced_x86::{MemorySize, Mnemonic};
-use rustc_apfloat::{Round, StatusAnd};
+use rustc_apfloat::{Round, Status, StatusAnd};
 
-use super::Order;
+use super::functions;
 use super::plain::{Plain, Short};
 use super::stack::{Rounding, Stack};
 use super::unit::conditions_for;
@@ -12,11 +12,11 @@ use crate::registers::X87_HEADS;
 
 /// Each instruction has a copy of the shortcut, with its choices made.
 #[inline(always)]
-pub fn assist_for(order: Order) -> Option<Assist> {
+pub fn assist_for(mnemonic: Mnemonic, format: MemorySize) -> Option<Assist> {
     use {MemorySize::*, Mnemonic::*};
     macro_rules! copies {
         ($($mnemonic:ident: $formats:tt),+) => {
-            match order.mnemonic() {
+            match mnemonic {
                 $($mnemonic => copies!(@one $mnemonic $formats),)+
                 _ => None,
             }
@@ -25,7 +25,7 @@ pub fn assist_for(order: Order) -> Option<Assist> {
             copies!(@one $mnemonic [Unknown, Float32, Float64, Int16, Int32])
         };
         (@one $mnemonic:ident [$($format:ident),+]) => {
-            match order.format() {
+            match format {
                 $($format => Some(|cells, a, b| take(cells, a, b, $mnemonic, $format)),)+
                 _ => None,
             }
@@ -34,7 +34,8 @@ pub fn assist_for(order: Order) -> Option<Assist> {
     copies!(
         Fld: [Float32, Float64, Int16, Int32, Int64], Fst: [Float32, Float64, Int16, Int32, Int64],
         Fadd: all, Fsub: all, Fsubr: all, Fmul: all, Fdiv: all, Fdivr: all, Fcom: all,
-        Fucom: [Unknown], Ftst: [Unknown], Fsqrt: [Unknown], Frndint: [Unknown]
+        Fucom: [Unknown], Ftst: [Unknown], Fsqrt: [Unknown], Frndint: [Unknown], Fsin: [Unknown],
+        Fcos: [Unknown], Fpatan: [Unknown]
     )
 }
 
@@ -92,6 +93,12 @@ impl Shortcut<'_> {
             Fdiv => a.quotient(self.source(b)?)?,
             Fdivr => self.source(b)?.quotient(a)?,
             Fsqrt => a.square_root()?,
+            Fsin | Fcos => return self.approximate(sine_or_cosine(a, mnemonic == Fcos)?),
+            Fpatan => {
+                let angle = libm::atan2(self.source(b)?.to_double()?, a.to_double()?);
+                // It may only have underflowed to zero.
+                return self.approximate(Plain::from_double(angle).filter(|_| angle != 0.0)?);
+            }
             Frndint => {
                 let whole = a.to_integer(round).filter(|whole| whole.value != 0)?;
                 return Some(Plain::from_integer(self.stack.note(whole)));
@@ -118,6 +125,11 @@ impl Shortcut<'_> {
         Some(result)
     }
 
+    fn approximate(&mut self, result: Plain) -> Option<Plain> {
+        let status = if result.digits == 0 { Status::OK } else { Status::INEXACT };
+        Some(self.stack.note(status.and(result)))
+    }
+
     #[inline(always)]
     fn register(&self, which: usize, digits: u64) -> Option<Plain> {
         Plain::from_register(self.stack.0[X87_HEADS[which].index()], digits)
@@ -134,6 +146,18 @@ impl Shortcut<'_> {
             _ => Some(Plain::from_integer(bits as i64)),
         }
     }
+}
+
+fn sine_or_cosine(angle: Plain, is_cosine: bool) -> Option<Plain> {
+    let Rounding { direction, digit_count } = Rounding::USUAL;
+    let sum = |a: Plain, b| a.sum(b, direction).round(digit_count, direction).value;
+    let most = angle.to_double().filter(|most| most.abs() < (1u64 << 62) as f64)?;
+    if most == 0.0 && !is_cosine {
+        return Some(angle);
+    }
+    let rest = sum(angle, Plain::from_double(-most)?).to_double()?;
+    let [a, b] = functions::terms_of_sine_and_cosine(most, rest)[usize::from(is_cosine)];
+    Some(sum(Plain::from_double(a)?, Plain::from_double(b)?))
 }
 
 #[inline(always)]
@@ -154,7 +178,7 @@ mod tests {
     use asmlab_machine::{Bus, Core, Cpu, Layout};
     use rustc_apfloat::Float;
 
-    use super::super::{Real, execute, formats, stack, the_long_way};
+    use super::super::{Order, Real, execute, formats, stack, the_long_way};
     use super::*;
     use crate::X86;
     use crate::execute::Step;
@@ -186,8 +210,11 @@ mod tests {
         for _ in 0..seeds * 10_000 {
             let form = random.choice([0x00, 0x00, 0xc0, 0xc1]).unwrap() | random.u8(..8) << 3;
             let any = [random.u8(0xd8..=0xdf), form];
-            let rare = random.choice([[0xd9, 0xfa], [0xd9, 0xfa], [0xd9, 0xfc], [0xd9, 0xe4]]);
-            let bytes = if random.u8(..12) == 0 { rare.unwrap() } else { any };
+            let bytes = match random.u8(..16) {
+                0 => [0xd9, 0xfa],
+                1 | 2 => [0xd9, random.u8(0xe0..)],
+                _ => any,
+            };
             let instruction = X86::decode(0, &bytes).instruction;
             let order = Order(instruction.immediate);
             let size = order.format().size();

@@ -38,6 +38,8 @@ const EXCEPTION_FLAGS: [(Status, u32); 5] = [
 const STACK_FAULT: u32 = 0x40;
 const TOP_POSITION: u32 = 11;
 const FIRST_CONTROL_WORD: u32 = 0x37f;
+/// Of rounding, in the control word. Zero is to the nearest.
+pub const DIRECTION: u32 = 0xc00;
 const EMPTY_TAG: u32 = 3;
 const MEANINGFUL_CONTROL: u32 = 0x1f3f;
 

@@ -78,6 +78,7 @@ impl Emitter<'_, '_> {
 
         let (function, source) = match contents {
             Contents::AllOf(value) => (native::fill as *const (), value),
+            Contents::FromLast(address) => (native::copy_from_last as *const (), address),
             Contents::From(address) => (native::copy as *const (), address),
         };
         let (bytes, address) = (self.number(width.bytes()), self.value(address));
