@@ -67,7 +67,7 @@ impl Device for Digest {
     }
 }
 
-fn boot<C: Cpu>(program: &RandomProgram, seed: u64) -> Machine {
+pub fn boot<C: Cpu>(program: &RandomProgram, seed: u64) -> Machine {
     let mut bus = Bus::new(&program.layout, 1);
     let mut random = Rng::with_seed(seed);
     for window in &program.layout.data {

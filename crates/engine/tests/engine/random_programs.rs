@@ -5,10 +5,11 @@ use std::iter::once;
 use asmlab_cpu_lc3::Lc3;
 use asmlab_cpu_mips::{Form, Mips, registers as mips};
 use asmlab_cpu_x86::{X86, far_pointer, registers as x86};
+use asmlab_engine::{BackEnd, Engine};
 use asmlab_machine::{Bus, Core, Cpu, Layout, MAX_CELLS, Register};
 use fastrand::Rng;
 
-use crate::agree::{RandomProgram, check, check_steps};
+use crate::agree::{RandomProgram, boot, check, check_steps};
 
 #[test]
 fn lc3_back_ends_agree() {
@@ -18,6 +19,26 @@ fn lc3_back_ends_agree() {
 #[test]
 fn mips_back_ends_agree() {
     check::<Mips>(mips_program);
+}
+
+/// Each reaches the next in two ways, and tracing both every time would never end.
+#[test]
+fn a_long_run_of_branches_in_delay_slots_is_compiled() {
+    const START: u32 = 0x40_0000;
+    const BEQ_AT_V0_PAST_SLOT: u32 = 0x1022_0001;
+    let words = [BEQ_AT_V0_PAST_SLOT; 80].into_iter().chain([0, 0, 2 << 26 | START >> 2, 0]);
+    let code: Vec<u8> = words.flat_map(u32::to_le_bytes).collect();
+    let program = RandomProgram {
+        layout: Layout { data: once(START..START + 0x1000).collect(), ..Layout::default() },
+        hole: 0..0,
+        code_addresses: START..START + code.len() as u32,
+        code,
+        starts: vec![START],
+        registers: vec![(mips::DELAYED_BRANCHING, 1), (Register(1), 1)],
+    };
+    let mut engine = Engine::<Mips>::new(BackEnd::Eager { after: 8 });
+    engine.run(&mut boot::<Mips>(&program, 1), 10_000).unwrap();
+    assert!(engine.compiled_steps() > 0);
 }
 
 #[test]

@@ -93,11 +93,17 @@ impl Shortcut<'_> {
             Fdiv => a.quotient(self.source(b)?)?,
             Fdivr => self.source(b)?.quotient(a)?,
             Fsqrt => a.square_root()?,
-            Fsin | Fcos => return self.approximate(sine_or_cosine(a, mnemonic == Fcos)?),
+            Fsin if a.digits == 0 => return Some(a),
+            Fcos if a.digits == 0 => return Some(Plain::from_integer(1)),
+            Fsin | Fcos => {
+                let result = sine_or_cosine(a, mnemonic == Fcos)?;
+                return Some(self.stack.note(Status::INEXACT.and(result)));
+            }
             Fpatan => {
                 let angle = libm::atan2(self.source(b)?.to_double()?, a.to_double()?);
-                // It may only have underflowed to zero.
-                return self.approximate(Plain::from_double(angle).filter(|_| angle != 0.0)?);
+                // Zero is exact, unless it has underflowed.
+                let angle = Plain::from_double(angle).filter(|_| angle != 0.0)?;
+                return Some(self.stack.note(Status::INEXACT.and(angle)));
             }
             Frndint => {
                 let whole = a.to_integer(round).filter(|whole| whole.value != 0)?;
@@ -125,11 +131,6 @@ impl Shortcut<'_> {
         Some(result)
     }
 
-    fn approximate(&mut self, result: Plain) -> Option<Plain> {
-        let status = if result.digits == 0 { Status::OK } else { Status::INEXACT };
-        Some(self.stack.note(status.and(result)))
-    }
-
     #[inline(always)]
     fn register(&self, which: usize, digits: u64) -> Option<Plain> {
         Plain::from_register(self.stack.0[X87_HEADS[which].index()], digits)
@@ -152,9 +153,6 @@ fn sine_or_cosine(angle: Plain, is_cosine: bool) -> Option<Plain> {
     let Rounding { direction, digit_count } = Rounding::USUAL;
     let sum = |a: Plain, b| a.sum(b, direction).round(digit_count, direction).value;
     let most = angle.to_double().filter(|most| most.abs() < (1u64 << 62) as f64)?;
-    if most == 0.0 && !is_cosine {
-        return Some(angle);
-    }
     let rest = sum(angle, Plain::from_double(-most)?).to_double()?;
     let [a, b] = functions::terms_of_sine_and_cosine(most, rest)[usize::from(is_cosine)];
     Some(sum(Plain::from_double(a)?, Plain::from_double(b)?))

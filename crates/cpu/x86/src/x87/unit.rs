@@ -174,7 +174,9 @@ impl<'a> Unit<'a> {
             Mnemonic::Fsincos => (sine, Some(cosine.to_bits())),
             _ => ((sine / cosine).value, Some(ONE)),
         };
-        self.set_result(0, functions::approximate(result), [angle]);
+        let noted =
+            if angle.is_zero() { Status::OK.and(result) } else { functions::approximate(result) };
+        self.set_result(0, noted, [angle]);
         if let Some(pushed) = pushed {
             let pushed = if result.is_nan() { self.stack.get(0) } else { pushed };
             self.stack.push(pushed);
