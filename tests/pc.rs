@@ -63,6 +63,14 @@ fn the_strategy_chooses_among_gaps_and_there_is_no_upper_memory() {
 }
 
 #[test]
+fn switches_start_with_a_slash_and_no_character_takes_two_bytes() {
+    prints(
+        "xor dx, dx| dos 3700h| show dx| dos 6300h| mov bx, [si]| push cs| pop ds| show bx| ret",
+        "002F 0000",
+    );
+}
+
+#[test]
 fn a_call_for_linux_or_protected_mode_is_named() {
     for (lines, phrases) in [
         ("mov eax, 4| int 0x80", ["Linux system call", "`write` (EAX = 4) is AH = 40h"]),

@@ -1,3 +1,4 @@
+mod finishing;
 mod following;
 
 use std::hint::cold_path;
@@ -6,6 +7,8 @@ use std::ops::Range;
 use asmlab_machine::{Core, Cpu, KeyWait, Machine, Stop, Trap};
 use rustc_hash::FxHashSet;
 
+pub(crate) use self::finishing::finish;
+use self::finishing::serve;
 pub use self::following::Tally;
 pub(crate) use self::following::{Exit, Inspector};
 use crate::calls::{Calls, Frame};
@@ -365,44 +368,4 @@ impl<C: Cpu> Engine<C> {
             id = next;
         }
     }
-}
-
-/// Finishes in plain Rust an instruction whose meaning trapped.
-#[inline(never)]
-pub(crate) fn finish<C: Cpu>(
-    machine: &mut Machine,
-    instruction: &C::Instruction,
-    trap: Trap,
-) -> Result<(), Stop> {
-    let core = &mut machine.core;
-    let result = match trap {
-        Trap::Service(number) => return serve(machine, number),
-        Trap::Stopped => Err(core.bus.take_stop()),
-        _ => match C::finish(core, instruction, trap) {
-            Err(Stop::Fault(fault)) if machine.board.carry_on(core, &fault) => Ok(()),
-            result => result,
-        },
-    };
-    conclude(core, result)
-}
-
-#[inline(always)]
-fn serve(machine: &mut Machine, number: u32) -> Result<(), Stop> {
-    let core = &mut machine.core;
-    core.bus.activity += 1;
-    let result = machine.board.service(number, core);
-    core.bus.note_use(false);
-    conclude(core, result)
-}
-
-#[inline(always)]
-fn conclude(core: &mut Core, result: Result<(), Stop>) -> Result<(), Stop> {
-    if core.bus.memory.has_changed_code() {
-        core.bus.deadline = 0;
-    }
-    let Err(stop) = result else { return Ok(()) };
-    cold_path();
-    core.pc = core.current;
-    core.bus.clock.steps += u64::from(matches!(stop, Stop::Exited(_) | Stop::Ended { .. }));
-    Err(stop)
 }

@@ -309,10 +309,13 @@ impl Bus {
         act: impl FnOnce(&mut dyn Device, &mut Devices) -> Result<T, Stop>,
     ) -> Flow<T> {
         self.activity += 1;
-        let result = self.devices.lend(index, act);
-        result.map_err(|stop| {
+        // A `Stop` is large, and passing it along would take longer than most uses do.
+        let stop = &mut self.stop;
+        let result = self
+            .devices
+            .lend(index, |device, others| act(device, others).map_err(|own| *stop = Some(own)));
+        result.map_err(|()| {
             self.note_use(true);
-            self.stop = Some(stop);
             Trap::Stopped
         })
     }

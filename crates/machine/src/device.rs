@@ -145,6 +145,7 @@ impl Devices {
         &mut *self.all[index].1
     }
 
+    #[inline]
     pub(crate) fn lend<T>(
         &mut self,
         index: usize,

@@ -7,7 +7,7 @@ mod memory;
 mod names;
 
 use asmlab_cpu_x86::flags;
-use asmlab_cpu_x86::registers::{AX, BX, CX, DS, DX, ES};
+use asmlab_cpu_x86::registers::{AX, BX, CX, DS, DX, ES, SI};
 use asmlab_devices::FileError;
 use asmlab_machine::Stop;
 
@@ -22,6 +22,8 @@ use crate::{PSP_SEGMENT, calendar};
 const DRIVE_C: u8 = 2;
 /// A byte that stays zero, since a handler may call this DOS at any time.
 const BUSY_FLAG: (u32, u32) = (0x50, 0);
+/// An empty table, since no character takes two bytes.
+const NO_LEAD_BYTES: (u32, u32) = (0x50, 2);
 
 #[derive(Clone, Default)]
 pub struct Dos {
@@ -100,6 +102,11 @@ impl Dos {
             }
             0x33 if call.al() == 1 => self.checks_for_break = call.low(DX) != 0,
             0x34 => return_pointer(call, BUSY_FLAG),
+            0x37 if call.al() == 0 => call.set_bytes(DX, call.high(DX), b'/'),
+            0x63 if call.al() == 0 => {
+                call.set_word(DS, NO_LEAD_BYTES.0);
+                call.set_word(SI, NO_LEAD_BYTES.1);
+            }
             0x51 | 0x62 => call.set_word(BX, PSP_SEGMENT.into()),
             0x59 => call.set_word(AX, self.last_error),
             // DOS has none of these.

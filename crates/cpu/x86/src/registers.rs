@@ -44,7 +44,8 @@ pub(crate) const X87_CONTROL: Register = Register(28);
 pub(crate) const X87_EXCEPTIONS: Register = Register(29);
 pub(crate) const X87_CONDITIONS: Register = Register(30);
 pub(crate) const X87_TOP: Register = Register(33);
-/// The heads of two numbers, on their way to an assist. The first also brings that of the result.
+/// The heads of two numbers, on their way to an assist. They come back as that of the result,
+/// and any conditions that go with it.
 pub(crate) const X87_HEADS: [Register; 2] = [Register(34), Register(35)];
 
 /// ST(`index`): the halves of its digits, and its head.

@@ -75,11 +75,12 @@ pub fn exponent(value: Real) -> StatusAnd<Real> {
 }
 
 pub fn power_of_two_less_one(power: Real) -> StatusAnd<Real> {
-    let power = to_double(power);
+    approximate(from_double(double_power_of_two_less_one(to_double(power))))
+}
+
+pub fn double_power_of_two_less_one(power: f64) -> f64 {
     // The first is exact at whole numbers, and the second keeps its digits near zero.
-    let result =
-        if power.abs() > 0.5 { libm::exp2(power) - 1.0 } else { libm::expm1(power * LN_2) };
-    approximate(from_double(result))
+    if power.abs() > 0.5 { libm::exp2(power) - 1.0 } else { libm::expm1(power * LN_2) }
 }
 
 pub fn log2(value: Real) -> StatusAnd<Real> {

@@ -61,7 +61,7 @@ pub(crate) fn execute<D: Domain>(step: &mut Step<D>) -> Flow {
             let result = calculate(step.d, form, operands)?;
             stack::put(step.d, order.first(), result);
         }
-        Fsqrt | Frndint => {
+        Fsqrt | Frndint | F2xm1 => {
             let top = stack::get(step.d, 0);
             let result = calculate(step.d, form, [top; 2])?;
             stack::put(step.d, 0, result);
@@ -78,10 +78,14 @@ pub(crate) fn execute<D: Domain>(step: &mut Step<D>) -> Flow {
             let clear = step.d.constant(0);
             stack::set_conditions(step.d, C2, clear);
         }
-        Fpatan => {
+        Fpatan | Fscale | Fprem => {
             let operands = [stack::get(step.d, 0), stack::get(step.d, 1)];
-            let angle = calculate(step.d, form, operands)?;
-            stack::put(step.d, 1, angle);
+            let result = calculate(step.d, form, operands)?;
+            stack::put(step.d, usize::from(mnemonic == Fpatan), result);
+            if mnemonic == Fprem {
+                let conditions = step.d.get(X87_HEADS[1]);
+                stack::set_conditions(step.d, ALL_CONDITIONS, conditions);
+            }
         }
         Fchs | Fabs => {
             let ([low, high, head], d) = (full_register(step.d, 0)?, &mut *step.d);

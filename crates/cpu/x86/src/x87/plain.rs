@@ -200,6 +200,30 @@ impl Plain {
         Some(Exact::new(head, digits, u64::from(is_over_half) << 63 | u64::from(remainder != 0)))
     }
 
+    /// With the quotient, if that is within 64 bits.
+    pub fn remainder(self, divisor: Plain) -> Option<(Plain, u64)> {
+        if self.size() < divisor.size() {
+            return Some((self, 0));
+        }
+        let shift = Some(self.exponent() - divisor.exponent()).filter(|&shift| shift < 64)?;
+        let dividend = u128::from(self.digits) << shift;
+        let quotient = dividend.checked_div(divisor.digits.into())? as u64;
+        let left = (dividend as u64).wrapping_sub(quotient.wrapping_mul(divisor.digits));
+        let remainder = match left.leading_zeros() {
+            64 => Plain::zero(self.is_negative()),
+            zeros => {
+                Plain::new(self.is_negative(), divisor.exponent() - zeros as i32, left << zeros)
+            }
+        };
+        Some((remainder.in_range()?, quotient))
+    }
+
+    pub fn scaled(self, power: Plain) -> Option<Plain> {
+        let power = i16::try_from(power.to_integer(Round::TowardZero)?.value).ok()?;
+        let head = self.head.wrapping_add_signed(power.into());
+        if self.digits == 0 { Some(self) } else { Plain { head, ..self }.in_range() }
+    }
+
     #[inline(always)]
     pub fn square_root(self) -> Option<Exact> {
         if self.is_negative() || self.digits == 0 {

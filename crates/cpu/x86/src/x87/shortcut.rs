@@ -7,7 +7,7 @@ use rustc_apfloat::{Round, Status, StatusAnd};
 use super::functions;
 use super::plain::{Plain, Short};
 use super::stack::{Rounding, Stack};
-use super::unit::conditions_for;
+use super::unit::{conditions_for, conditions_for_quotient};
 use crate::registers::X87_HEADS;
 
 /// Each instruction has a copy of the shortcut, with its choices made.
@@ -35,7 +35,7 @@ pub fn assist_for(mnemonic: Mnemonic, format: MemorySize) -> Option<Assist> {
         Fld: [Float32, Float64, Int16, Int32, Int64], Fst: [Float32, Float64, Int16, Int32, Int64],
         Fadd: all, Fsub: all, Fsubr: all, Fmul: all, Fdiv: all, Fdivr: all, Fcom: all,
         Fucom: [Unknown], Ftst: [Unknown], Fsqrt: [Unknown], Frndint: [Unknown], Fsin: [Unknown],
-        Fcos: [Unknown], Fpatan: [Unknown]
+        Fcos: [Unknown], Fpatan: [Unknown], F2xm1: [Unknown], Fscale: [Unknown], Fprem: [Unknown]
     )
 }
 
@@ -100,10 +100,14 @@ impl Shortcut<'_> {
                 return Some(self.stack.note(Status::INEXACT.and(result)));
             }
             Fpatan => {
-                let angle = libm::atan2(self.source(b)?.to_double()?, a.to_double()?);
-                // Zero is exact, unless it has underflowed.
-                let angle = Plain::from_double(angle).filter(|_| angle != 0.0)?;
-                return Some(self.stack.note(Status::INEXACT.and(angle)));
+                return self.inexact(libm::atan2(self.source(b)?.to_double()?, a.to_double()?));
+            }
+            F2xm1 => return self.inexact(functions::double_power_of_two_less_one(a.to_double()?)),
+            Fscale => return a.scaled(self.source(b)?),
+            Fprem => {
+                let (remainder, quotient) = a.remainder(self.source(b)?)?;
+                self.stack.0[X87_HEADS[1].index()] = conditions_for_quotient(quotient as u32);
+                return Some(remainder);
             }
             Frndint => {
                 let whole = a.to_integer(round).filter(|whole| whole.value != 0)?;
@@ -129,6 +133,12 @@ impl Shortcut<'_> {
             self.stack.note(rounded);
         }
         Some(result)
+    }
+
+    /// Zero is exact, unless it has underflowed.
+    fn inexact(&mut self, result: f64) -> Option<Plain> {
+        let result = Plain::from_double(result).filter(|_| result != 0.0)?;
+        Some(self.stack.note(Status::INEXACT.and(result)))
     }
 
     #[inline(always)]

@@ -155,9 +155,7 @@ impl<'a> Unit<'a> {
         let (dividend, divisor) = (self.real(0), self.real(1));
         let (remainder, quotient) = functions::remainder(dividend, divisor, to_nearest);
         self.set_result(0, remainder, [dividend, divisor]);
-        let conditions =
-            ((quotient & 1) * C1) | ((quotient >> 1 & 1) * C3) | ((quotient >> 2 & 1) * C0);
-        self.stack.set_conditions(ALL_CONDITIONS, conditions);
+        self.stack.set_conditions(ALL_CONDITIONS, conditions_for_quotient(quotient));
     }
 
     fn trigonometry(&mut self, mnemonic: Mnemonic) {
@@ -197,6 +195,10 @@ impl<'a> Unit<'a> {
 #[inline(always)]
 pub fn conditions_for(order: Ordering) -> u32 {
     u32::from(order.is_lt()) * C0 + u32::from(order.is_eq()) * C3
+}
+
+pub fn conditions_for_quotient(quotient: u32) -> u32 {
+    ((quotient & 1) * C1) | ((quotient >> 1 & 1) * C3) | ((quotient >> 2 & 1) * C0)
 }
 
 fn to_precision(
