@@ -63,7 +63,14 @@ pub type Flow<T = ()> = Result<T, Trap>;
 
 /// Plain Rust that works on two numbers, and that compiled code can call. The only cells that it may
 /// use are the [shared](crate::Nature::Shared) ones.
-pub type Assist = fn(&mut Cells, u64, u64) -> u64;
+pub type Assist = fn(&mut Cells, Wide, Wide) -> u64;
+
+/// A number of up to 96 bits.
+#[derive(Clone, Copy)]
+pub struct Wide {
+    pub bits: u64,
+    pub top: u32,
+}
 
 /// Where the elements of a block come from.
 #[derive(Clone, Copy, Debug)]
@@ -107,10 +114,10 @@ pub trait Domain: Sized {
     /// Abandons the meaning unless `condition` is zero.
     fn trap_if(&mut self, condition: Self::Value, trap: Trap) -> Flow;
 
-    /// Each number is a pair of values, the low one first. If the meaning may still trap or store
+    /// Numbers are made of values, the lowest first. If the meaning may still trap or store
     /// afterwards, a second call must change nothing more.
     #[inline(always)]
-    fn assist(&mut self, _: Assist, _: [[Self::Value; 2]; 2]) -> Flow<[Self::Value; 2]> {
+    fn assist(&mut self, _: Assist, _: [[Self::Value; 3]; 2]) -> Flow<[Self::Value; 2]> {
         Err(Trap::Native)
     }
 

@@ -21,7 +21,7 @@ pub use cpu::{
     Cell, Cells, Cpu, Decoded, Description, MAX_CELLS, Nature, Register, RegisterInfo, Transfer,
 };
 pub use device::{Access, Device, Devices};
-pub use domain::{Assist, BadAccess, Contents, Domain, Flow, Operand, Trap, Width};
+pub use domain::{Assist, BadAccess, Contents, Domain, Flow, Operand, Trap, Wide, Width};
 pub use folder::{Entry, Folder};
 pub use image::{Chunk, Content, FileId, Image, Line, Location, Symbol};
 pub use lap::Lap;

@@ -4,7 +4,7 @@ use dyn_clone::DynClone;
 
 use crate::{
     Assist, Bus, Cells, Clock, Contents, Devices, Domain, Effects, Flow, Folder, Image, MAX_CELLS,
-    MemorySnapshot, Op, Register, Space, Trap, Unset, Width,
+    MemorySnapshot, Op, Register, Space, Trap, Unset, Wide, Width,
 };
 
 /// Why the machine cannot go on. It is left standing at [`Core::current`].
@@ -227,8 +227,9 @@ impl Domain for Core {
     }
 
     #[inline(always)]
-    fn assist(&mut self, assist: Assist, numbers: [[u32; 2]; 2]) -> Flow<[u32; 2]> {
-        let join = |[low, high]: [u32; 2]| u64::from(high) << 32 | u64::from(low);
+    fn assist(&mut self, assist: Assist, numbers: [[u32; 3]; 2]) -> Flow<[u32; 2]> {
+        let join =
+            |[low, high, top]: [u32; 3]| Wide { bits: u64::from(high) << 32 | u64::from(low), top };
         let result = assist(&mut self.registers, join(numbers[0]), join(numbers[1]));
         Ok([result as u32, (result >> 32) as u32])
     }

@@ -44,9 +44,9 @@ pub(crate) const X87_CONTROL: Register = Register(28);
 pub(crate) const X87_EXCEPTIONS: Register = Register(29);
 pub(crate) const X87_CONDITIONS: Register = Register(30);
 pub(crate) const X87_TOP: Register = Register(33);
-/// The heads of two numbers, on their way to an assist. They come back as that of the result,
-/// and any conditions that go with it.
-pub(crate) const X87_HEADS: [Register; 2] = [Register(34), Register(35)];
+/// What an assist gives back beside digits: their head, and FPREM's conditions.
+pub(crate) const X87_NEW_HEAD: Register = Register(34);
+pub(crate) const X87_NEW_CONDITIONS: Register = Register(35);
 
 /// ST(`index`): the halves of its digits, and its head.
 #[inline(always)]
@@ -66,7 +66,7 @@ pub(crate) fn cell(register: Register) -> Cell {
         SYSTEM_FLAGS | X87_CONDITIONS => Cell::bits(16),
         X87_TOP => Cell::bits(3).bulky(),
         X87_CONTROL | X87_EXCEPTIONS => Cell::bits(16).shared(),
-        Register(34..36) => Cell::bits(32).shared(),
+        X87_NEW_HEAD | X87_NEW_CONDITIONS => Cell::bits(32).shared(),
         Register(48..72) => Cell::bits(32).bulky(),
         _ => Cell::UNUSED,
     }

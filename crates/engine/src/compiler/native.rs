@@ -4,7 +4,9 @@
 use std::mem::offset_of;
 use std::sync::{Mutex, OnceLock};
 
-use asmlab_machine::{Assist, Bus, Cell, Cells, Contents, Core, Geometry, Register, Space, Width};
+use asmlab_machine::{
+    Assist, Bus, Cell, Cells, Contents, Core, Geometry, Register, Space, Wide, Width,
+};
 use cranelift_codegen::ir::AbiParam;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::isa::OwnedTargetIsa;
@@ -60,8 +62,15 @@ pub extern "C" fn copy_from_last(bus: &mut Bus, bytes: u32, to: u32, count: u32,
 }
 
 #[expect(improper_ctypes_definitions, reason = "compiled code only passes the pointer on")]
-pub extern "C" fn assist(cells: &mut Cells, a: u64, b: u64, assist: Assist) -> u64 {
-    assist(cells, a, b)
+pub extern "C" fn assist(
+    cells: &mut Cells,
+    a: u64,
+    a_top: u32,
+    b: u64,
+    b_top: u32,
+    assist: Assist,
+) -> u64 {
+    assist(cells, Wide { bits: a, top: a_top }, Wide { bits: b, top: b_top })
 }
 
 type Function = unsafe extern "C" fn(*mut u32, *mut u8, *mut Frame, u32) -> u64;

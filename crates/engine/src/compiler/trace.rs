@@ -63,7 +63,7 @@ pub enum Action {
     Assist {
         results: [NodeId; 2],
         assist: Assist,
-        numbers: [[NodeId; 2]; 2],
+        numbers: [[NodeId; 3]; 2],
     },
 }
 

@@ -320,7 +320,7 @@ impl<C: Cpu> Domain for Tracer<'_, C> {
     }
 
     #[inline(never)]
-    fn assist(&mut self, assist: Assist, numbers: [[NodeId; 2]; 2]) -> Flow<[NodeId; 2]> {
+    fn assist(&mut self, assist: Assist, numbers: [[NodeId; 3]; 2]) -> Flow<[NodeId; 2]> {
         self.make_stores();
         let results = [(); 2].map(|()| self.graph.loaded(u32::MAX));
         self.effects.actions.push(Action::Assist { results, assist, numbers });

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use asmlab_machine::{Assist, Domain, Flow, Register};
+use asmlab_machine::{Assist, Domain, Flow, Register, Wide};
 
 use super::{General, write};
 use crate::registers::{CONDITIONS, double_bits, float, single_bits};
@@ -36,13 +36,13 @@ pub(super) fn calculate<D: Domain>(d: &mut D, i: &Instruction) -> Flow {
         CvtWD => (1, |_, s, _| double(s) as i32 as u64),
         CvtDS => (2, |_, s, _| double_bits(single(s).into())),
         CvtSD => (1, |_, s, _| from_single(double(s) as f32)),
-        CvtSW => (1, |_, s, _| from_single(s as i32 as f32)),
-        CvtDW => (2, |_, s, _| double_bits((s as i32).into())),
+        CvtSW => (1, |_, s, _| from_single(s.bits as i32 as f32)),
+        CvtDW => (2, |_, s, _| double_bits((s.bits as i32).into())),
 
         CompareS => return compare(d, i, |_, s, t| outcome(single(s).partial_cmp(&single(t)))),
         CompareD => return compare(d, i, |_, s, t| outcome(double(s).partial_cmp(&double(t)))),
-        Clz => return count_bits(d, i, |_, n, _| (n as u32).leading_zeros().into()),
-        Clo => return count_bits(d, i, |_, n, _| (n as u32).leading_ones().into()),
+        Clz => return count_bits(d, i, |_, n, _| (n.bits as u32).leading_zeros().into()),
+        Clo => return count_bits(d, i, |_, n, _| (n.bits as u32).leading_ones().into()),
         other => unreachable!("{other:?} does not ask for real numbers"),
     };
     let result = on_floats(d, i, assist)?;
@@ -52,16 +52,17 @@ pub(super) fn calculate<D: Domain>(d: &mut D, i: &Instruction) -> Flow {
 
 #[inline(always)]
 fn on_floats<D: Domain>(d: &mut D, i: &Instruction, assist: Assist) -> Flow<[D::Value; 2]> {
-    let numbers = [i.fs(), i.ft()].map(|first| [d.get(float(first)), d.get(float(first + 1))]);
+    let numbers =
+        [i.fs(), i.ft()].map(|first| [d.get(float(first)), d.get(float(first + 1)), d.constant(0)]);
     d.assist(assist, numbers)
 }
 
-fn single(bits: u64) -> f32 {
-    f32::from_bits(bits as u32)
+fn single(number: Wide) -> f32 {
+    f32::from_bits(number.bits as u32)
 }
 
-fn double(bits: u64) -> f64 {
-    f64::from_bits(bits)
+fn double(number: Wide) -> f64 {
+    f64::from_bits(number.bits)
 }
 
 fn from_single(value: f32) -> u64 {
@@ -95,7 +96,7 @@ fn compare<D: Domain>(d: &mut D, i: &Instruction, assist: Assist) -> Flow {
 
 fn count_bits<D: Domain>(d: &mut D, i: &Instruction, assist: Assist) -> Flow {
     let number = d.get(Register(i.rs));
-    let [count, _] = d.assist(assist, [[number; 2]; 2])?;
+    let [count, _] = d.assist(assist, [[number; 3]; 2])?;
     write(d, General(i.rd), count);
     Ok(())
 }

@@ -176,12 +176,14 @@ impl<D: Domain> Step<'_, D> {
 
     fn divide_64_bits(&mut self, sign: Sign) -> Flow {
         let divisor = self.read(self.instruction.operands[0])?;
-        let dividend = [AX, DX].map(|half| self.register(Width::W32, half));
+        let [low, high] = [AX, DX].map(|half| self.register(Width::W32, half));
         let divide: Assist = match sign {
-            Sign::Unsigned => |_, a, b| long_division::<u32>(a.into(), (b as u32).into()),
-            Sign::Signed => |_, a, b| long_division::<i32>((a as i64).into(), (b as i32).into()),
+            Sign::Unsigned => |_, a, b| long_division::<u32>(a.bits.into(), (b.bits as u32).into()),
+            Sign::Signed => {
+                |_, a, b| long_division::<i32>((a.bits as i64).into(), (b.bits as i32).into())
+            }
         };
-        let [quotient, remainder] = self.d.assist(divide, [dividend, [divisor; 2]])?;
+        let [quotient, remainder] = self.d.assist(divide, [[low, high, high], [divisor; 3]])?;
         let impossible = self.d.equal(remainder, divisor);
         self.d.trap_if(impossible, Trap::Exception(exception::DIVIDE))?;
         self.write(Operand::Dword(AX), quotient)?;

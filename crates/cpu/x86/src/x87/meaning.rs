@@ -7,7 +7,7 @@ use rustc_apfloat::{Float, Round};
 use super::stack::{self, ALL_CONDITIONS, C1, C2, DIRECTION, FULL, NEGATIVE, Number};
 use super::{ONE, Order, functions, shortcut};
 use crate::execute::Step;
-use crate::registers::{AX, X87_HEADS, x87_cells};
+use crate::registers::{AX, X87_NEW_CONDITIONS, X87_NEW_HEAD, x87_cells};
 
 #[inline(never)]
 pub(crate) fn execute<D: Domain>(step: &mut Step<D>) -> Flow {
@@ -83,7 +83,7 @@ pub(crate) fn execute<D: Domain>(step: &mut Step<D>) -> Flow {
             let result = calculate(step.d, form, operands)?;
             stack::put(step.d, usize::from(mnemonic == Fpatan), result);
             if mnemonic == Fprem {
-                let conditions = step.d.get(X87_HEADS[1]);
+                let conditions = step.d.get(X87_NEW_CONDITIONS);
                 stack::set_conditions(step.d, ALL_CONDITIONS, conditions);
             }
         }
@@ -122,13 +122,11 @@ pub(crate) fn execute<D: Domain>(step: &mut Step<D>) -> Flow {
 fn calculate<D: Domain>(
     d: &mut D,
     (mnemonic, format): (Mnemonic, MemorySize),
-    [a, b]: [Number<D>; 2],
+    operands: [Number<D>; 2],
 ) -> Flow<Number<D>> {
     let assist = shortcut::assist_for(mnemonic, format).ok_or(Trap::Native)?;
-    d.put(X87_HEADS[0], a[2]);
-    d.put(X87_HEADS[1], b[2]);
-    let [low, high] = d.assist(assist, [[a[0], a[1]], [b[0], b[1]]])?;
-    let head = d.get(X87_HEADS[0]);
+    let [low, high] = d.assist(assist, operands)?;
+    let head = d.get(X87_NEW_HEAD);
     unless_empty(d, [low, high, head])
 }
 

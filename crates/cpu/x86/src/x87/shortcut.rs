@@ -1,6 +1,6 @@
 //! Assists for the arithmetic of [`Plain`] numbers. They leave an empty head for any other.
 
-use asmlab_machine::{Assist, Cells};
+use asmlab_machine::{Assist, Cells, Wide};
 use iced_x86::{MemorySize, Mnemonic};
 use rustc_apfloat::{Round, Status, StatusAnd};
 
@@ -8,7 +8,7 @@ use super::functions;
 use super::plain::{Plain, Short};
 use super::stack::{Rounding, Stack};
 use super::unit::{conditions_for, conditions_for_quotient};
-use crate::registers::X87_HEADS;
+use crate::registers::{X87_NEW_CONDITIONS, X87_NEW_HEAD};
 
 /// Each instruction has a copy of the shortcut, with its choices made.
 #[inline(always)]
@@ -40,7 +40,7 @@ pub fn assist_for(mnemonic: Mnemonic, format: MemorySize) -> Option<Assist> {
 }
 
 #[inline(always)]
-fn take(cells: &mut Cells, a: u64, b: u64, mnemonic: Mnemonic, format: MemorySize) -> u64 {
+fn take(cells: &mut Cells, a: Wide, b: Wide, mnemonic: Mnemonic, format: MemorySize) -> u64 {
     let mut stack = Stack(cells);
     if !stack.rounds_as_usual() {
         std::hint::cold_path();
@@ -52,8 +52,8 @@ fn take(cells: &mut Cells, a: u64, b: u64, mnemonic: Mnemonic, format: MemorySiz
 #[inline(never)]
 fn take_in_any_case(
     cells: &mut Cells,
-    a: u64,
-    b: u64,
+    a: Wide,
+    b: Wide,
     mnemonic: Mnemonic,
     format: MemorySize,
 ) -> u64 {
@@ -70,21 +70,21 @@ struct Shortcut<'a> {
 
 impl Shortcut<'_> {
     #[inline(always)]
-    fn take(mut self, a: u64, b: u64) -> u64 {
+    fn take(mut self, a: Wide, b: Wide) -> u64 {
         let Plain { head, digits } = self.result(a, b).unwrap_or(Plain { head: 0, digits: 0 });
-        self.stack.0[X87_HEADS[0].index()] = head;
+        self.stack.0[X87_NEW_HEAD.index()] = head;
         digits
     }
 
     /// Conditions, and bits for memory, take the place of digits.
     #[inline(always)]
-    fn result(&mut self, a: u64, b: u64) -> Option<Plain> {
+    fn result(&mut self, a: Wide, b: Wide) -> Option<Plain> {
         use Mnemonic::*;
         let (mnemonic, round) = (self.mnemonic, self.rounding.direction);
         if mnemonic == Fld {
             return self.source(b);
         }
-        let a = self.register(0, a)?;
+        let a = Plain::from_register(a.top, a.bits)?;
         let exact = match mnemonic {
             Fadd => a.sum(self.source(b)?, round),
             Fsub => a.sum(self.source(b)?.negated(), round),
@@ -106,7 +106,7 @@ impl Shortcut<'_> {
             Fscale => return a.scaled(self.source(b)?),
             Fprem => {
                 let (remainder, quotient) = a.remainder(self.source(b)?)?;
-                self.stack.0[X87_HEADS[1].index()] = conditions_for_quotient(quotient as u32);
+                self.stack.0[X87_NEW_CONDITIONS.index()] = conditions_for_quotient(quotient as u32);
                 return Some(remainder);
             }
             Frndint => {
@@ -142,14 +142,9 @@ impl Shortcut<'_> {
     }
 
     #[inline(always)]
-    fn register(&self, which: usize, digits: u64) -> Option<Plain> {
-        Plain::from_register(self.stack.0[X87_HEADS[which].index()], digits)
-    }
-
-    #[inline(always)]
-    fn source(&self, bits: u64) -> Option<Plain> {
+    fn source(&self, Wide { bits, top }: Wide) -> Option<Plain> {
         match self.format {
-            MemorySize::Unknown => self.register(1, bits),
+            MemorySize::Unknown => Plain::from_register(top, bits),
             MemorySize::Float32 => Plain::from_short(Short::SINGLE, bits),
             MemorySize::Float64 => Plain::from_short(Short::DOUBLE, bits),
             MemorySize::Int16 => Some(Plain::from_integer((bits as i16).into())),
@@ -254,7 +249,9 @@ mod tests {
                 core.registers = before;
                 core.bus.memory.write(0, &operand.to_le_bytes());
                 Result::ok(way(&mut Step::new(&mut core, &instruction).unwrap()))?;
-                X87_HEADS.iter().for_each(|head| core.registers[head.index()] = 0);
+                [X87_NEW_HEAD, X87_NEW_CONDITIONS]
+                    .iter()
+                    .for_each(|cell| core.registers[cell.index()] = 0);
                 Some((core.registers, core.bus.memory.padded_bytes(0, 8)))
             };
             if let Some(got) = outcome(execute) {

@@ -15,11 +15,14 @@ impl Emitter<'_, '_> {
         &mut self,
         results: [NodeId; 2],
         assist: Assist,
-        numbers: [[NodeId; 2]; 2],
+        numbers: [[NodeId; 3]; 2],
     ) {
-        let [a, b] = numbers.map(|halves| self.joined(halves));
+        let [a, b] = numbers.map(|[low, high, top]| [self.joined([low, high]), self.value(top)]);
         let assist = self.builder.ins().iconst(I64, assist as usize as i64);
-        let low = self.call(native::assist as *const (), &[self.shared.registers, a, b, assist]);
+        let low = self.call(
+            native::assist as *const (),
+            &[self.shared.registers, a[0], a[1], b[0], b[1], assist],
+        );
         let high = self.builder.ins().ushr_imm_u(low, 32);
         for (result, half) in results.into_iter().zip([low, high]) {
             let half = self.builder.ins().ireduce(I32, half);
