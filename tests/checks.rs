@@ -116,6 +116,14 @@ fn clearing_saving_and_being_given_a_value_are_not_uses() {
 }
 
 #[test]
+fn finit_gives_the_control_word_a_value() {
+    is_clean(&exe(
+        "old dw ?|new dw ?",
+        "SET_DS|fldcw old|finit|fnstcw new|cmp new, 37Fh|jne done|nop|done: EXIT",
+    ));
+}
+
+#[test]
 fn a_register_that_is_not_restored() {
     let check = "register-not-restored";
     let outer = "outer: move $t9, $ra|jal inner|move $ra, $t9|jr $ra";

@@ -71,6 +71,19 @@ fn switches_start_with_a_slash_and_no_character_takes_two_bytes() {
 }
 
 #[test]
+fn the_next_key_comes_at_once_when_a_store_has_emptied_the_buffer() {
+    for poll in ["in al, 60h| cmp al, 30h| jne again", "mov ah, 1| int 16h| jz again"] {
+        let source = format!(
+            "bits 16| in al, 60h| first: mov ah, 1| int 16h| jz first
+            mov ecx, 500000| delay: a32 loop delay
+            push 40h| pop es| mov ax, [es:1Ch]| mov [es:1Ah], ax
+            xor si, si| again: inc si| {poll}| cmp si, 3| mov ax, 4C00h| seta al| int 21h"
+        );
+        run_whole(&source, "ab").expect(0, &[]);
+    }
+}
+
+#[test]
 fn a_call_for_linux_or_protected_mode_is_named() {
     for (lines, phrases) in [
         ("mov eax, 4| int 0x80", ["Linux system call", "`write` (EAX = 4) is AH = 40h"]),

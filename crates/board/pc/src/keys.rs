@@ -118,10 +118,10 @@ pub fn read_controller(core: &mut Core) {
 /// The next key, left where it is.
 pub fn poll(call: &mut Call) -> Result<Option<Entry>, Stop> {
     let controller = call.device::<Controller>();
-    let is_first = !std::mem::replace(&mut controller.has_bios_reader, true);
+    controller.has_bios_reader = true;
     let is_followed = controller.is_followed;
     // A stroke that waits may now have room in the buffer.
-    call.core.bus.is_disturbed |= is_first || call.device::<Keyboard>().peek_stroke().is_some();
+    call.core.bus.is_disturbed |= is_followed || call.device::<Keyboard>().peek_stroke().is_some();
     match buffer::peek(call.core) {
         None if is_followed => {
             call.device::<Keyboard>().note_empty_poll();

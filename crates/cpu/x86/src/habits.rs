@@ -4,7 +4,7 @@ use asmlab_machine::{Core, Effects, Habits, Register, Width};
 
 use crate::instruction::{Instruction, Native, Operand, Operation, Repeat, StringOperation};
 use crate::registers::{
-    AX, BP, BX, CARRY_FLAG, CX, DI, DS, DX, ES, FLAG_A, FLAG_B, SI, SP, upper_half,
+    AX, BP, BX, CARRY_FLAG, CX, DI, DS, DX, ES, FLAG_A, FLAG_B, SI, SP, X87_CONTROL, upper_half,
 };
 
 pub const HABITS: Habits = Habits {
@@ -53,8 +53,10 @@ pub fn native_effects(instruction: &Instruction, core: &Core, effects: &mut dyn 
             return [AX, BX, CX, DX].map(Operand::Dword).into_iter().for_each(set);
         }
         Operation::Divide(_) => [AX, DX].map(Operand::Dword).into_iter().for_each(set),
-        // It may be storing its status word.
-        Operation::Coprocessor => return set(Operand::Word(AX)),
+        // It may be storing its status word, or starting afresh.
+        Operation::Coprocessor => {
+            return [AX, X87_CONTROL].map(Operand::Word).into_iter().for_each(set);
+        }
         Operation::SetInterrupts(_) => return,
         _ => {}
     }

@@ -115,7 +115,9 @@ impl Device for Controller {
     }
 
     fn concerns_board(&self, access: Access, written: Option<u32>) -> bool {
-        access.address != SPEAKER_PORT && (written.is_some() || !self.is_followed || self.is_unread)
+        // The next key may be waiting for the BIOS's buffer, which a store can empty.
+        let may_bring_key = !self.is_followed || self.is_unread || self.has_bios_reader;
+        access.address != SPEAKER_PORT && (written.is_some() || may_bring_key)
     }
 
     /// The next byte comes on the board's alarm.
