@@ -73,7 +73,8 @@ impl<'a, D: Domain> Step<'a, D> {
     }
 
     /// `operation` is the instruction's own. Where it is a constant, only its arm is inlined.
-    #[inline(always)]
+    /// With no optimising all of them would be, into every handler, which takes gigabytes to build.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn perform(&mut self, operation: Operation) -> Flow {
         let instruction = self.instruction;
         let (width, [first, second, _]) = (instruction.width, instruction.operands);
