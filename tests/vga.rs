@@ -390,6 +390,30 @@ fn a_program_that_looks_for_blanking_sees_every_scan_line() {
 }
 
 #[test]
+fn a_wait_that_is_patched_to_look_for_blanking_sees_it_within_a_frame() {
+    check(
+        "mov dx, 3DAh| call await| mov byte [mask + 1], 1| mov bx, 100
+        again: mov cx, 300| rest: loop rest| call await| dec bx| jnz again| jmp done
+        await: in al, dx| mask: and al, 8| jz await| ret",
+        "expect(m.steps() < 3 * 3000000 // 70, True)",
+    );
+}
+
+/// One of these delays has the first search for an idle loop start on the second IN.
+#[test]
+fn a_first_look_for_blanking_is_not_skipped_to_the_retrace() {
+    for delay in 16370..16385 {
+        check(
+            &format!(
+                "mov dx, 3DAh| in al, dx| test al, 8| mov cx, {delay}| rest: loop rest
+                xor al, al| test al, 1| shown: in al, dx| test al, 1| jz shown"
+            ),
+            &format!("expect(m.steps(), {delay} + 60, tolerance = 60)"),
+        );
+    }
+}
+
+#[test]
 fn vesa_modes_are_described_and_reached_through_banks() {
     check(
         "mov di, 1000h| mov cx, 101h| video 4F01h| mov bx, 101h| video 4F02h| mov si, ax| at_segment 0A000h

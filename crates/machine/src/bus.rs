@@ -107,7 +107,7 @@ impl Bus {
             return Err(Trap::Load(BadAccess::Misaligned(width), address));
         }
         let Some(offset) = self.memory.data_offset(address, width.bytes() as usize) else {
-            return self.read_device(Space::Memory, width, address);
+            return self.read_device(Space::Memory, Access::new(width, address, self.clock));
         };
         let value = self.memory.load_at(offset, width);
         self.memory.note_load(address, offset, width, value);
@@ -154,18 +154,17 @@ impl Bus {
         self.memory.is_observed()
     }
 
-    /// See [`Device::read_quietly`].
-    #[inline]
-    pub fn read_quietly(&mut self, space: Space, width: Width, address: u32) -> Option<u32> {
-        let device = self.devices.at_mut(self.device_at(space, address)?);
-        device.read_quietly(width, address).map(|value| value & width.mask())
-    }
-
-    #[inline]
-    pub fn write_quietly(&mut self, space: Space, width: Width, address: u32, value: u32) -> bool {
-        self.device_at(space, address).is_some_and(|index| {
-            self.devices.at_mut(index).write_quietly(width, address, value & width.mask())
-        })
+    /// For compiled code. See [`Device::read_quietly`].
+    #[inline(always)]
+    pub fn use_memory_quietly(
+        &mut self,
+        width: Width,
+        address: u32,
+        written: Option<u32>,
+    ) -> Option<u32> {
+        let index = self.device_at(Space::Memory, address)?;
+        let access = Access::new(width, address, self.clock);
+        self.use_quietly(index, access, written.map(|value| value & width.mask()))
     }
 
     /// Stores `count` elements side by side, as fast as may be. `None`, with nothing changed, if they
@@ -237,36 +236,79 @@ impl Bus {
     }
 
     #[inline(never)]
-    pub fn read_device(&mut self, space: Space, width: Width, address: u32) -> Flow<u32> {
-        if let Some(value) = self.read_quietly(space, width, address) {
-            self.memory.spoil_journal();
-            return Ok(value);
-        }
-        let index =
-            self.device_at(space, address).ok_or(Trap::Load(BadAccess::Unmapped, address))?;
-        let access = Access { address, width, clock: self.clock };
-        let steady_until = self.devices.at(index).steady_until(access, &self.devices);
-        let concerns_board = self.devices.at(index).concerns_board(access, None);
-        let value = self.use_device(index, |device, others| device.read(access, others))?;
-        steady_until.into_iter().for_each(|until| self.note_steady(until));
-        self.note_use(concerns_board);
-        Ok(value & width.mask())
+    pub fn read_device(&mut self, space: Space, access: Access) -> Flow<u32> {
+        let unmapped = Trap::Load(BadAccess::Unmapped, access.address);
+        let index = self.device_at(space, access.address).ok_or(unmapped)?;
+        self.use_at_leisure(index, access, None)
     }
 
     #[inline(never)]
     pub fn write_device(&mut self, space: Space, width: Width, address: u32, value: u32) -> Flow {
-        if self.write_quietly(space, width, address, value) {
-            self.memory.spoil_journal();
-            return Ok(());
+        let unmapped = Trap::Store(BadAccess::Unmapped, address);
+        let index = self.device_at(space, address).ok_or(unmapped)?;
+        let access = Access::new(width, address, self.clock);
+        self.use_at_leisure(index, access, Some(value & width.mask())).map(drop)
+    }
+
+    /// For compiled code, whose `access` is ahead of the clock. `None`, with nothing changed, if
+    /// the engine would have to look up afterwards.
+    #[inline(always)]
+    pub fn use_port_in_passing(&mut self, access: Access, written: Option<u32>) -> Option<u32> {
+        let index = self.device_at(Space::Ports, access.address)?;
+        let written = written.map(|value| value & access.width.mask());
+        if let Some(value) = self.use_quietly(index, access, written) {
+            return Some(value);
         }
-        let index =
-            self.device_at(space, address).ok_or(Trap::Store(BadAccess::Unmapped, address))?;
-        let access = Access { address, width, clock: self.clock };
-        let value = value & width.mask();
-        let concerns_board = self.devices.at(index).concerns_board(access, Some(value));
-        self.use_device(index, |device, others| device.write(access, value, others))?;
-        self.note_use(concerns_board);
-        Ok(())
+        let must_look_up = self.activity + 1 >= self.activity_limit
+            || self.devices.at(index).concerns_board(access, written);
+        if must_look_up { None } else { self.use_device(index, access, written).ok() }
+    }
+
+    #[inline(always)]
+    fn use_at_leisure(&mut self, index: usize, access: Access, written: Option<u32>) -> Flow<u32> {
+        if let Some(value) = self.use_quietly(index, access, written) {
+            self.memory.spoil_journal();
+            return Ok(value);
+        }
+        let concerns_board = self.devices.at(index).concerns_board(access, written);
+        let result = self.use_device(index, access, written);
+        self.note_use(concerns_board || result.is_err());
+        result
+    }
+
+    #[inline(always)]
+    fn use_quietly(&mut self, index: usize, access: Access, written: Option<u32>) -> Option<u32> {
+        let (device, Access { width, address, .. }) = (self.devices.at_mut(index), access);
+        match written {
+            None => device.read_quietly(width, address).map(|value| value & width.mask()),
+            Some(value) => device.write_quietly(width, address, value).then_some(value),
+        }
+    }
+
+    /// Gives what was read, or else what was written.
+    #[inline(always)]
+    fn use_device(&mut self, index: usize, access: Access, written: Option<u32>) -> Flow<u32> {
+        let steady_until = match written {
+            None => self.devices.at(index).steady_until(access, &self.devices),
+            Some(_) => None,
+        };
+        self.activity += 1;
+        // A `Stop` is large, and passing it along would take longer than most uses do.
+        let stop = &mut self.stop;
+        let value = self.devices.lend(
+            index,
+            #[inline(always)]
+            |device, others| {
+                let result = match written {
+                    None => device.read(access, others),
+                    Some(value) => device.write(access, value, others).map(|()| value),
+                };
+                result.map_err(|own| *stop = Some(own))
+            },
+        );
+        let value = value.map_err(|()| Trap::Stopped)?;
+        steady_until.into_iter().for_each(|until| self.note_steady(until));
+        Ok(value & access.width.mask())
     }
 
     /// Has the engine look up after a use of a device or a service, if it needs to.
@@ -288,7 +330,7 @@ impl Bus {
             return Some(self.memory.load_at(offset, width));
         }
         let device = self.devices.at(self.device_at(Space::Memory, address)?);
-        let access = Access { address, width, clock: self.clock };
+        let access = Access::new(width, address, self.clock);
         Some(device.peek(access, &self.devices) & width.mask())
     }
 
@@ -301,22 +343,5 @@ impl Bus {
     fn device_at(&self, space: Space, address: u32) -> Option<usize> {
         let answers = |mapping: &&Mapping| mapping.addresses.contains(&address);
         self.mappings[space as usize].iter().find(answers).map(|mapping| mapping.device)
-    }
-
-    fn use_device<T>(
-        &mut self,
-        index: usize,
-        act: impl FnOnce(&mut dyn Device, &mut Devices) -> Result<T, Stop>,
-    ) -> Flow<T> {
-        self.activity += 1;
-        // A `Stop` is large, and passing it along would take longer than most uses do.
-        let stop = &mut self.stop;
-        let result = self
-            .devices
-            .lend(index, |device, others| act(device, others).map_err(|own| *stop = Some(own)));
-        result.map_err(|()| {
-            self.note_use(true);
-            Trap::Stopped
-        })
     }
 }

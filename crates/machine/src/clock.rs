@@ -1,3 +1,5 @@
+const MICROS_PER_SECOND: u64 = 1_000_000;
+
 /// Time, counted in steps, so that a run is the same on every host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Clock {
@@ -14,17 +16,31 @@ impl Clock {
     }
 
     /// Time since the start, in steps.
+    #[inline]
     pub fn now(&self) -> u64 {
         self.steps + self.slept
     }
 
+    /// How often something that ticks `hertz` times a second has done so.
+    #[inline]
+    pub fn ticks(&self, hertz: u64) -> u64 {
+        scale(self.now(), hertz, 0, self.steps_per_second)
+    }
+
+    /// The first [`Clock::now`] at which [`Clock::ticks`] reads at least this.
+    #[inline]
+    pub fn time_of_tick(&self, tick: u64, hertz: u64) -> u64 {
+        scale(tick, self.steps_per_second, hertz - 1, hertz)
+    }
+
+    #[inline]
     pub fn micros(&self) -> u64 {
-        (u128::from(self.now()) * 1_000_000 / u128::from(self.steps_per_second)) as u64
+        self.ticks(MICROS_PER_SECOND)
     }
 
     /// The first [`Clock::now`] at which [`Clock::micros`] reads at least this.
     pub fn time_at(&self, micros: u64) -> u64 {
-        (u128::from(micros) * u128::from(self.steps_per_second)).div_ceil(1_000_000) as u64
+        self.time_of_tick(micros, MICROS_PER_SECOND)
     }
 
     /// The step count at which it will be `time`, if nothing sleeps.
@@ -37,6 +53,16 @@ impl Clock {
     }
 
     pub fn steps_in(&self, micros: u64) -> u64 {
-        (u128::from(micros) * u128::from(self.steps_per_second) / 1_000_000) as u64
+        scale(micros, self.steps_per_second, 0, MICROS_PER_SECOND)
+    }
+}
+
+/// Dividing 128 bits is slow, and only a very long run needs it.
+#[inline(always)]
+fn scale(count: u64, factor: u64, rounding: u64, divisor: u64) -> u64 {
+    let product = u128::from(count) * u128::from(factor) + u128::from(rounding);
+    match u64::try_from(product) {
+        Ok(narrow) => narrow / divisor,
+        Err(_) => (product / u128::from(divisor)) as u64,
     }
 }

@@ -1,5 +1,6 @@
 use std::any::{Any, TypeId};
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use dyn_clone::DynClone;
 use rustc_hash::FxBuildHasher;
@@ -29,7 +30,7 @@ pub trait Device: Any + DynClone + Send {
     }
 
     /// Asked before a use that is not quiet. If it gives the board nothing to act on, the run goes
-    /// straight on.
+    /// straight on, and compiled code makes it at a port without leaving. Such a use must not fail.
     fn concerns_board(&self, _access: Access, _written: Option<u32>) -> bool {
         true
     }
@@ -68,6 +69,15 @@ pub struct Access {
     pub address: u32,
     pub width: Width,
     pub clock: Clock,
+    /// For a read of a port, the program counter after the instruction.
+    pub next: u32,
+}
+
+impl Access {
+    #[inline(always)]
+    pub fn new(width: Width, address: u32, clock: Clock) -> Access {
+        Access { address, width, clock, next: 0 }
+    }
 }
 
 /// A machine's devices, at most one of each type.
@@ -75,8 +85,11 @@ pub struct Access {
 pub struct Devices {
     all: Vec<(TypeId, Box<dyn Device>)>,
     /// By a hash of a device's type. Boards look for theirs all the time.
-    hints: [Hint; 256],
+    hints: Arc<[Hint; HINT_COUNT]>,
 }
+
+/// Hashes differ from build to build. With this many, two devices seldom share one.
+const HINT_COUNT: usize = 4096;
 
 #[derive(Clone, Copy)]
 enum Hint {
@@ -87,7 +100,7 @@ enum Hint {
 
 impl Default for Devices {
     fn default() -> Devices {
-        Devices { all: Vec::new(), hints: [Hint::Nowhere; 256] }
+        Devices { all: Vec::new(), hints: Arc::new([Hint::Nowhere; HINT_COUNT]) }
     }
 }
 
@@ -99,7 +112,7 @@ impl Device for Busy {}
 
 impl Devices {
     pub fn add<T: Device>(&mut self, device: T) {
-        let hint = &mut self.hints[hash_of::<T>()];
+        let hint = &mut Arc::make_mut(&mut self.hints)[hash_of::<T>()];
         *hint =
             if let Hint::Nowhere = hint { Hint::At(self.all.len() as u8) } else { Hint::Several };
         self.all.push((TypeId::of::<T>(), Box::new(device)));
@@ -145,7 +158,7 @@ impl Devices {
         &mut *self.all[index].1
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn lend<T>(
         &mut self,
         index: usize,
@@ -160,5 +173,5 @@ impl Devices {
 
 #[inline(always)]
 fn hash_of<T: Device>() -> usize {
-    usize::from(FxBuildHasher.hash_one(TypeId::of::<T>()) as u8)
+    FxBuildHasher.hash_one(TypeId::of::<T>()) as usize % HINT_COUNT
 }

@@ -141,6 +141,12 @@ pub trait Domain: Sized {
         Err(Trap::Native)
     }
 
+    /// Reads a port. Nothing may trap or store after it.
+    #[inline(always)]
+    fn input(&mut self, _: Width, _port: Self::Value) -> Flow<Self::Value> {
+        Err(Trap::Native)
+    }
+
     /// Writes to a port. It is the last thing that a meaning does.
     #[inline(always)]
     fn output(&mut self, _: Width, _port: Self::Value, _value: Self::Value) -> Flow {

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use dyn_clone::DynClone;
 
 use crate::{
-    Assist, Bus, Cells, Clock, Contents, Devices, Domain, Effects, Flow, Folder, Image, MAX_CELLS,
-    MemorySnapshot, Op, Register, Space, Trap, Unset, Wide, Width,
+    Access, Assist, Bus, Cells, Clock, Contents, Devices, Domain, Effects, Flow, Folder, Image,
+    MAX_CELLS, MemorySnapshot, Op, Register, Space, Trap, Unset, Wide, Width,
 };
 
 /// Why the machine cannot go on. It is left standing at [`Core::current`].
@@ -257,6 +257,12 @@ impl Domain for Core {
         }
         bus.clock.steps += more_steps;
         Ok(())
+    }
+
+    #[inline(always)]
+    fn input(&mut self, width: Width, port: u32) -> Flow<u32> {
+        let access = Access { next: self.pc, ..Access::new(width, port, self.bus.clock) };
+        self.bus.read_device(Space::Ports, access)
     }
 
     #[inline(always)]

@@ -78,6 +78,7 @@ impl<'a> Call<'a> {
     }
 
     /// At most a segment's worth. It wraps round the segment's end.
+    #[inline]
     pub fn write(&mut self, segment: u32, offset: u32, bytes: &[u8]) {
         let offset = offset & 0xffff;
         let (before, after) = bytes.split_at(bytes.len().min(0x10000 - offset as usize));
@@ -172,6 +173,7 @@ fn read<const N: usize>(core: &Core, segment: u32, offset: u32) -> [u8; N] {
     std::array::from_fn(|_| bytes.next().unwrap_or_default())
 }
 
+#[inline(always)]
 fn segment_bytes(core: &Core, segment: u32, offset: u32) -> impl Iterator<Item = u8> {
     let (before, after) =
         core.bus.memory.bytes_from(segment << 4)[..0x10000].split_at(offset as usize & 0xffff);

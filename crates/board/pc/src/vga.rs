@@ -106,9 +106,9 @@ pub fn install(bus: &mut Bus) {
 /// Does what a device cannot, having no way to memory. Call it after each use of a port, before
 /// any interrupt is taken. At other times it changes nothing.
 pub fn follow(core: &mut Core) {
-    let Bus { devices, memory, .. } = &mut core.bus;
+    let Bus { devices, memory, clock, .. } = &mut core.bus;
     let vga = devices.get_mut::<Vga>();
-    vga.watcher.study(memory, core.pc);
+    vga.study_reader(memory, *clock);
     if vga.window != vga.wanted_window() {
         move_window(&mut core.bus);
     }

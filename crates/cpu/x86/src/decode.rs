@@ -431,7 +431,7 @@ fn operation(iced: &iced_x86::Instruction) -> Option<Operation> {
         M::Into => Native(N::InterruptIfOverflow),
         M::Rdtsc => Native(N::ReadTimeStamp),
         M::Cpuid => Native(N::Identify),
-        M::In => Native(N::Input),
+        M::In => Input,
         M::Out => Output,
         _ => return None,
     })

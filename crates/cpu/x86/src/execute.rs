@@ -258,6 +258,11 @@ impl<'a, D: Domain> Step<'a, D> {
                 let count = self.register(instruction.address.width, CX);
                 self.block(operation, count)?;
             }
+            Operation::Input => {
+                let port = self.read(second)?;
+                let value = self.read_port(width, port)?;
+                self.write(first, value)?;
+            }
             Operation::Output => {
                 let (port, value) = (self.read(first)?, self.read(second)?);
                 self.write_port(self.width_of(second), port, value)?;
@@ -270,6 +275,15 @@ impl<'a, D: Domain> Step<'a, D> {
             Operation::Native(_) => return Err(Trap::Native),
         }
         Ok(())
+    }
+
+    /// A port with nothing behind it reads as all ones.
+    #[inline(always)]
+    pub fn read_port(&mut self, width: Width, port: D::Value) -> Flow<D::Value> {
+        match self.d.input(width, port) {
+            Err(Trap::Load(..)) => Ok(self.d.constant(width.mask())),
+            other => other,
+        }
     }
 
     /// A port need not have anything behind it.

@@ -5,6 +5,7 @@ use asmlab_machine::{Core, Effects, Habits, Register, Width};
 use crate::instruction::{Instruction, Native, Operand, Operation, Repeat, StringOperation};
 use crate::registers::{
     AX, BP, BX, CARRY_FLAG, CX, DI, DS, DX, ES, FLAG_A, FLAG_B, SI, SP, X87_CONTROL, upper_half,
+    x87_cells,
 };
 
 pub const HABITS: Habits = Habits {
@@ -38,7 +39,7 @@ pub fn native_effects(instruction: &Instruction, core: &Core, effects: &mut dyn 
     let mut set = |operand| parts(operand).for_each(|(cell, bits)| effects.sets(cell, bits));
     match instruction.operation {
         Operation::String(operation) => return repeat(instruction, operation, core, effects),
-        Operation::Native(Native::Input) => return set(first),
+        Operation::Input => return set(first),
         Operation::Output => {
             return parts(first)
                 .chain(parts(second))
@@ -53,9 +54,10 @@ pub fn native_effects(instruction: &Instruction, core: &Core, effects: &mut dyn 
             return [AX, BX, CX, DX].map(Operand::Dword).into_iter().for_each(set);
         }
         Operation::Divide(_) => [AX, DX].map(Operand::Dword).into_iter().for_each(set),
-        // It may be storing its status word, or starting afresh.
+        // It may be working on its stack, storing its status word, starting afresh or comparing.
         Operation::Coprocessor => {
-            return [AX, X87_CONTROL].map(Operand::Word).into_iter().for_each(set);
+            let stack = (0..8).flat_map(x87_cells);
+            stack.chain([AX, X87_CONTROL]).map(Operand::Word).for_each(set);
         }
         Operation::SetInterrupts(_) => return,
         _ => {}

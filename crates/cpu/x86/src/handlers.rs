@@ -100,6 +100,7 @@ pub(crate) fn choose(instruction: &Instruction) -> Handler {
     offer!([LoadAddress], [(W16, Word, Any)]);
     offer!([Exchange], [(W16, Word, Word), (W8, Byte, Byte), (W16, Memory, Word)]);
     offer!([Move, MoveSigned, Output], [(W16, Word, Byte)]);
+    offer!([Input], [(W8, Byte, Any)]);
     offer!([SpreadSign, Output], [(W16, Word, Word)]);
     if instruction.operation == Coprocessor {
         return |core, instruction| Step::new(core, instruction)?.perform(Coprocessor);

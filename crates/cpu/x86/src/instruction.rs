@@ -139,6 +139,7 @@ pub(crate) enum Operation {
     StoreFlags,
 
     String(StringOperation),
+    Input,
     Output,
     Coprocessor,
     Nothing,
@@ -211,7 +212,6 @@ pub(crate) enum Native {
     Enter { level: u8 },
     Bound,
     InterruptIfOverflow,
-    Input,
     ReadTimeStamp,
     Identify,
 }

@@ -2,7 +2,7 @@
 
 mod repeat;
 
-use asmlab_machine::{Core, Domain, Flow, Space, Stop, Trap, Width};
+use asmlab_machine::{Core, Domain, Flow, Stop, Trap, Width};
 
 use crate::execute::Step;
 use crate::instruction::{Instruction, Native, Operation};
@@ -96,19 +96,6 @@ fn carry_out(core: &mut Core, instruction: &Instruction) -> Flow {
             identify(step);
             Ok(())
         }
-        Native::Input => {
-            let port = step.read(second)?;
-            let value = read_port(step.d, instruction.width, port)?;
-            step.write(first, value)
-        }
-    }
-}
-
-/// A port with nothing behind it reads as all ones.
-fn read_port(core: &mut Core, width: Width, port: u32) -> Flow<u32> {
-    match core.bus.read_device(Space::Ports, width, port) {
-        Err(Trap::Load(..)) => Ok(width.mask()),
-        other => other,
     }
 }
 

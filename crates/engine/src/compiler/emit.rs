@@ -4,7 +4,7 @@ mod access;
 mod calls;
 mod values;
 
-use asmlab_machine::{Cell, Geometry, MAX_CELLS, Register, Space};
+use asmlab_machine::{Cell, Geometry, MAX_CELLS, Register};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData, Value};
@@ -173,7 +173,10 @@ impl<'a> Emitter<'a, '_> {
                 }
                 Action::Load { result, width, address } => self.load(*result, *width, *address),
                 Action::Stores(stores) => self.stores(stores),
-                Action::Output(store) => self.write_device(Space::Ports, store),
+                Action::Input { result, width, port, next } => {
+                    self.input(*result, *width, *port, *next);
+                }
+                Action::Output(store) => self.output(store),
                 Action::StoreBlock { width, address, count, contents } => {
                     self.store_block(*width, *address, *count, *contents);
                 }

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use std::sync::{Mutex, OnceLock};
 
 use asmlab_machine::{
-    Assist, Bus, Cell, Cells, Contents, Core, Geometry, Register, Space, Wide, Width,
+    Access, Assist, Bus, Cell, Cells, Clock, Contents, Core, Geometry, Register, Wide, Width,
 };
 use cranelift_codegen::ir::AbiParam;
 use cranelift_codegen::ir::types::{I32, I64};
@@ -22,6 +22,7 @@ use super::trace::Place;
 /// What passes between the engine and compiled code, beside the registers and memory.
 #[repr(C)]
 pub struct Frame {
+    /// As on entering, until the code leaves.
     fuel: i64,
     pc: u32,
     bus: *mut Bus,
@@ -33,19 +34,31 @@ impl Frame {
     pub const BUS: i32 = offset_of!(Frame, bus) as i32;
 }
 
-/// What compiled code is told of a use of a device that is not quiet.
+/// What compiled code is told of a use of a device that it has to leave for.
 pub const REFUSED: i64 = -1;
 
 pub extern "C" fn read_quietly(bus: &mut Bus, bytes: u32, address: u32) -> i64 {
-    bus.read_quietly(Space::Memory, Width::of(bytes), address).map_or(REFUSED, i64::from)
+    bus.use_memory_quietly(Width::of(bytes), address, None).map_or(REFUSED, i64::from)
 }
 
 pub extern "C" fn write_quietly(bus: &mut Bus, bytes: u32, address: u32, value: u32) -> i64 {
-    if bus.write_quietly(Space::Memory, Width::of(bytes), address, value) { 0 } else { REFUSED }
+    bus.use_memory_quietly(Width::of(bytes), address, Some(value)).map_or(REFUSED, i64::from)
 }
 
-pub extern "C" fn output_quietly(bus: &mut Bus, bytes: u32, port: u32, value: u32) -> i64 {
-    if bus.write_quietly(Space::Ports, Width::of(bytes), port, value) { 0 } else { REFUSED }
+/// `steps` have run that the clock has yet to count.
+pub extern "C" fn input(bus: &mut Bus, bytes: u32, port: u32, next: u32, steps: u64) -> i64 {
+    let access = Access { next, ..access_after(steps, bus, bytes, port) };
+    bus.use_port_in_passing(access, None).map_or(REFUSED, i64::from)
+}
+
+pub extern "C" fn output(bus: &mut Bus, bytes: u32, port: u32, value: u32, steps: u64) -> i64 {
+    let access = access_after(steps, bus, bytes, port);
+    bus.use_port_in_passing(access, Some(value)).map_or(REFUSED, i64::from)
+}
+
+#[inline(always)]
+fn access_after(steps: u64, bus: &Bus, bytes: u32, port: u32) -> Access {
+    Access::new(Width::of(bytes), port, Clock { steps: bus.clock.steps + steps, ..bus.clock })
 }
 
 pub extern "C" fn fill(bus: &mut Bus, bytes: u32, address: u32, count: u32, value: u32) -> i64 {

@@ -44,6 +44,13 @@ pub enum Action {
     },
     /// All are checked before any is made.
     Stores(Vec<Store>),
+    Input {
+        result: NodeId,
+        width: Width,
+        port: NodeId,
+        /// The program counter after the instruction.
+        next: u32,
+    },
     Output(Store),
     StoreBlock {
         width: Width,

@@ -339,6 +339,14 @@ impl<C: Cpu> Domain for Tracer<'_, C> {
     }
 
     #[inline(never)]
+    fn input(&mut self, width: Width, port: NodeId) -> Flow<NodeId> {
+        let (result, next) =
+            (self.graph.loaded(width.mask()), self.region.members[&self.slot].next);
+        self.effects.actions.push(Action::Input { result, width, port, next });
+        Ok(result)
+    }
+
+    #[inline(never)]
     fn output(&mut self, width: Width, port: NodeId, value: NodeId) -> Flow {
         self.effects.actions.push(Action::Output(Store { width, address: port, value }));
         Ok(())

@@ -38,7 +38,7 @@ impl Board for Fence {
     }
 }
 
-/// Remembers all that it is sent. Most uses are quiet, but not all.
+/// Remembers all that it is sent. Some uses are quiet, some need the clock, and some the board.
 #[derive(Clone, Default)]
 struct Digest(u32);
 
@@ -50,7 +50,11 @@ impl Digest {
 
 impl Device for Digest {
     fn peek(&self, access: Access, _: &Devices) -> u32 {
-        self.0 ^ access.clock.steps as u32
+        self.0 ^ access.clock.steps as u32 ^ access.next
+    }
+
+    fn concerns_board(&self, access: Access, _: Option<u32>) -> bool {
+        access.clock.steps.is_multiple_of(3)
     }
 
     fn write(&mut self, access: Access, value: u32, _: &mut Devices) -> Result<(), Stop> {
@@ -59,11 +63,11 @@ impl Device for Digest {
     }
 
     fn read_quietly(&mut self, _: Width, address: u32) -> Option<u32> {
-        (!address.is_multiple_of(5)).then_some(self.0 ^ address)
+        (!address.is_multiple_of(2)).then_some(self.0 ^ address)
     }
 
     fn write_quietly(&mut self, width: Width, address: u32, value: u32) -> bool {
-        (!value.is_multiple_of(5)).then(|| self.add(width, address, value)).is_some()
+        (!value.is_multiple_of(3)).then(|| self.add(width, address, value)).is_some()
     }
 }
 
@@ -157,7 +161,7 @@ pub fn check_steps<C: Cpu>(generate: fn(&mut Rng) -> RandomProgram) {
 fn assert_same<C: Cpu>(actual: &Core, expected: &Core, program: &RandomProgram, when: &str) {
     let state = |core: &Core| {
         let digest = core.bus.devices.get::<Digest>().0;
-        (core.bus.clock.steps, core.pc, core.current, core.registers, digest)
+        (core.bus.clock.steps, core.bus.activity, core.pc, core.current, core.registers, digest)
     };
     assert_eq!(state(actual), state(expected), "{when}");
     for (register, value) in (0..).map(Register).zip(expected.registers) {

@@ -221,6 +221,8 @@ fn x86_instruction(random: &mut Rng) -> Vec<u8> {
         9 => return vec![0xc3],
         // INC BYTE CS:[an instruction's operand]
         10 => return vec![0x2e, 0xfe, 0x06, 0, 0],
+        // IN or OUT, with the port in DX.
+        11 => return vec![random.u8(0xec..=0xef)],
         _ => {}
     }
     loop {
@@ -247,7 +249,9 @@ fn x87_or_string_instruction(random: &mut Rng) -> Vec<u8> {
         // CLD or STD.
         19 => vec![random.u8(0xfc..=0xfd)],
         // Constants and functions.
-        20 | 21 => vec![0xd9, random.u8(0xe8..=0xee) + random.u8(..2) * 17],
+        20..23 => vec![0xd9, random.u8(0xe8..)],
+        // FCOMI and FCOMIP.
+        23 => vec![random.choice([0xdb, 0xdf]).unwrap(), 0xf1],
         // MOV CX, and then a REP.
         14..17 => vec![0xb9, random.u8(..12), 0, random.u8(0xf2..=0xf3), random.u8(0xa4..=0xa7)],
         17..19 => vec![0xb9, random.u8(..12), 0, 0xf3, random.u8(0xaa..=0xaf)],

@@ -92,16 +92,13 @@ impl Pit {
     }
 
     fn schedule(&mut self, clock: Clock) {
-        let in_steps = |pulses: u64| {
-            (u128::from(pulses) * u128::from(clock.steps_per_second)).div_ceil(HERTZ.into()) as u64
-        };
         let runs_out = self.channels[0].runs_out.filter(|&at| at > pulses(clock));
-        self.next_tick = runs_out.map_or(u64::MAX, in_steps);
+        self.next_tick = runs_out.map_or(u64::MAX, |at| clock.time_of_tick(at, HERTZ));
     }
 }
 
 fn pulses(clock: Clock) -> u64 {
-    (u128::from(clock.now()) * u128::from(HERTZ) / u128::from(clock.steps_per_second)) as u64
+    clock.ticks(HERTZ)
 }
 
 impl Channel {

@@ -1,7 +1,7 @@
 //! The BIOS's buffer of keys, and its note of the shift keys. Both are in its data area, where
 //! programs read and change them for themselves.
 
-use asmlab_machine::{Core, Memory, Width};
+use asmlab_machine::{Core, Memory};
 
 use crate::bios::DATA;
 use crate::boot::put;
@@ -125,7 +125,7 @@ fn after(entry: u16) -> u16 {
 }
 
 fn word(core: &Core, field: u32) -> u16 {
-    core.bus.peek(Width::W16, DATA * 16 + field).unwrap_or_default() as u16
+    core.bus.memory.peek(DATA * 16 + field).map_or(0, |bytes| u16::from_le_bytes(*bytes))
 }
 
 fn set_word(core: &mut Core, field: u32, value: u16) {

@@ -13,7 +13,11 @@ const FIRST_UNUSED_FUNCTION: u32 = 0x35;
 
 pub fn call(call: &mut Call) -> Result<(), Stop> {
     call.device::<Mouse>().is_wanted = true;
-    let (function, extents) = (call.word(AX), extents(&call.core.bus));
+    let function = call.word(AX);
+    if function == 0x03 {
+        tell_state(call);
+        return Ok(());
+    }
     let [bx, cx, dx, es] = [BX, CX, DX, ES].map(|register| call.word(register));
     let signed = |word: u32| i32::from(word as i16);
     let mut driver = call.device::<Driver>().clone();
@@ -25,11 +29,6 @@ pub fn call(call: &mut Call) -> Result<(), Stop> {
         }
         0x01 => driver.hidings = driver.hidings.saturating_sub(1),
         0x02 => driver.hidings = driver.hidings.saturating_add(1),
-        0x03 => {
-            let [x, y] = driver.place(extents);
-            results = vec![(BX, driver.buttons()), (CX, x), (DX, y)];
-            note_poll(call);
-        }
         0x04 => driver.axes.iter_mut().zip([cx, dx]).for_each(|(axis, to)| axis.put(signed(to))),
         0x05 | 0x06 => {
             let Clicks { count, place: [x, y] } = match driver.clicks.get_mut(bx as usize) {
@@ -85,6 +84,16 @@ pub fn call(call: &mut Call) -> Result<(), Stop> {
     *call.device::<Driver>() = driver;
     results.into_iter().for_each(|(register, value)| call.set_word(register, value));
     Ok(())
+}
+
+/// Programs ask this in their inner loops.
+fn tell_state(call: &mut Call) {
+    let driver = call.core.bus.devices.get::<Driver>();
+    let [x, y] = driver.place(extents(&call.core.bus));
+    for (register, value) in [(BX, driver.buttons()), (CX, x), (DX, y)] {
+        call.set_word(register, value);
+    }
+    note_poll(call);
 }
 
 /// A loop that only watches the mouse is waiting for input, as one that watches the keyboard is.

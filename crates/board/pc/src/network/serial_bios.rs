@@ -35,7 +35,7 @@ pub fn call(call: &mut Call) -> Result<(), Stop> {
     if function == 0 {
         call.device::<Uart>().set_up(DIVISORS[usize::from(al >> 5)], al & 0x1f);
     }
-    let access = Access { address: LINE_STATUS, width: Width::W8, clock };
+    let access = Access::new(Width::W8, LINE_STATUS, clock);
     let devices = &call.core.bus.devices;
     let steady_until = devices.get::<Uart>().steady_until(access, devices);
     let status = read(call, LINE_STATUS);

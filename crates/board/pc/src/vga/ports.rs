@@ -33,7 +33,7 @@ impl Device for Vga {
                 DAC_VALUE => self.dac.pass_level(),
                 STATUS => {
                     self.registers.expects_attribute_value = false;
-                    self.watcher.has_just_read = true;
+                    self.watcher.note_read(access);
                 }
                 _ => {}
             }
@@ -56,6 +56,11 @@ impl Device for Vga {
     }
 
     fn read_quietly(&mut self, width: Width, address: u32) -> Option<u32> {
+        if (width, address) == (Width::W8, DAC_VALUE) {
+            let level = self.dac.next_level();
+            self.dac.pass_level();
+            return Some(level.into());
+        }
         WINDOW.contains(&address).then(|| self.read_planes(width, address))
     }
 
@@ -84,12 +89,13 @@ impl Device for Vga {
     }
 
     fn concerns_board(&self, access: Access, written: Option<u32>) -> bool {
-        written.is_some() || ports(access).any(|port| port == STATUS)
+        written.is_some() || self.watcher.is_due(access) && ports(access).any(|port| port == STATUS)
     }
 
     fn steady_until(&self, access: Access, _: &Devices) -> Option<u64> {
         ports(access).try_fold(u64::MAX, |until, port| match port {
             DAC_VALUE => None,
+            STATUS if self.watcher.is_due(access) => Some(access.clock.now()),
             STATUS => Some(self.status(access.clock).until),
             _ => Some(until),
         })
@@ -113,6 +119,8 @@ impl Vga {
             // Drawing on the planes does these two for every pixel.
             (Width::W16, GRAPHICS_INDEX) => self.set_pair(GRAPHICS_INDEX, low, high),
             (Width::W16, SEQUENCER_INDEX) => self.set_pair(SEQUENCER_INDEX, low, high),
+            // And fading does this for every level.
+            (Width::W8, DAC_VALUE) => self.set(DAC_VALUE, low),
             _ => self.set_any_ports(width, first, value),
         }
     }

@@ -1,7 +1,7 @@
 //! Port 3DAh: where the beam is, by the machine's clock.
 
 use asmlab_cpu_x86::X86;
-use asmlab_machine::{Clock, Cpu, Memory};
+use asmlab_machine::{Access, Clock, Cpu, Memory};
 
 use super::Vga;
 
@@ -10,23 +10,32 @@ const RETRACE: u8 = 0x08;
 
 /// Time is counted in fifths of a scan line. The last of each five is blank.
 const PARTS_PER_LINE: u64 = 5;
-const PARTS_PER_SECOND: u128 = 31_469 * PARTS_PER_LINE as u128;
+const PARTS_PER_SECOND: u64 = 31_469 * PARTS_PER_LINE;
 const RETRACE_LINES: u64 = 2;
 
 /// Bit 0 changes twice in every scan line, and a loop that saw that could never be skipped. So it
 /// is hidden from code that plainly ignores it.
 #[derive(Clone, Default)]
 pub(super) struct Watcher {
-    pub has_just_read: bool,
+    /// The program counter after the last IN.
+    reader: u32,
+    /// When that code must be studied again, in case it has been patched.
+    studied_until: u64,
+    is_to_study: bool,
     sees_blanking: bool,
 }
 
 impl Watcher {
-    /// `pc` is just after the IN, if there has been one.
-    pub fn study(&mut self, memory: &Memory, pc: u32) {
-        if std::mem::take(&mut self.has_just_read) {
-            self.sees_blanking = !ignores_blanking(memory.bytes_from(X86::address_of(pc)));
-        }
+    /// Whether this read will have the code after it studied.
+    #[inline]
+    pub fn is_due(&self, access: Access) -> bool {
+        access.next != self.reader || access.clock.now() >= self.studied_until
+    }
+
+    #[inline]
+    pub fn note_read(&mut self, access: Access) {
+        self.is_to_study |= self.is_due(access);
+        self.reader = access.next;
     }
 }
 
@@ -49,6 +58,16 @@ pub(super) struct Status {
 }
 
 impl Vga {
+    pub(super) fn study_reader(&mut self, memory: &Memory, clock: Clock) {
+        if std::mem::take(&mut self.watcher.is_to_study) {
+            let is_blind =
+                ignores_blanking(memory.bytes_from(X86::address_of(self.watcher.reader)));
+            self.watcher.sees_blanking = !is_blind;
+            self.watcher.studied_until = if is_blind { self.status(clock).until } else { u64::MAX };
+        }
+    }
+
+    #[inline]
     pub(super) fn status(&self, clock: Clock) -> Status {
         // Whatever the registers say, there is a retrace: a program that waits for one goes on.
         let lines = u64::from(self.registers.total_lines()).max(2 * RETRACE_LINES);
@@ -56,8 +75,7 @@ impl Vga {
         let retrace = first * PARTS_PER_LINE..(first + RETRACE_LINES) * PARTS_PER_LINE;
         let frame = lines * PARTS_PER_LINE;
 
-        let rate = u128::from(clock.steps_per_second);
-        let now = (u128::from(clock.now()) * PARTS_PER_SECOND / rate) as u64;
+        let now = clock.ticks(PARTS_PER_SECOND);
         let part = now % frame;
         let (value, next) = if retrace.contains(&part) {
             (RETRACE | BLANKING, retrace.end)
@@ -68,7 +86,6 @@ impl Vga {
             let is_beside = part % PARTS_PER_LINE == PARTS_PER_LINE - 1;
             (if is_below || is_beside { BLANKING } else { 0 }, part + 1)
         };
-        let until = (u128::from(now - part + next) * rate).div_ceil(PARTS_PER_SECOND) as u64;
-        Status { value, until }
+        Status { value, until: clock.time_of_tick(now - part + next, PARTS_PER_SECOND) }
     }
 }

@@ -2,7 +2,6 @@
 
 use asmlab_machine::{Core, Flow};
 
-use super::read_port;
 use crate::execute::Step;
 use crate::instruction::{Repeat, StringOperation};
 use crate::registers::{CX, DI, DIRECTION_FLAG, DX, ES, SI};
@@ -46,7 +45,7 @@ fn element(step: &mut Step<Core>, operation: StringOperation) -> Flow {
     let (width, port) = (step.instruction.width, step.d.register(DX));
     match operation {
         StringOperation::Input => {
-            let value = read_port(step.d, width, port)?;
+            let value = step.read_port(width, port)?;
             step.put_destination(value)
         }
         StringOperation::Output => {

@@ -1,7 +1,7 @@
 //! Emitting loads and stores. This is what keeps compiled code inside guest memory: each address
 //! is either proved to lie in a window, or tested.
 
-use asmlab_machine::{PLAIN_TAG, Space, Width, Window};
+use asmlab_machine::{PLAIN_TAG, Width, Window};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, Endianness, InstBuilder, MemFlagsData, Value};
@@ -51,7 +51,7 @@ impl Emitter<'_, '_> {
         {
             let done = self.builder.create_block();
             self.side_path(hole, |emitter| {
-                emitter.write_device(Space::Memory, store);
+                emitter.write_device(store);
                 emitter.builder.ins().jump(done, &[]);
             });
             self.side_path(ram, |emitter| {

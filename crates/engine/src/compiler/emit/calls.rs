@@ -1,6 +1,6 @@
-//! Emitting calls to plain Rust: assists, blocks, and the quiet uses of devices.
+//! Emitting calls to plain Rust: assists, blocks, ports and the quiet uses of devices.
 
-use asmlab_machine::{Assist, Contents, Space, Width};
+use asmlab_machine::{Assist, Contents, Width};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Signature, Value};
@@ -50,15 +50,36 @@ impl Emitter<'_, '_> {
         self.builder.ins().ireduce(I32, answer)
     }
 
-    pub(super) fn write_device(&mut self, space: Space, store: &Store) {
-        let function = match space {
-            Space::Memory => native::write_quietly as *const (),
-            Space::Ports => native::output_quietly as *const (),
-        };
+    pub(super) fn write_device(&mut self, store: &Store) {
         let (address, value) = (self.value(store.address), self.value(store.value));
         let arguments = [self.bus(), self.number(store.width.bytes()), address, value];
+        let answer = self.call(native::write_quietly as *const (), &arguments);
+        self.bail_if_refused(answer);
+    }
+
+    pub(super) fn input(&mut self, result: NodeId, width: Width, port: NodeId, next: u32) {
+        let next = self.number(next);
+        let answer = self.use_port(native::input as *const (), width, port, next);
+        let value = self.builder.ins().ireduce(I32, answer);
+        self.define(result, value);
+    }
+
+    pub(super) fn output(&mut self, store: &Store) {
+        let value = self.value(store.value);
+        self.use_port(native::output as *const (), store.width, store.address, value);
+    }
+
+    fn use_port(&mut self, function: *const (), width: Width, port: NodeId, word: Value) -> Value {
+        let (before, _) = self.bail.expect("an instruction has begun");
+        let (flags, frame) = (MemFlagsData::trusted(), self.shared.frame);
+        let first_fuel = self.builder.ins().load(I64, flags, frame, Frame::FUEL);
+        let fuel = self.builder.use_var(self.shared.fuel);
+        let steps_to_head = self.builder.ins().isub(first_fuel, fuel);
+        let steps = self.builder.ins().iadd_imm_s(steps_to_head, i64::from(before.progress.steps));
+        let arguments = [self.bus(), self.number(width.bytes()), self.value(port), word, steps];
         let answer = self.call(function, &arguments);
         self.bail_if_refused(answer);
+        answer
     }
 
     pub(super) fn store_block(
