@@ -124,6 +124,19 @@ fn finit_gives_the_control_word_a_value() {
 }
 
 #[test]
+fn fcomi_gives_the_flags_a_value() {
+    is_clean(&exe("old dw ?", "SET_DS|cmp old, 1|fld1|fldz|db 0DBh, 0F1h|jne done|nop|done: EXIT"));
+}
+
+#[test]
+fn a_number_loaded_over_one_that_was_never_set_has_a_value() {
+    is_clean(&exe(
+        "never dt ?|copy dt 0|whole dw 3",
+        "SET_DS|fld never|finit|fild whole|fstp copy|cmp word ptr copy, 0|jne done|nop|done: EXIT",
+    ));
+}
+
+#[test]
 fn a_register_that_is_not_restored() {
     let check = "register-not-restored";
     let outer = "outer: move $t9, $ra|jal inner|move $ra, $t9|jr $ra";

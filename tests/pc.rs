@@ -328,6 +328,23 @@ fn the_coprocessor_compares_rounds_and_does_trigonometry() {
 }
 
 #[test]
+fn the_coprocessor_takes_tangents_and_logarithms() {
+    let scaled = "fimul word [big]| fistp word [buffer]| show [buffer]";
+    prints(
+        &format!(
+            "fld1| fptan| fmulp| {scaled}
+            fldz| fsincos| fsubrp| {scaled}
+            fldln2| fild word [ten]| fyl2x| {scaled}
+            fld1| fild word [big]| fyl2x| {scaled}| fld1| fld dword [quarter]| fyl2xp1| {scaled}
+            fldpi| fchs| fstp tword [wide]| show [wide + 8]| fld tword [wide]| {scaled}
+            fldpi| fld1| clc| fcomip st0, st1| carry
+            ret| ten: dw 10| quarter: dd 0.25| big: dw 800h| wide: dt 0.0"
+        ),
+        "0C76 0800 126C 5800 0293 C000 E6DE c",
+    );
+}
+
+#[test]
 fn emu8086s_macros_read_print_and_move_the_cursor() {
     let source = "include emu8086.inc| org 100h| call clear_screen| cursoroff| cursoron| gotoxy 5, 2
         call scan_num| mov ax, cx| call print_num| gotoxy 7, 3| printn 'ab'

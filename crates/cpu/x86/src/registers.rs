@@ -44,9 +44,10 @@ pub(crate) const X87_CONTROL: Register = Register(28);
 pub(crate) const X87_EXCEPTIONS: Register = Register(29);
 pub(crate) const X87_CONDITIONS: Register = Register(30);
 pub(crate) const X87_TOP: Register = Register(33);
-/// What an assist gives back beside digits: their head, and FPREM's conditions.
+/// What an assist gives back beside digits: their head, and FPREM's conditions or the halves of
+/// FSINCOS's cosine, as a double.
 pub(crate) const X87_NEW_HEAD: Register = Register(34);
-pub(crate) const X87_NEW_CONDITIONS: Register = Register(35);
+pub(crate) const X87_EXTRA: [Register; 2] = [Register(35), Register(36)];
 
 /// ST(`index`): the halves of its digits, and its head.
 #[inline(always)]
@@ -66,7 +67,7 @@ pub(crate) fn cell(register: Register) -> Cell {
         SYSTEM_FLAGS | X87_CONDITIONS => Cell::bits(16),
         X87_TOP => Cell::bits(3).bulky(),
         X87_CONTROL | X87_EXCEPTIONS => Cell::bits(16).shared(),
-        X87_NEW_HEAD | X87_NEW_CONDITIONS => Cell::bits(32).shared(),
+        X87_NEW_HEAD | Register(35 | 36) => Cell::bits(32).shared(),
         Register(48..72) => Cell::bits(32).bulky(),
         _ => Cell::UNUSED,
     }

@@ -82,13 +82,10 @@ fn move_if(core: &mut Core, order: Order) {
 }
 
 fn compare_into_flags(core: &mut Core, order: Order) {
-    // The conditions lie a byte above the flags that stand for them.
-    const ARITHMETIC_FLAGS: u32 = 0x8d5;
     let mut unit = Unit::new(&mut core.registers, order, 0);
     let other = unit.source();
     let conditions = unit.compare(other, order.mnemonic() == Mnemonic::Fucomi);
-    let others = flags::read(core) & !ARITHMETIC_FLAGS;
-    flags::assign(core, others | conditions >> 8);
+    meaning::copy_to_flags(core, conditions);
 }
 
 fn save_state(step: &mut Step<Core>, field_size: usize, with_registers: bool) -> Flow {

@@ -1,4 +1,4 @@
-//! Numbers as they are kept in memory.
+//! Numbers as they are kept in memory, when that is not as the registers keep them.
 
 use iced_x86::MemorySize;
 use rustc_apfloat::ieee::{Double, Single};
@@ -12,7 +12,6 @@ pub fn decode(format: MemorySize, bits: u128) -> StatusAnd<Real> {
     match format {
         MemorySize::Float32 => Single::from_bits(bits).convert(&mut false),
         MemorySize::Float64 => Double::from_bits(bits).convert(&mut false),
-        MemorySize::Float80 => Status::OK.and(Real::from_bits(bits)),
         MemorySize::Bcd => {
             let digits = (0..DECIMAL_DIGITS).rev().map(|place| bits >> (4 * place) & 0xf);
             let magnitude = Real::from_u128(digits.fold(0, |number, digit| number * 10 + digit));
@@ -31,7 +30,6 @@ pub fn encode(format: MemorySize, value: Real, round: Round) -> StatusAnd<u128> 
     match format {
         MemorySize::Float32 => value.convert_r(round, &mut false).map(Single::to_bits),
         MemorySize::Float64 => value.convert_r(round, &mut false).map(Double::to_bits),
-        MemorySize::Float80 => Status::OK.and(value.to_bits()),
         MemorySize::Bcd => {
             let limit = 10i128.pow(DECIMAL_DIGITS);
             if !fits(1 - limit..limit) {

@@ -88,15 +88,24 @@ pub fn log2(value: Real) -> StatusAnd<Real> {
         return Status::DIV_BY_ZERO.and(-Real::INFINITY);
     }
     let exponent = if value.is_finite() { value.ilogb() } else { 0 };
-    if matches!(exponent, -1 | 0) {
+    if is_near_one(exponent) {
         return log2_of_successor((value - whole(1)).value);
     }
     let fraction = from_double(libm::log2(to_double(value.scalbn(-exponent))));
     approximate((whole(exponent) + fraction).value)
 }
 
+/// There a logarithm is small, and would lose its digits.
+pub fn is_near_one(exponent: i32) -> bool {
+    matches!(exponent, -1 | 0)
+}
+
 pub fn log2_of_successor(value: Real) -> StatusAnd<Real> {
-    approximate(from_double(libm::log1p(to_double(value)) * LOG2_E))
+    approximate(from_double(double_log2_of_successor(to_double(value))))
+}
+
+pub fn double_log2_of_successor(value: f64) -> f64 {
+    libm::log1p(value) * LOG2_E
 }
 
 pub fn times(factor: Real, other: StatusAnd<Real>, round: Round) -> StatusAnd<Real> {
@@ -111,18 +120,24 @@ pub fn arc_tangent(x: Real, y: Real) -> StatusAnd<Real> {
     approximate(from_double(libm::atan2(to_double(y.scalbn(shift)), to_double(x.scalbn(shift)))))
 }
 
-pub fn sine_and_cosine(angle: Real) -> (Real, Real) {
+/// With the tangent last.
+pub fn sine_and_cosine(angle: Real) -> [Real; 3] {
     let most = to_double(angle);
     let rest = to_double((angle - from_double(most)).value);
-    let sum = |[a, b]: [f64; 2]| (from_double(a) + from_double(b)).value;
-    let [sine, cosine] = terms_of_sine_and_cosine(most, rest).map(sum);
-    (if angle.is_zero() { angle } else { sine }, cosine)
+    let [sine, cosine] = double_sine_and_cosine(most, rest);
+    if angle.is_zero() {
+        [angle, whole(1), angle]
+    } else {
+        [sine, cosine, sine / cosine].map(from_double)
+    }
 }
 
 /// The angle is taken in two parts, so that the sine of FLDPI's number is as small as it should be.
-pub fn terms_of_sine_and_cosine(most: f64, rest: f64) -> [[f64; 2]; 2] {
-    let ((sine, cosine), (rest_sine, rest_cosine)) = (libm::sincos(most), libm::sincos(rest));
-    [[sine * rest_cosine, cosine * rest_sine], [cosine * rest_cosine, -sine * rest_sine]]
+#[inline]
+pub fn double_sine_and_cosine(most: f64, rest: f64) -> [f64; 2] {
+    let (sine, cosine) = libm::sincos(most);
+    let (rest_sine, rest_cosine) = if rest.abs() < 1e-9 { (rest, 1.0) } else { libm::sincos(rest) };
+    [sine * rest_cosine + cosine * rest_sine, cosine * rest_cosine - sine * rest_sine]
 }
 
 pub fn approximate(value: Real) -> StatusAnd<Real> {

@@ -63,7 +63,7 @@ impl Plain {
     }
 
     #[inline(always)]
-    fn exponent(self) -> i32 {
+    pub fn exponent(self) -> i32 {
         (self.head & !NEGATIVE) as i32 - HEAD_OF_ONE as i32
     }
 

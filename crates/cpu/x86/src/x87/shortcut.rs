@@ -8,7 +8,7 @@ use super::functions;
 use super::plain::{Plain, Short};
 use super::stack::{Rounding, Stack};
 use super::unit::{conditions_for, conditions_for_quotient};
-use crate::registers::{X87_NEW_CONDITIONS, X87_NEW_HEAD};
+use crate::registers::{X87_EXTRA, X87_NEW_HEAD};
 
 /// Each instruction has a copy of the shortcut, with its choices made.
 #[inline(always)]
@@ -35,7 +35,9 @@ pub fn assist_for(mnemonic: Mnemonic, format: MemorySize) -> Option<Assist> {
         Fld: [Float32, Float64, Int16, Int32, Int64], Fst: [Float32, Float64, Int16, Int32, Int64],
         Fadd: all, Fsub: all, Fsubr: all, Fmul: all, Fdiv: all, Fdivr: all, Fcom: all,
         Fucom: [Unknown], Ftst: [Unknown], Fsqrt: [Unknown], Frndint: [Unknown], Fsin: [Unknown],
-        Fcos: [Unknown], Fpatan: [Unknown], F2xm1: [Unknown], Fscale: [Unknown], Fprem: [Unknown]
+        Fcos: [Unknown], Fsincos: [Unknown], Fptan: [Unknown], Fpatan: [Unknown], F2xm1: [Unknown],
+        Fyl2x: [Unknown], Fyl2xp1: [Unknown], Fscale: [Unknown], Fprem: [Unknown],
+        Fisttp: [Int16, Int32, Int64]
     )
 }
 
@@ -93,12 +95,9 @@ impl Shortcut<'_> {
             Fdiv => a.quotient(self.source(b)?)?,
             Fdivr => self.source(b)?.quotient(a)?,
             Fsqrt => a.square_root()?,
-            Fsin if a.digits == 0 => return Some(a),
-            Fcos if a.digits == 0 => return Some(Plain::from_integer(1)),
-            Fsin | Fcos => {
-                let result = sine_or_cosine(a, mnemonic == Fcos)?;
-                return Some(self.stack.note(Status::INEXACT.and(result)));
-            }
+            Fsin | Fcos | Fsincos | Fptan => return self.trigonometry(a),
+            Fyl2x => return self.times_inexact(self.source(b)?, log2(a)?),
+            Fyl2xp1 => return self.times_inexact(self.source(b)?, log2_of_successor(a)?),
             Fpatan => {
                 return self.inexact(libm::atan2(self.source(b)?.to_double()?, a.to_double()?));
             }
@@ -106,14 +105,15 @@ impl Shortcut<'_> {
             Fscale => return a.scaled(self.source(b)?),
             Fprem => {
                 let (remainder, quotient) = a.remainder(self.source(b)?)?;
-                self.stack.0[X87_NEW_CONDITIONS.index()] = conditions_for_quotient(quotient as u32);
+                self.stack.0[X87_EXTRA[0].index()] = conditions_for_quotient(quotient as u32);
                 return Some(remainder);
             }
             Frndint => {
                 let whole = a.to_integer(round).filter(|whole| whole.value != 0)?;
                 return Some(Plain::from_integer(self.stack.note(whole)));
             }
-            Fst => {
+            Fst | Fisttp => {
+                let round = if mnemonic == Fst { round } else { Round::TowardZero };
                 return Some(Plain {
                     digits: self.stack.note(encode(a, self.format, round)?),
                     ..a
@@ -135,6 +135,29 @@ impl Shortcut<'_> {
         Some(result)
     }
 
+    #[inline(always)]
+    fn trigonometry(&mut self, angle: Plain) -> Option<Plain> {
+        let most = angle.to_double().filter(|most| most.abs() < (1u64 << 62) as f64)?;
+        let rest = usual_sum(angle, Plain::from_double(-most)?).to_double()?;
+        let [sine, cosine] = functions::double_sine_and_cosine(most, rest);
+        let [low, high] = X87_EXTRA.map(|cell| cell.index());
+        (self.stack.0[low], self.stack.0[high]) =
+            (cosine.to_bits() as u32, (cosine.to_bits() >> 32) as u32);
+        match self.mnemonic {
+            Mnemonic::Fcos if angle.digits == 0 => Some(Plain::from_integer(1)),
+            _ if angle.digits == 0 => Some(angle),
+            Mnemonic::Fcos => self.inexact(cosine),
+            Mnemonic::Fptan => self.inexact(sine / cosine),
+            _ => self.inexact(sine),
+        }
+    }
+
+    /// The precision that is asked for plays no part.
+    fn times_inexact(&mut self, factor: Plain, other: Plain) -> Option<Plain> {
+        let product = factor.product(other).round(64, self.rounding.direction).value.in_range()?;
+        (product.digits != 0).then(|| self.stack.note(Status::INEXACT.and(product)))
+    }
+
     /// Zero is exact, unless it has underflowed.
     fn inexact(&mut self, result: f64) -> Option<Plain> {
         let result = Plain::from_double(result).filter(|_| result != 0.0)?;
@@ -154,13 +177,23 @@ impl Shortcut<'_> {
     }
 }
 
-fn sine_or_cosine(angle: Plain, is_cosine: bool) -> Option<Plain> {
+#[inline(always)]
+fn usual_sum(a: Plain, b: Plain) -> Plain {
     let Rounding { direction, digit_count } = Rounding::USUAL;
-    let sum = |a: Plain, b| a.sum(b, direction).round(digit_count, direction).value;
-    let most = angle.to_double().filter(|most| most.abs() < (1u64 << 62) as f64)?;
-    let rest = sum(angle, Plain::from_double(-most)?).to_double()?;
-    let [a, b] = functions::terms_of_sine_and_cosine(most, rest)[usize::from(is_cosine)];
-    Some(sum(Plain::from_double(a)?, Plain::from_double(b)?))
+    a.sum(b, direction).round(digit_count, direction).value
+}
+
+fn log2(value: Plain) -> Option<Plain> {
+    let exponent = Some(value.exponent()).filter(|_| value.digits != 0)?;
+    if functions::is_near_one(exponent) {
+        return log2_of_successor(usual_sum(value, Plain::from_integer(-1)));
+    }
+    let fraction = libm::log2(value.scaled(Plain::from_integer((-exponent).into()))?.to_double()?);
+    Some(usual_sum(Plain::from_integer(exponent.into()), Plain::from_double(fraction)?))
+}
+
+fn log2_of_successor(value: Plain) -> Option<Plain> {
+    Plain::from_double(functions::double_log2_of_successor(value.to_double()?))
 }
 
 #[inline(always)]
@@ -183,8 +216,8 @@ mod tests {
 
     use super::super::{Order, Real, execute, formats, stack, the_long_way};
     use super::*;
-    use crate::X86;
     use crate::execute::Step;
+    use crate::{X86, flags};
 
     /// Mostly with near exponents and long runs of one digit, which find the edges of rounding.
     fn any_number(random: &mut fastrand::Rng) -> u128 {
@@ -215,7 +248,9 @@ mod tests {
             let any = [random.u8(0xd8..=0xdf), form];
             let bytes = match random.u8(..16) {
                 0 => [0xd9, 0xfa],
-                1 | 2 => [0xd9, random.u8(0xe0..)],
+                1..4 => [0xd9, random.u8(0xe0..)],
+                // FNINIT, FCOMI and the conditional moves.
+                4 => [random.choice([0xda, 0xdb, 0xdf]).unwrap(), random.u8(0xc0..)],
                 _ => any,
             };
             let instruction = X86::decode(0, &bytes).instruction;
@@ -239,20 +274,24 @@ mod tests {
             (0..depth.unwrap().min(1)).for_each(|_| stack.push(top));
             let operand = match size {
                 1..=8 if random.u8(..4) > 0 => {
-                    formats::encode(order.format(), other, Round::TowardZero).value as u64
+                    formats::encode(order.format(), other, Round::TowardZero).value
                 }
-                _ => random.u64(..),
+                10 if random.bool() => other.to_bits(),
+                _ => random.u128(..),
             };
+            flags::assign(&mut core, random.u32(..) & 0x8d5);
 
             let before = core.registers;
             let mut outcome = |way: fn(&mut Step<Core>) -> _| {
                 core.registers = before;
                 core.bus.memory.write(0, &operand.to_le_bytes());
                 Result::ok(way(&mut Step::new(&mut core, &instruction).unwrap()))?;
-                [X87_NEW_HEAD, X87_NEW_CONDITIONS]
+                [X87_NEW_HEAD, X87_EXTRA[0], X87_EXTRA[1]]
                     .iter()
                     .for_each(|cell| core.registers[cell.index()] = 0);
-                Some((core.registers, core.bus.memory.padded_bytes(0, 8)))
+                let all_flags = flags::read(&mut core);
+                flags::assign(&mut core, all_flags);
+                Some((core.registers, core.bus.memory.padded_bytes(0, 16)))
             };
             if let Some(got) = outcome(execute) {
                 let case = (order.mnemonic(), order.format(), top, other.to_bits(), operand);

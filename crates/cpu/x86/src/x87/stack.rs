@@ -7,7 +7,7 @@ use asmlab_machine::{Cells, Domain};
 use iced_x86::MemorySize::Float32;
 use rustc_apfloat::{Category, Float, Round, Status, StatusAnd};
 
-use super::{INDEFINITE, Real, SIGN, formats};
+use super::{INDEFINITE, Real, formats};
 use crate::registers::{X87_CONDITIONS, X87_CONTROL, X87_EXCEPTIONS, X87_TOP, x87_cells};
 
 pub const C0: u32 = 1 << 8;
@@ -57,12 +57,31 @@ impl Rounding {
 pub type Number<D> = [<D as Domain>::Value; 3];
 
 /// The cells of a register that is full.
-pub const fn cells_for(bits: u128) -> [u32; 3] {
-    let (digits, exponent) = (bits as u64, (bits >> 64) as u32 & EXPONENT);
-    let is_plain =
-        if exponent == 0 { digits == 0 } else { exponent < EXPONENT && digits >> 63 == 1 };
-    let marks = FULL | (is_plain as u32 * PLAIN) | ((bits & SIGN != 0) as u32 * NEGATIVE);
-    [digits as u32, (digits >> 32) as u32, marks | exponent]
+#[inline(always)]
+pub fn from_bits<D: Domain>(d: &mut D, bits: u128) -> Number<D> {
+    let parts = [0, 32, 64].map(|position| d.constant((bits >> position) as u32));
+    from_extended(d, parts)
+}
+
+/// Likewise, from the three parts of its 80 bits.
+#[inline(always)]
+pub fn from_extended<D: Domain>(d: &mut D, [low, high, top]: Number<D>) -> Number<D> {
+    let (exponent, digits) = (d.and(top, EXPONENT), d.or(low, high));
+    let (is_finite, is_zero) = (d.less(exponent, EXPONENT), d.not(digits));
+    let has_first_digit = d.bit(high, 31);
+    let is_normal = d.and(is_finite, has_first_digit);
+    let is_plain = d.select(exponent, is_normal, is_zero);
+    let (marks, is_negative) = (d.select(is_plain, FULL | PLAIN, FULL), d.bit(top, 15));
+    let sign = d.shl(is_negative, NEGATIVE.ilog2());
+    let head = d.or(marks, sign);
+    [low, high, d.or(head, exponent)]
+}
+
+#[inline(always)]
+pub fn to_extended<D: Domain>(d: &mut D, [low, high, head]: Number<D>) -> Number<D> {
+    let (exponent, is_negative) = (d.and(head, EXPONENT), d.bit(head, NEGATIVE.ilog2()));
+    let sign = d.shl(is_negative, 15);
+    [low, high, d.or(sign, exponent)]
 }
 
 #[inline(always)]
@@ -109,6 +128,13 @@ pub fn pop<D: Domain>(d: &mut D, count: u32) {
     }
 }
 
+/// All of starting afresh but for turning the registers.
+#[inline(always)]
+pub fn clear<D: Domain>(d: &mut D) {
+    (0..8).for_each(|index| free(d, index));
+    [X87_CONDITIONS, X87_EXCEPTIONS, X87_CONTROL].into_iter().for_each(|cell| d.set(cell, 0));
+}
+
 /// Kept as its difference from the first, so that cells of zero are a fresh coprocessor.
 #[inline(always)]
 pub fn control_word<D: Domain>(d: &mut D) -> D::Value {
@@ -140,9 +166,8 @@ pub struct Stack<'a>(pub &'a mut Cells);
 
 impl Stack<'_> {
     pub fn initialise(&mut self) {
-        (0..8).for_each(|index| free(self.0, index));
         self.set_status_word(0);
-        set_control_word(self.0, FIRST_CONTROL_WORD);
+        clear(self.0);
     }
 
     pub fn set_status_word(&mut self, word: u32) {
@@ -162,7 +187,8 @@ impl Stack<'_> {
     }
 
     pub fn set(&mut self, index: usize, value: u128) {
-        put(self.0, index, cells_for(value));
+        let number = from_bits(self.0, value);
+        put(self.0, index, number);
     }
 
     pub fn push(&mut self, value: u128) {
@@ -181,9 +207,9 @@ impl Stack<'_> {
 
     /// Whether or not the register is empty.
     pub fn bits(&mut self, index: usize) -> u128 {
-        let [low, high, head] = get(self.0, index);
-        let sign = if head & NEGATIVE == 0 { 0 } else { SIGN };
-        sign | u128::from(head & EXPONENT) << 64 | u128::from(high) << 32 | u128::from(low)
+        let number = get(self.0, index);
+        let [low, high, top] = to_extended(self.0, number).map(u128::from);
+        top << 64 | high << 32 | low
     }
 
     /// As an IEEE single. An empty register is a NaN.

@@ -30,8 +30,8 @@ impl<'a> Unit<'a> {
         match mnemonic {
             Fld => {
                 self.stack.set_conditions(C1, 0);
-                let value = self.source();
-                self.stack.push(value.to_bits());
+                let value = self.source_bits();
+                self.stack.push(value);
             }
             Fst => self.store(round),
             Fisttp => self.store(Round::TowardZero),
@@ -102,17 +102,27 @@ impl<'a> Unit<'a> {
     }
 
     pub fn source(&mut self) -> Real {
+        Real::from_bits(self.source_bits())
+    }
+
+    /// All 80 bits are moved as they are, even those that make no number.
+    fn source_bits(&mut self) -> u128 {
         match self.order.format() {
-            MemorySize::Unknown => self.real(self.order.second()),
-            format => self.stack.note(formats::decode(format, self.operand)),
+            MemorySize::Unknown => self.stack.get(self.order.second()),
+            MemorySize::Float80 => self.operand,
+            format => self.stack.note(formats::decode(format, self.operand)).to_bits(),
         }
     }
 
     fn store(&mut self, round: Round) {
-        let value = self.real(0);
+        let bits = self.stack.get(0);
         match self.order.format() {
-            MemorySize::Unknown => self.stack.set(self.order.second(), value.to_bits()),
-            format => self.operand = self.stack.note(formats::encode(format, value, round)),
+            MemorySize::Unknown => self.stack.set(self.order.second(), bits),
+            MemorySize::Float80 => self.operand = bits,
+            format => {
+                let encoded = formats::encode(format, Real::from_bits(bits), round);
+                self.operand = self.stack.note(encoded);
+            }
         }
     }
 
@@ -165,12 +175,12 @@ impl<'a> Unit<'a> {
         if is_too_large {
             return;
         }
-        let (sine, cosine) = functions::sine_and_cosine(angle);
+        let [sine, cosine, tangent] = functions::sine_and_cosine(angle);
         let (result, pushed) = match mnemonic {
             Mnemonic::Fsin => (sine, None),
             Mnemonic::Fcos => (cosine, None),
             Mnemonic::Fsincos => (sine, Some(cosine.to_bits())),
-            _ => ((sine / cosine).value, Some(ONE)),
+            _ => (tangent, Some(ONE)),
         };
         let noted =
             if angle.is_zero() { Status::OK.and(result) } else { functions::approximate(result) };
