@@ -202,6 +202,13 @@ fn asking_dos_for_a_key_in_vain_takes_about_a_tenth_of_a_millisecond() {
 }
 
 #[test]
+fn a_wait_that_counts_is_seen_after_a_long_delay_that_polls() {
+    let program = "mov bx, 10| outer: mov cx, 60000| delay: mov ah, 1| int 16h| loop delay
+        dec bx| jnz outer| seed: inc si| mov ah, 1| int 16h| jz seed| ret";
+    run(program, "").expect(1, &["waiting for input"]);
+}
+
+#[test]
 fn the_speaker_sounds_the_pitch_of_its_divisor() {
     let program = "mov al, 0B6h| out 43h, al| mov ax, 2712| out 42h, al| mov al, ah| out 42h, al
         in al, 61h| or al, 3| out 61h, al| mov ah, 86h| mov cx, 0Fh| mov dx, 4240h| int 15h

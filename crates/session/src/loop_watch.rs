@@ -12,6 +12,8 @@ const MOST_STEPS_BETWEEN_LOOKS: u64 = 1 << 24;
 const SHORT_LOOK: u64 = 128;
 /// Long enough for a wait that counts through 16 bits, as games do to seed their random numbers.
 const LONGEST_LOOK: u64 = 1 << 20;
+/// When that has shown nothing, looks are short for this long.
+const REST_AFTER_LONGEST_LOOK: u64 = 16 * LONGEST_LOOK;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Circle {
@@ -24,6 +26,7 @@ pub(crate) enum Circle {
 pub(crate) struct LoopWatch {
     started_at: u64,
     next_look: u64,
+    next_long_look: u64,
     /// These two are as at the start of the last look.
     empty_polls: u64,
     activity: u64,
@@ -39,6 +42,7 @@ impl LoopWatch {
         LoopWatch {
             started_at,
             next_look: started_at + FIRST_LOOK,
+            next_long_look: started_at,
             empty_polls: empty_polls(core),
             activity: core.bus.activity,
             look: None,
@@ -68,6 +72,9 @@ impl LoopWatch {
         if !is_hopeless && lap.is_complete(core) && !machine.board.may_interrupt(core) {
             return Some(if self.is_polling(core) { Circle::WaitsForKey } else { Circle::Endless });
         }
+        if steps >= lap.started_at + LONGEST_LOOK {
+            self.next_long_look = steps + REST_AFTER_LONGEST_LOOK;
+        }
         if is_hopeless || steps >= *until {
             self.end_look(core);
         }
@@ -79,8 +86,8 @@ impl LoopWatch {
         let steps = core.bus.clock.steps;
         let only_polled =
             empty_polls(core) > self.empty_polls && core.bus.activity == self.activity;
-        let length =
-            if only_polled { (steps - self.started_at).min(LONGEST_LOOK) } else { SHORT_LOOK };
+        let is_long = only_polled && steps >= self.next_long_look;
+        let length = if is_long { (steps - self.started_at).min(LONGEST_LOOK) } else { SHORT_LOOK };
         if machine.board.may_interrupt(core) {
             self.end_look(core);
         } else {
