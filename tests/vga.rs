@@ -290,6 +290,23 @@ fn programs_can_read_the_fonts() {
 }
 
 #[test]
+fn drawing_past_the_screen_changes_neither_rom() {
+    // The loop runs for long enough to be compiled. The word after it straddles the ROM's start.
+    let scribble = "mov bx, 4000| again: mov cx, 0A000h| on: mov es, cx| mov word [es:0Fh], 4141h
+        add cx, 100h| cmp cx, 0C800h| jne on| mov es, cx| mov word [es:0], 4141h| dec bx| jnz again
+        at_segment 0BFFFh| mov word [es:0Fh], 4242h
+        at_segment 0C000h| xor di, di| mov cx, 4000h| mov ax, -1| rep stosw
+        at_segment 0F000h| xor di, di| xor si, si| mov cx, 400h| rep movsb
+        push ds| push es| pop ds| mov dl, 0| mov si, 84h| mov ah, 47h| int 21h| pop ds";
+    check(
+        &format!("{scribble}| print 'ok'| mov bh, 3| video 1130h| mov eax, [es:bp + 'A' * 8]"),
+        "expect(m.output(), 'ok')| expect(m.reg('eax'), 0xCCCC7830)
+        expect(m.read('0BFFFh:0Fh', size = 2), 0x42)| expect(m.read('0C000h:0Fh', size = 2), 0)
+        expect(m.read('0C800h:0', size = 2), 0x4141)",
+    );
+}
+
+#[test]
 fn the_dac_keeps_six_bits_and_starts_with_the_usual_colours() {
     check(
         "video 13h| at_segment 0A000h| mov dword [es:0], 201F0100h| mov dword [es:4], 0F7442A06h

@@ -134,7 +134,7 @@ impl Bus {
         if self.memory.is_unseen() && self.memory.try_store_at(offset, width, value) {
             return Ok(());
         }
-        self.memory.write_at(offset, &value.to_le_bytes()[..width.bytes() as usize]);
+        self.memory.store_at(offset, &value.to_le_bytes()[..width.bytes() as usize]);
         if self.memory.has_changed_code() || self.memory.has_watch_hit() {
             self.deadline = 0;
         }

@@ -20,6 +20,8 @@ const WRITTEN: u8 = 1;
 const CODE: u8 = 2;
 /// A debugger wants to know when the byte is written.
 const WATCHED: u8 = 4;
+/// A program's stores leave the byte as it is.
+const READ_ONLY: u8 = 8;
 pub const PLAIN_TAG: u8 = WRITTEN;
 
 pub struct Memory {
@@ -131,6 +133,13 @@ impl Memory {
     pub fn set_hole(&mut self, hole: Option<Range<u32>>) {
         self.geometry.set_hole(hole);
         self.open_direct_windows();
+    }
+
+    /// Makes RAM into ROM. [`Memory::write`] can still fill it.
+    pub fn make_read_only(&mut self, addresses: Range<u32>) {
+        let byte_count = addresses.len() << self.unit_shift();
+        let offset = self.offset_of(addresses.start, byte_count).expect("a ROM is in one window");
+        self.tags_mut(offset, byte_count).iter_mut().for_each(|tag| *tag |= READ_ONLY);
     }
 
     /// With a journal, every load and store goes the slow way, and is noted in it.
@@ -302,6 +311,13 @@ impl Memory {
         Some(())
     }
 
+    /// Like [`Memory::write`], for a program, which cannot change ROM.
+    pub fn store(&mut self, address: u32, bytes: &[u8]) -> Option<()> {
+        let offset = self.offset_of(address, bytes.len())?;
+        self.store_at(offset, bytes);
+        Some(())
+    }
+
     /// Where `byte_count` bytes at `address` lie in the buffer.
     #[inline]
     pub fn offset_of(&self, address: u32, byte_count: usize) -> Option<usize> {
@@ -346,7 +362,18 @@ impl Memory {
         u32::from_le_bytes(self.buffer[offset..offset + 4].try_into().expect("four bytes"))
     }
 
-    pub(crate) fn write_at(&mut self, offset: usize, bytes: &[u8]) {
+    #[inline]
+    pub(crate) fn store_at(&mut self, offset: usize, bytes: &[u8]) {
+        if !self.has_tag(offset, bytes.len(), READ_ONLY) {
+            return self.write_at(offset, bytes);
+        }
+        // ROM is written with what it holds, so that checks and watches still see the store.
+        let kept = |(at, &new)| if self.has_tag(at, 1, READ_ONLY) { self.buffer[at] } else { new };
+        let bytes: Vec<u8> = (offset..).zip(bytes).map(kept).collect();
+        self.write_at(offset, &bytes);
+    }
+
+    fn write_at(&mut self, offset: usize, bytes: &[u8]) {
         if let Some(journal) = &mut self.journal {
             journal.note(offset, &self.buffer[offset..][..bytes.len()], bytes);
         }
@@ -395,7 +422,7 @@ impl Memory {
         let offset = self.data_offset(address, byte_count).filter(|_| !self.is_observed())?;
         if !self.are_plain(offset, byte_count) {
             self.note_written(offset, byte_count);
-            return (!self.has_tag(offset, byte_count, CODE | WATCHED)).then_some(offset);
+            return (!self.has_tag(offset, byte_count, !PLAIN_TAG)).then_some(offset);
         }
         Some(offset)
     }

@@ -4,7 +4,6 @@ use asmlab_cpu_x86::registers::{AX, SP, SS};
 use asmlab_cpu_x86::{X86, exception, far_pointer, flags};
 use asmlab_machine::{Core, Cpu, Device, Domain, Register, Stop};
 
-use crate::boot::put;
 use crate::{rom, teletype, unsupported};
 
 // What an interrupt pushes, by offset from SP.
@@ -84,7 +83,8 @@ impl<'a> Call<'a> {
         let (before, after) = bytes.split_at(bytes.len().min(0x10000 - offset as usize));
         for (offset, part) in [(offset, before), (0, after)] {
             if !part.is_empty() {
-                put(&mut self.core.bus.memory, X86::address_of(far_pointer(segment, offset)), part);
+                let address = X86::address_of(far_pointer(segment, offset));
+                self.core.bus.memory.store(address, part).expect("a real-mode address");
             }
         }
     }

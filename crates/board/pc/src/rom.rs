@@ -9,6 +9,9 @@ use asmlab_machine::{Cpu, Memory};
 use crate::boot::put;
 
 const SEGMENT: u32 = 0xf000;
+const SIZE: u32 = 0x1_0000;
+/// The only part that is RAM. The sound, mouse and network drivers have their variables here.
+const VARIABLES: Range<u32> = 0xe10..0xe30;
 const STUB_SIZE: u32 = 4;
 const IRET: u8 = 0xcf;
 const NOP: u8 = 0x90;
@@ -39,7 +42,7 @@ pub const MOUSE_CALL: u32 = far_pointer(SEGMENT, 0x420);
 /// AX, BX, CX, DX, SI and DI for that call, and then the handler's address.
 pub const MOUSE_ARGUMENTS: u32 = far_pointer(SEGMENT, 0x480);
 /// A byte that is not zero while the call is under way.
-pub const MOUSE_IS_BUSY: u32 = far_pointer(SEGMENT, 0x490);
+pub const MOUSE_IS_BUSY: u32 = far_pointer(SEGMENT, 0xe28);
 #[rustfmt::skip]
 const MOUSE_CALL_CODE: &[u8] = &[
     0x1e, 0x06, 0x60,                   // push ds, es; pusha
@@ -52,7 +55,7 @@ const MOUSE_CALL_CODE: &[u8] = &[
     0xfb,                               // sti
     0x2e, 0xff, 0x1e, 0x8c, 0x04,       // call far cs:[48Ch]
     0xfa,                               // cli
-    0x2e, 0xc6, 0x06, 0x90, 0x04, 0x00, // mov byte ptr cs:[490h], 0
+    0x2e, 0xc6, 0x06, 0x28, 0x0e, 0x00, // mov byte ptr cs:[0E28h], 0
     0xe4, 0x21,                         // in al, 21h, so that the board looks again
     0x61, 0x07, 0x1f,                   // popa; pop es, ds
     IRET,
@@ -74,6 +77,9 @@ pub fn install(memory: &mut Memory) {
     ] {
         put(memory, X86::address_of(pc), code);
     }
+    let start = SEGMENT * 16;
+    memory.make_read_only(start..start + VARIABLES.start);
+    memory.make_read_only(start + VARIABLES.end..start + SIZE);
 }
 
 /// What a vector first holds. ECE291's exit routine checks that the timer's hook is a bare IRET,

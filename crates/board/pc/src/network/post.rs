@@ -9,9 +9,10 @@ use asmlab_machine::{Bus, Core, Cpu, Device, Width};
 use crate::boot::put;
 
 const CALL: u32 = far_pointer(0xf000, 0x700);
-/// The control block's address, the routine's, the result, and a byte that is set during the call.
+/// The control block's address, the routine's, and the result.
 const ARGUMENTS: u32 = far_pointer(0xf000, 0x740);
-const IS_BUSY: u32 = ARGUMENTS + 9;
+/// A byte among the ROM's variables, which is set during the call.
+const IS_BUSY: u32 = far_pointer(0xf000, 0xe29);
 #[rustfmt::skip]
 const CALL_CODE: &[u8] = &[
     0x1e, 0x06, 0x60,                   // push ds, es; pusha
@@ -20,7 +21,7 @@ const CALL_CODE: &[u8] = &[
     0x9c,                               // pushf
     0x2e, 0xff, 0x1e, 0x44, 0x07,       // call far cs:[744h]
     0xfa,                               // cli
-    0x2e, 0xc6, 0x06, 0x49, 0x07, 0x00, // mov byte ptr cs:[749h], 0
+    0x2e, 0xc6, 0x06, 0x29, 0x0e, 0x00, // mov byte ptr cs:[0E29h], 0
     0xe4, 0x21,                         // in al, 21h, so that the board looks again
     0x61, 0x07, 0x1f,                   // popa; pop es, ds
     0xcf,                               // iret
@@ -69,7 +70,8 @@ pub fn is_due(core: &Core) -> bool {
 pub fn begin(core: &mut Core) -> u32 {
     let Post { block, routine, code } =
         core.bus.devices.get_mut::<Posts>().0.pop_front().expect("one is due");
-    let arguments = [&block.to_le_bytes()[..], &routine.to_le_bytes(), &[code, 1]].concat();
+    let arguments = [&block.to_le_bytes()[..], &routine.to_le_bytes(), &[code]].concat();
     put(&mut core.bus.memory, X86::address_of(ARGUMENTS), &arguments);
+    put(&mut core.bus.memory, X86::address_of(IS_BUSY), &[1]);
     CALL
 }

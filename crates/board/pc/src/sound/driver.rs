@@ -15,7 +15,7 @@ const SIGNATURE: &[u8] = b"MIDIKR";
 const HANDLER: u32 = 0xe06;
 pub const ENTRY: u32 = far_pointer(SEGMENT, HANDLER);
 
-// The variables. Programs are told where most of them are.
+// The variables, where the ROM has RAM. Programs are told where most of them are.
 pub const CLOCK: u32 = 0xe10;
 pub const TRIGGER_COUNT: u32 = 0xe14;
 pub const TRIGGER_VALUE: u32 = 0xe16;

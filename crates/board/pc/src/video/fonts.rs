@@ -13,6 +13,7 @@ use crate::vga::font::{self, GLYPH_SIZE};
 use crate::vga::registers::{crtc, sequencer};
 
 pub const ROM_SEGMENT: u32 = 0xc000;
+const ROM_SIZE: u32 = 0x8000;
 /// Where the first PC had the first half of its font.
 const FIRST_HALF: u32 = 0xf_fa6e;
 const HALF_SIZE: u32 = 128 * 8;
@@ -24,6 +25,7 @@ const SECOND_HALF_VECTOR: u32 = 0x1f;
 const FONT_VECTOR: u32 = 0x43;
 
 pub fn initialise(bus: &mut Bus) {
+    bus.memory.make_read_only(ROM_SEGMENT * 16..ROM_SEGMENT * 16 + ROM_SIZE);
     for height in [8, 14, 16] {
         put(&mut bus.memory, X86::address_of(in_rom(height)), font::built_in(height));
     }

@@ -5,6 +5,7 @@ use asmlab_cpu_x86::registers::{AX, BX, CX, DI, DX, ES};
 
 use super::fonts::ROM_SEGMENT;
 use super::mode;
+use crate::boot::put;
 use crate::call::Call;
 use crate::vga::modes::{Format, MODES, Mode};
 use crate::vga::{self, Vga, WINDOW, WINDOW_SIZE};
@@ -134,7 +135,7 @@ fn choose_start(call: &mut Call) -> Option<()> {
 
 /// Returns a far pointer to the bytes.
 fn put_in_rom(call: &mut Call, (offset, bytes): (u32, &[u8])) -> [u8; 4] {
-    call.write(ROM_SEGMENT, offset, bytes);
+    put(&mut call.core.bus.memory, ROM_SEGMENT * 16 + offset, bytes);
     far_pointer(ROM_SEGMENT, offset).to_le_bytes()
 }
 
