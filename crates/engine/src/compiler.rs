@@ -29,7 +29,7 @@ use crate::code::{Code, SlotId};
 const COST_OF_STARTING: u64 = 100_000;
 const COST_PER_INSTRUCTION: u64 = 8_000;
 /// Compiling may take one part in this of the time that interpreting everything would have.
-const SHARE_OF_TIME: u64 = 5;
+const SHARE_OF_TIME: u64 = 7;
 /// How often an instruction asks to be reviewed, and how much work there is between reviews.
 const RUNS_BETWEEN_ASKING: u64 = 128;
 const SHARE_OF_RUNS: u64 = 64;
