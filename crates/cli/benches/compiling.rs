@@ -9,7 +9,7 @@ use crate::workload::Workload;
 
 /// Every workload has been compiled by the time that interpreting it has taken this long.
 const LONGEST_RUN: Duration = Duration::from_millis(60);
-const RUNS: usize = 7;
+const RUNS: usize = 25;
 const ROUTINES: usize = 400;
 const SLICE: u64 = 10_000;
 const SLICES: usize = 40_000;
@@ -32,8 +32,7 @@ fn worst_run(folder: &Folder, workload: &Workload) -> Vec<String> {
     let (mut rounds, mut worst) = (1, (0.0, Duration::ZERO));
     loop {
         workload.write(folder, rounds);
-        let [compiled, interpreted] = ["compiler", "interpreter"]
-            .map(|engine| folder.best_of(RUNS, &format!("run a.asm --engine {engine}")).cpu);
+        let [compiled, interpreted] = median_pair(folder);
         if compiled.div_duration_f64(interpreted) > worst.0 {
             worst = (compiled.div_duration_f64(interpreted), interpreted);
         }
@@ -43,6 +42,14 @@ fn worst_run(folder: &Folder, workload: &Workload) -> Vec<String> {
         }
         rounds += rounds.div_ceil(2);
     }
+}
+
+/// A host's speed drifts by more than what is measured here, so only neighbouring runs are compared.
+fn median_pair(folder: &Folder) -> [Duration; 2] {
+    let time = |engine| folder.asmlab(&format!("run a.asm --engine {engine}")).cpu;
+    let mut pairs = [["compiler", "interpreter"]; RUNS].map(|engines| engines.map(time));
+    pairs.sort_by(|[a, b], [c, d]| a.div_duration_f64(*b).total_cmp(&c.div_duration_f64(*d)));
+    pairs[RUNS / 2]
 }
 
 fn longest_slice(back_end: BackEnd) -> Duration {
