@@ -24,6 +24,7 @@ const CUSHION: u64 = SAMPLE_RATE as u64 / 25;
 /// Of the cues that come together, as after a jump along the timeline, only the last so much play.
 const FRESH_MICROS: u64 = 500_000;
 const MOST_WAITING_CUES: usize = 2048;
+const BETWEEN_OPENINGS: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub struct Speaker {
@@ -77,18 +78,29 @@ impl Speaker {
 fn start_playing() -> Arc<Mutex<Playback>> {
     let playback = Arc::default();
     let shared = Arc::downgrade(&playback);
-    thread::spawn(move || play(&shared));
+    let open = || {
+        let mut device = output::Device::open(SAMPLE_RATE)?;
+        Some(move |samples: &[i16]| device.write(samples))
+    };
+    thread::spawn(move || play(&shared, open));
     playback
 }
 
-/// Until the speaker is dropped or the device fails.
-fn play(playback: &Weak<Mutex<Playback>>) -> Option<()> {
+/// Until the speaker is dropped. A device that goes, as when headphones are plugged in, is replaced.
+fn play<Write: FnMut(&[i16]) -> Option<()>>(
+    playback: &Weak<Mutex<Playback>>,
+    mut open: impl FnMut() -> Option<Write>,
+) -> Option<()> {
     let length = Duration::from_secs(SAMPLES_AT_ONCE as u64) / SAMPLE_RATE;
-    let mut device = output::Device::open(SAMPLE_RATE)?;
+    let mut device = Some(open()?);
     let mut due = Instant::now();
+    let mut opened = due;
     loop {
         let samples = playback.upgrade()?.lock().ok()?.next_samples();
-        device.write(&samples)?;
+        device.take_if(|write| write(&samples).is_none());
+        if device.is_none() && opened.elapsed() >= BETWEEN_OPENINGS {
+            (device, opened) = (open(), Instant::now());
+        }
         // A real device sets the pace. This holds back one that swallows samples at once.
         due = due.max(Instant::now()) + length.mul_f32(0.99);
         thread::sleep(due.saturating_duration_since(Instant::now() + 2 * output::LATENCY));
@@ -192,6 +204,24 @@ mod tests {
             (0..blocks).for_each(|_| heard.extend(playback.next_samples()));
         }
         assert!(heard[SAMPLE_RATE as usize / 10..].iter().all(|&level| level > 3900));
+    }
+
+    #[test]
+    fn sound_goes_on_in_the_next_device_when_one_has_gone() {
+        let mut speaker = Some(Arc::new(Mutex::new(Playback::default())));
+        let playback = Arc::downgrade(speaker.as_ref().unwrap());
+        let writes = &std::cell::RefCell::new(Vec::new());
+        let mut devices = [Some("built in"), None, Some("headphones")].into_iter();
+        play(&playback, || {
+            let name = devices.next().unwrap()?;
+            // The last device closes the speaker, which ends the playing.
+            let mut speaker = speaker.take_if(|_| name == "headphones");
+            Some(move |_: &[i16]| {
+                writes.borrow_mut().push(name);
+                speaker.take().map(drop)
+            })
+        });
+        assert_eq!(*writes.borrow(), ["built in", "headphones"]);
     }
 
     #[test]

@@ -1,10 +1,11 @@
 //! The host's sound device on Windows and macOS.
 
 use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
-use cpal::{OutputCallbackInfo, Stream};
+use cpal::{Error, ErrorKind, OutputCallbackInfo, Stream};
 
 pub const LATENCY: Duration = Duration::from_millis(60);
 
@@ -21,8 +22,20 @@ impl Device {
         let config = device.default_output_config().ok()?.config();
         let (channels, device_rate) = (usize::from(config.channels), config.sample_rate);
         let (queue, queued) = sync_channel::<i16>((LATENCY * sample_rate).as_secs() as usize);
+        let queued = Arc::new(Mutex::new(Some(queued)));
+        let to_close = Arc::clone(&queued);
+        // Closing the queue fails a `write`, even one that is already waiting.
+        let fail = move |error: Error| {
+            use ErrorKind::{DeviceChanged, RealtimeDenied, Xrun};
+            let plays_on = matches!(error.kind(), DeviceChanged | RealtimeDenied | Xrun);
+            if !plays_on && let Ok(mut queued) = to_close.lock() {
+                *queued = None;
+            }
+        };
         let (mut level, mut phase) = (0_i16, 0_u32);
         let fill = move |frames: &mut [f32], _: &OutputCallbackInfo| {
+            let Ok(queued) = queued.try_lock() else { return };
+            let Some(queued) = queued.as_ref() else { return };
             for frame in frames.chunks_mut(channels) {
                 phase += sample_rate;
                 while phase >= device_rate {
@@ -32,7 +45,7 @@ impl Device {
                 frame.fill(f32::from(level) / 32768.0);
             }
         };
-        let stream = device.build_output_stream(config, fill, |_| {}, None).ok()?;
+        let stream = device.build_output_stream(config, fill, fail, None).ok()?;
         stream.play().ok()?;
         Some(Device { queue, _stream: stream })
     }
