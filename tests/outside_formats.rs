@@ -13,6 +13,13 @@ fn elf_addends_and_common_variables_follow_the_abi() {
 }
 
 #[test]
+fn an_elf_object_with_compressed_debugging_sections_runs() {
+    let folder = Folder::with(&[]);
+    folder.write("a.o", include_bytes!("elf/compressed.o"));
+    assert_eq!(folder.asmlab("run a.o").expect(0, &[]).stdout, "7");
+}
+
+#[test]
 fn an_elf_file_with_other_encodings_is_refused_by_name() {
     const TOP_OF_FLAGS: usize = 39;
     let folder = Folder::with(&[]);

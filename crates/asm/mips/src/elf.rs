@@ -11,7 +11,7 @@ use std::path::Path;
 use asmlab_asm_core::{Diagnostic, Diagnostics, Files, Sources, bare_label};
 use asmlab_cpu_mips::{ElfFacts, MemoryMap};
 use asmlab_machine::{Chunk, Image, Symbol};
-use object::elf::{SHF_ALLOC, SHF_EXECINSTR, SHF_MIPS_GPREL, SHN_MIPS_SCOMMON};
+use object::elf::{SHF_ALLOC, SHF_COMPRESSED, SHF_EXECINSTR, SHF_MIPS_GPREL, SHN_MIPS_SCOMMON};
 use object::read::elf::{ElfFile32, ElfSection32, ElfSymbol32};
 use object::{
     Architecture, Object, ObjectKind, ObjectSection, ObjectSymbol, SectionFlags, SymbolKind,
@@ -190,7 +190,8 @@ impl<'a> Module<'a> {
         let SectionFlags::Elf { sh_flags: flags, .. } = section.flags() else { return Ok(None) };
         let name = section.name().unwrap_or_default();
         let is_loaded = flags.contains(SHF_ALLOC) && !matches!(name, ".reginfo" | ".MIPS.abiflags");
-        if !is_loaded && !name.starts_with(".debug_") {
+        let is_for_debugger = name.starts_with(".debug_") && !flags.contains(SHF_COMPRESSED);
+        if !is_loaded && !is_for_debugger {
             return Ok(None);
         }
         let (size, is_code) = (section.size(), flags.contains(SHF_EXECINSTR));
